@@ -1,0 +1,27 @@
+import type { AttemptResult, Delivery } from '@tocsin/domain';
+
+export interface Attempt {
+  readonly triggerId: string;
+  readonly caller: string;
+  /** Counts from 1. */
+  readonly attempt: number;
+  readonly fireAt: number;
+  readonly delivery: Delivery;
+  /** No request may start after this moment, since it could outlast its lease. */
+  readonly startBy: number;
+}
+
+export type SendOutcome =
+  | { readonly type: 'Tried'; readonly result: AttemptResult; readonly retryAfterMs: number | null }
+  /** The receiver had no fair chance, through a fault of ours. No attempt is spent. */
+  | { readonly type: 'NotTried'; readonly reason: string };
+
+export interface Sender {
+  /** Calls `done` exactly once. No request for the attempt starts after that. */
+  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void;
+  /**
+   * Gives up what has not started, lets what has started finish for up to `graceMs`, and then gives
+   * that up too. Resolves once every `done` has been called.
+   */
+  close(graceMs: number): Promise<void>;
+}

@@ -1,0 +1,70 @@
+const js = require('@eslint/js');
+const jest = require('eslint-plugin-jest');
+const globals = require('globals');
+const ts = require('typescript-eslint');
+
+const APPS = ['api', 'audit', 'dispatcher', 'processor'].map((app) => `@tocsin/${app}`);
+const TESTS = ['**/*.spec.ts'];
+
+const reachingOut = {
+  regex: '(^|/)\\.\\./(.*/)?(src|apps|libs)(/|$)',
+  message: 'Import another app or library by its @tocsin name.',
+};
+const apps = { group: APPS, message: 'Only the CLI composes apps.' };
+const kafkajs = { group: ['kafkajs', 'kafkajs/*'], message: 'kafkajs stays in the Kafka adapter.' };
+const rocksdb = { group: ['rocksdb-native'], message: 'RocksDB stays in the store.' };
+const anythingOutside = { regex: '^(?!\\.|node:crypto$)', message: 'This library is pure.' };
+
+const forbid = (files, patterns) => ({
+  files,
+  ignores: [...TESTS, '**/testing/**'],
+  rules: { 'no-restricted-imports': ['error', { patterns: [reachingOut, ...patterns] }] },
+});
+
+module.exports = ts.config(
+  { ignores: ['dist', 'coverage'] },
+  js.configs.recommended,
+  { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
+  {
+    files: ['**/*.ts'],
+    ignores: TESTS,
+    extends: [ts.configs.strictTypeChecked],
+    languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: __dirname } },
+    rules: {
+      '@typescript-eslint/no-confusing-void-expression': ['error', { ignoreArrowShorthand: true }],
+      '@typescript-eslint/no-extraneous-class': ['error', { allowWithDecorator: true }],
+      '@typescript-eslint/no-unnecessary-condition': [
+        'error',
+        { allowConstantLoopConditions: true },
+      ],
+      '@typescript-eslint/restrict-template-expressions': ['error', { allowNumber: true }],
+      '@typescript-eslint/switch-exhaustiveness-check': [
+        'error',
+        { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: TESTS,
+    extends: [ts.configs.recommended, jest.configs['flat/recommended']],
+    rules: {
+      'jest/expect-expect': [
+        'error',
+        { assertFunctionNames: ['expect*', '**.then*', 'fc.assert'] },
+      ],
+    },
+  },
+  forbid(['apps/**', 'libs/**'], [apps, kafkajs, rocksdb]),
+  forbid(['apps/cli/**'], [kafkajs, rocksdb]),
+  forbid(['libs/log/src/kafka/**'], [apps, rocksdb]),
+  forbid(['libs/store/**'], [apps, kafkajs]),
+  forbid(['libs/domain/**', 'libs/timing-wheel/**'], [anythingOutside]),
+  {
+    files: ['libs/domain/**', 'libs/timing-wheel/**'],
+    ignores: TESTS,
+    rules: {
+      'no-restricted-globals': ['error', 'Date', 'performance', 'process', 'setTimeout'],
+      'no-restricted-properties': ['error', { object: 'Math', property: 'random' }],
+    },
+  },
+);

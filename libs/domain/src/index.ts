@@ -1,0 +1,4 @@
+export * from './commands';
+export * from './rows';
+export * from './trigger';
+export * from './trigger-id';

@@ -1,0 +1,50 @@
+import { createHash } from 'node:crypto';
+
+/**
+ * An id is `trg_` and 28 characters of Crockford's base 32, in lower case:
+ *
+ *     trg_ 01m3x9k2qa 7f 5hw0c8zr4tn6vb2e
+ *          time       slot  80 random bits
+ *
+ * Ids sort by time, and any process can find an id's partition from its slot alone.
+ */
+export const SLOT_COUNT = 1024;
+export const ID_ENTROPY_BYTES = 10;
+
+const DIGITS = '0123456789abcdefghjkmnpqrstvwxyz';
+const PREFIX = 'trg_';
+const SLOT_START = PREFIX.length + 10;
+const ENTROPY_START = SLOT_START + 2;
+const ID_LENGTH = ENTROPY_START + 16;
+const ID_PATTERN = new RegExp(`^${PREFIX}[${DIGITS}]{${ID_LENGTH - PREFIX.length}}$`);
+
+export function newTriggerId(now: number, slot: number, entropy: Buffer): string {
+  const id = Buffer.allocUnsafe(ID_LENGTH);
+  id.write(PREFIX, 'latin1');
+  writeDigits(id, PREFIX.length, SLOT_START, now);
+  writeDigits(id, SLOT_START, ENTROPY_START, slot);
+  writeDigits(id, ENTROPY_START, ENTROPY_START + 8, entropy.readUIntBE(0, 5));
+  writeDigits(id, ENTROPY_START + 8, ID_LENGTH, entropy.readUIntBE(5, 5));
+  return id.toString('latin1');
+}
+
+function writeDigits(id: Buffer, start: number, end: number, value: number): void {
+  for (let at = end - 1, rest = value; at >= start; at--, rest = Math.floor(rest / 32)) {
+    id[at] = DIGITS.charCodeAt(rest % 32);
+  }
+}
+
+export function isTriggerId(text: string): boolean {
+  return ID_PATTERN.test(text);
+}
+
+/** The slot that a caller's key always falls in, so that one owner sees every use of it. */
+export function slotOfKey(caller: string, key: string): number {
+  return createHash('sha256').update(`${caller}:${key}`).digest().readUInt16BE(0) % SLOT_COUNT;
+}
+
+export function partitionOf(triggerId: string, partitions: number): number {
+  const high = DIGITS.indexOf(triggerId.charAt(SLOT_START));
+  const low = DIGITS.indexOf(triggerId.charAt(SLOT_START + 1));
+  return (high * 32 + low) % partitions;
+}

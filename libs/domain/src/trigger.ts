@@ -1,0 +1,82 @@
+export const HTTP_METHODS = ['POST', 'PUT', 'PATCH', 'DELETE', 'GET'] as const;
+export type HttpMethod = (typeof HTTP_METHODS)[number];
+
+export const BODY_FORMATS = ['envelope', 'raw'] as const;
+export type BodyFormat = (typeof BODY_FORMATS)[number];
+
+export interface Header {
+  readonly name: string;
+  readonly value: string;
+}
+
+export interface Webhook {
+  readonly url: string;
+  readonly method: HttpMethod;
+  readonly headers: readonly Header[];
+  readonly bodyFormat: BodyFormat;
+}
+
+/** All that is needed to make one attempt. */
+export interface Delivery {
+  readonly target: Webhook;
+  /** The JSON text as it was registered, or null if there was none. */
+  readonly payload: Buffer | null;
+  readonly timeoutMs: number;
+}
+
+export interface RetryPolicy {
+  readonly maxAttempts: number;
+  /** The wait after the first failure, the second, and so on. The last one repeats. */
+  readonly backoffMs: readonly number[];
+  /** Each wait varies by up to this fraction, either way. */
+  readonly jitter: number;
+}
+
+export const DEFAULT_RETRY: RetryPolicy = {
+  maxAttempts: 6,
+  backoffMs: [10_000, 30_000, 120_000, 600_000, 1_800_000],
+  jitter: 0.25,
+};
+
+export const DEFAULT_TIMEOUT_MS = 15_000;
+
+export interface Idempotency {
+  readonly key: string;
+  /** A digest of the request, to tell a repeat from another request with the same key. */
+  readonly fingerprint: string;
+}
+
+/** What a caller asked for. */
+export interface Registration {
+  readonly caller: string;
+  readonly acceptedAt: number;
+  readonly fireAt: number;
+  readonly delivery: Delivery;
+  readonly retry: RetryPolicy;
+  readonly idempotency: Idempotency | null;
+}
+
+/** How much of a receiver's response, and of an error's text, is kept. */
+export const MAX_RESPONSE_BYTES = 256;
+export const MAX_ERROR_LENGTH = 200;
+
+/** What came of one attempt. */
+export interface AttemptResult {
+  readonly startedAt: number;
+  readonly durationMs: number;
+  /** Null if no response came. */
+  readonly statusCode: number | null;
+  /** Why the attempt failed, in words. Null on success. */
+  readonly error: string | null;
+  /** The start of the response's body. */
+  readonly response: Buffer;
+}
+
+/** The right to make one attempt, which must be over by `until`. */
+export interface Lease {
+  /** Counts a trigger's leases from 1. A result names its lease by this number. */
+  readonly number: number;
+  readonly until: number;
+}
+
+export type TriggerStatus = 'pending' | 'in_flight' | 'delivered' | 'failed' | 'cancelled';

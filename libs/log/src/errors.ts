@@ -1,0 +1,22 @@
+import type { TopicPartition } from './log';
+
+/** The log did not answer, or not yet. Trying again may work. */
+export class LogUnavailableError extends Error {
+  override readonly name = 'LogUnavailableError';
+}
+
+export class OffsetOutOfRangeError extends Error {
+  override readonly name = 'OffsetOutOfRangeError';
+
+  constructor({ topic, partition }: TopicPartition, offset: number) {
+    super(`Expected offset ${offset} in ${topic}[${partition}], but the log does not hold it`);
+  }
+}
+
+export class TenureEndedError extends Error {
+  override readonly name = 'TenureEndedError';
+
+  constructor(group: string, partition: number) {
+    super(`Partition ${partition} of the group ${group} is no longer this member's`);
+  }
+}

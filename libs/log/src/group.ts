@@ -1,0 +1,55 @@
+/** How far a reader has come, and what it must remember to go on from there. */
+export interface Position {
+  readonly offset: number;
+  readonly metadata: string;
+}
+
+/** One member's unbroken hold on one partition. */
+export interface Tenure {
+  readonly partition: number;
+
+  /**
+   * Stores the group's position. It succeeds only if no other member has been given the partition
+   * since this tenure began, and whoever gets the partition next will read it. One call at a time.
+   *
+   * @throws TenureEndedError if the tenure is over. Nothing was stored by this call.
+   * @throws LogUnavailableError if the outcome is unknown.
+   */
+  commit(position: Position): Promise<void>;
+
+  /** Asks the group, and not a cache, whether the tenure still holds. No answer counts as no. */
+  confirm(): Promise<boolean>;
+}
+
+export interface Assignment {
+  /** A tenure is the same object from one assignment to the next for as long as it is unbroken. */
+  readonly active: readonly Tenure[];
+  /** Partitions whose state this member should keep warm. */
+  readonly standby: readonly number[];
+  /** The size of the group, this member included. */
+  readonly members: number;
+}
+
+/** What a member with local state tells the group, so that partitions go where their state is. */
+export interface Readiness {
+  /** Partitions that it is serving now. */
+  readonly serving: readonly number[];
+  /** Partitions that it could serve after a short replay. */
+  readonly warm: readonly number[];
+}
+
+export interface GroupOptions {
+  readonly group: string;
+  readonly topic: string;
+  /** How many members, besides the active one, keep each partition warm. */
+  readonly standbys: number;
+  /** Left out by members that keep no state, and so can take any partition at once. */
+  readonly readiness?: () => Readiness;
+  /** Called after each rebalance. Until then the last assignment stands. */
+  readonly onAssignment: (assignment: Assignment) => void;
+}
+
+export interface Membership {
+  /** Ends every tenure and tells the group, so that it need not wait for a time-out. Never rejects. */
+  leave(): Promise<void>;
+}

@@ -1,0 +1,5 @@
+export * from './embedded';
+export * from './errors';
+export * from './group';
+export * from './kafka';
+export * from './log';

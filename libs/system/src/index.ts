@@ -1,0 +1,6 @@
+export * from './clock';
+export * from './errors';
+export * from './host';
+export * from './logger';
+export * from './random';
+export * from './waiting';

@@ -1,0 +1,73 @@
+import type { Clock } from './clock';
+
+/** Resolves after the delay, or as soon as the signal aborts. It never rejects. */
+export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Promise<void> {
+  if (signal?.aborted) return Promise.resolve();
+  return new Promise((resolve) => {
+    const wake = (): void => {
+      timer.cancel();
+      signal?.removeEventListener('abort', wake);
+      resolve();
+    };
+    const timer = clock.after(delayMs, wake);
+    signal?.addEventListener('abort', wake);
+  });
+}
+
+/** The promise's outcome, or undefined if it has none in time. The work itself goes on. */
+export async function within<T>(
+  clock: Clock,
+  limitMs: number,
+  work: Promise<T>,
+): Promise<T | undefined> {
+  const late = deferred<undefined>();
+  const timer = clock.after(limitMs, () => late.resolve(undefined));
+  try {
+    return await Promise.race([work, late.promise]);
+  } finally {
+    timer.cancel();
+  }
+}
+
+export interface Deferred<T> {
+  readonly promise: Promise<T>;
+  readonly resolve: (value: T) => void;
+  readonly reject: (error: unknown) => void;
+}
+
+export function deferred<T = void>(): Deferred<T> {
+  let resolve!: (value: T) => void;
+  let reject!: (error: unknown) => void;
+  const promise = new Promise<T>((onValue, onError) => {
+    resolve = onValue;
+    reject = onError;
+  });
+  return { promise, resolve, reject };
+}
+
+/** Wakes one loop. A ring while the loop is busy is kept for its next wait. */
+export class Doorbell {
+  private rung = false;
+  private wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.rung = true;
+    this.wake?.();
+  };
+
+  /** Resolves at the next ring, or after `limitMs`. */
+  async wait(clock: Clock, limitMs = Infinity): Promise<void> {
+    if (!this.rung) {
+      const timer = limitMs === Infinity ? undefined : clock.after(limitMs, this.ring);
+      await new Promise<void>((resolve) => (this.wake = resolve));
+      timer?.cancel();
+      this.wake = undefined;
+    }
+    this.rung = false;
+  }
+}
+
+/** The wait before the next try: it doubles with each failure, up to a ceiling. */
+export function backoffMs(failures: number, firstMs = 25, ceilingMs = 1000): number {
+  return Math.min(ceilingMs, firstMs * 2 ** Math.min(failures, 30));
+}
