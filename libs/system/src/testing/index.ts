@@ -1,0 +1,3 @@
+export * from './manual-clock';
+export * from './seeded-random';
+export * from './test-host';
