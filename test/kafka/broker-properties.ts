@@ -1,0 +1,113 @@
+import { join } from 'node:path';
+
+import { LOOPBACK } from './ports';
+
+/** How the listener for clients is protected. Brokers talk to each other in plain text. */
+export interface KafkaSecurity {
+  /** PEM text. With `clientCa`, clients must show a certificate that it signed. */
+  readonly tls?: { readonly cert: string; readonly key: string; readonly clientCa?: string };
+  /** Passwords by user name, for SASL PLAIN and both SCRAM mechanisms. */
+  readonly users?: Readonly<Record<string, string>>;
+  /** Turns ACLs on: only these users may do anything without one. */
+  readonly superUsers?: readonly string[];
+}
+
+export interface BrokerNode {
+  readonly id: number;
+  readonly directory: string;
+  readonly clientPort: number;
+  readonly advertisedPort: number;
+  readonly replicationPort: number;
+  readonly controllerPort: number;
+}
+
+export const SCRAM_MECHANISMS = ['SCRAM-SHA-256', 'SCRAM-SHA-512'];
+
+/** How long a dead broker keeps its partitions. Much less, and a busy machine looks dead. */
+const BROKER_SESSION_MS = 3000;
+
+type Properties = Record<string, string | number | boolean>;
+
+export function brokerProperties(
+  node: BrokerNode,
+  cluster: readonly BrokerNode[],
+  security: KafkaSecurity,
+): string {
+  const replicas = Math.min(3, cluster.length);
+  const inSyncReplicas = Math.min(2, replicas);
+  const replication = `REPLICATION://${LOOPBACK}:${node.replicationPort}`;
+  const controller = `CONTROLLER://${LOOPBACK}:${node.controllerPort}`;
+  const properties: Properties = {
+    'process.roles': 'broker,controller',
+    'node.id': node.id,
+    'log.dirs': join(node.directory, 'data'),
+    'controller.quorum.voters': cluster
+      .map(({ id, controllerPort }) => `${id}@${LOOPBACK}:${controllerPort}`)
+      .join(','),
+    listeners: `CLIENT://${LOOPBACK}:${node.clientPort},${replication},${controller}`,
+    'advertised.listeners': `CLIENT://${LOOPBACK}:${node.advertisedPort},${replication}`,
+    'listener.security.protocol.map': `CLIENT:${protocol(security)},REPLICATION:PLAINTEXT,CONTROLLER:PLAINTEXT`,
+    'inter.broker.listener.name': 'REPLICATION',
+    'controller.listener.names': 'CONTROLLER',
+    'auto.create.topics.enable': false,
+    'default.replication.factor': replicas,
+    'min.insync.replicas': inSyncReplicas,
+    'offsets.topic.num.partitions': 1,
+    'offsets.topic.replication.factor': replicas,
+    'transaction.state.log.num.partitions': 1,
+    'transaction.state.log.replication.factor': replicas,
+    'transaction.state.log.min.isr': inSyncReplicas,
+    'group.initial.rebalance.delay.ms': 0,
+    'group.min.session.timeout.ms': 1000,
+    'broker.heartbeat.interval.ms': 500,
+    'broker.session.timeout.ms': BROKER_SESSION_MS,
+    // The default of 128 MiB is taken from the heap at start-up.
+    'log.cleaner.dedupe.buffer.size': 4 * 1024 * 1024,
+    ...tlsProperties(security),
+    ...saslProperties(security),
+    ...aclProperties(security),
+  };
+  return Object.entries(properties)
+    .map(([name, value]) => `${name}=${String(value).replaceAll('\n', '\\n')}\n`)
+    .join('');
+}
+
+function protocol({ tls, users }: KafkaSecurity): string {
+  return (users ? 'SASL_' : '') + (tls ? 'SSL' : 'PLAINTEXT');
+}
+
+function tlsProperties({ tls }: KafkaSecurity): Properties {
+  if (!tls) return {};
+  return {
+    'ssl.keystore.type': 'PEM',
+    'ssl.keystore.key': tls.key,
+    'ssl.keystore.certificate.chain': tls.cert,
+    ...(tls.clientCa !== undefined && {
+      'ssl.truststore.type': 'PEM',
+      'ssl.truststore.certificates': tls.clientCa,
+      'listener.name.client.ssl.client.auth': 'required',
+    }),
+  };
+}
+
+function saslProperties({ users }: KafkaSecurity): Properties {
+  if (!users) return {};
+  const passwords = Object.entries(users).map(([user, password]) => `user_${user}="${password}"`);
+  const plain = `org.apache.kafka.common.security.plain.PlainLoginModule required ${passwords.join(' ')};`;
+  const scram = 'org.apache.kafka.common.security.scram.ScramLoginModule required;';
+  return {
+    'sasl.enabled.mechanisms': ['PLAIN', ...SCRAM_MECHANISMS].join(','),
+    'listener.name.client.plain.sasl.jaas.config': plain,
+    'listener.name.client.scram-sha-256.sasl.jaas.config': scram,
+    'listener.name.client.scram-sha-512.sasl.jaas.config': scram,
+  };
+}
+
+function aclProperties({ superUsers }: KafkaSecurity): Properties {
+  if (!superUsers) return {};
+  return {
+    'authorizer.class.name': 'org.apache.kafka.metadata.authorizer.StandardAuthorizer',
+    // Brokers are anonymous to each other.
+    'super.users': ['ANONYMOUS', ...superUsers].map((user) => `User:${user}`).join(';'),
+  };
+}

@@ -1,0 +1,100 @@
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join, relative } from 'node:path';
+
+import { messageOf } from '@tocsin/system';
+
+import { HOW_TO_GET_TOOLS, missingTools, startKafka } from '../kafka';
+
+const JEST = require.resolve('jest/bin/jest');
+const jestArguments = process.argv.slice(2);
+
+interface JestReport {
+  readonly numPassedTests: number;
+  readonly numFailedTests: number;
+  readonly numRuntimeErrorTestSuites: number;
+}
+
+interface Outcome {
+  readonly succeeded: boolean;
+  readonly passed: number;
+  readonly failed: number;
+}
+
+/** Of the suites that the arguments select, those that need a broker. */
+function kafkaSuites(): string[] {
+  const listing = spawnSync(process.execPath, [JEST, '--listTests', ...jestArguments], {
+    encoding: 'utf8',
+  });
+  return listing.stdout
+    .split('\n')
+    .filter((path) => path.endsWith('.kafka.spec.ts'))
+    .map((path) => relative(process.cwd(), path))
+    .sort();
+}
+
+async function runJest(options: readonly string[], brokers?: string): Promise<Outcome> {
+  const directory = await mkdtemp(join(tmpdir(), 'tocsin-jest-'));
+  const reportFile = join(directory, 'report.json');
+  // Suites start brokers and services of their own: side by side they starve each other.
+  const choosesWorkers = jestArguments.some((word) => /^(--maxWorkers|-w)/.test(word));
+  const workers = choosesWorkers ? [] : ['--runInBand'];
+  const jest = spawn(
+    process.execPath,
+    [JEST, ...options, ...workers, '--json', `--outputFile=${reportFile}`, ...jestArguments],
+    { stdio: 'inherit', env: { ...process.env, TOCSIN_TEST_KAFKA: brokers } },
+  );
+  for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => jest.kill(signal));
+  try {
+    await once(jest, 'exit');
+    const succeeded = jest.exitCode === 0;
+    if (!existsSync(reportFile)) return { succeeded, passed: 0, failed: succeeded ? 0 : 1 };
+    const report = JSON.parse(await readFile(reportFile, 'utf8')) as JestReport;
+    const failed = report.numFailedTests + report.numRuntimeErrorTestSuites;
+    return { succeeded, passed: report.numPassedTests, failed };
+  } finally {
+    await rm(directory, { recursive: true, force: true });
+  }
+}
+
+async function runWithoutKafka(skipped: string[], missing: string[]): Promise<Outcome> {
+  const outcome = await runJest(['--selectProjects=local', '--passWithNoTests']);
+  console.log(
+    [
+      `\nSkipped, because Kafka cannot start without ${missing.join(' and ')}:`,
+      ...skipped.map((suite) => `  ${suite}`),
+      `${HOW_TO_GET_TOOLS} Then run \`npm test\` again.`,
+    ].join('\n'),
+  );
+  if (process.env.CI !== 'true') return outcome;
+  console.log('With CI=true, a skipped suite counts as failed.');
+  return { succeeded: false, passed: outcome.passed, failed: outcome.failed + skipped.length };
+}
+
+async function runSuites(): Promise<Outcome> {
+  const given = process.env.TOCSIN_TEST_KAFKA ?? '';
+  if (given !== '') return runJest([], given);
+  const suites = kafkaSuites();
+  if (suites.length === 0) return runJest([]);
+  const missing = missingTools();
+  if (missing.length > 0) return runWithoutKafka(suites, missing);
+  const cluster = await startKafka();
+  try {
+    return await runJest([], cluster.brokers.join(','));
+  } finally {
+    await cluster.stop();
+  }
+}
+
+void runSuites()
+  .catch((error: unknown): Outcome => {
+    console.error(messageOf(error));
+    return { succeeded: false, passed: 0, failed: 1 };
+  })
+  .then(({ succeeded, passed, failed }) => {
+    console.log(`${passed} passed, ${failed} failed`);
+    process.exitCode = succeeded ? 0 : 1;
+  });
