@@ -1,0 +1,58 @@
+import type { KafkaSettings } from '@tocsin/log';
+
+/** `tool` is for commands that use the log and serve nothing, such as `export`. */
+export type Mode = 'dev' | 'serve' | 'tool';
+
+export const ROLES = ['api', 'processor', 'dispatcher', 'audit'] as const;
+export type Role = (typeof ROLES)[number];
+
+export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;
+export const LOG_FORMATS = ['json', 'pretty'] as const;
+
+/** A process needs only the secrets that its roles use, so either of them can be absent. */
+export interface CallerConfig {
+  readonly id: string;
+  /** Present in `dev`, and wherever the api role runs. */
+  readonly apiKey: string | undefined;
+  /** Present in `dev`, and wherever the dispatcher role runs. */
+  readonly signingSecret: string | undefined;
+}
+
+export interface Config {
+  readonly mode: Mode;
+  readonly http: {
+    /** 0 asks for any free port. */
+    readonly port: number;
+    readonly host: string;
+    /** Has no slash at its end. */
+    readonly advertiseUrl: string | undefined;
+  };
+  /** An absolute path. */
+  readonly dataDir: string;
+  readonly roles: ReadonlySet<Role>;
+  /** Undefined means the embedded log. */
+  readonly kafka: KafkaSettings | undefined;
+  readonly topicPrefix: string;
+  readonly partitions: number;
+  /** False if `partitions` is only the default. */
+  readonly partitionsStated: boolean;
+  readonly adminKey: string | undefined;
+  readonly clusterSecret: string;
+  readonly caller: CallerConfig | undefined;
+  readonly logLevel: (typeof LOG_LEVELS)[number];
+  readonly logFormat: (typeof LOG_FORMATS)[number];
+  readonly standbys: number;
+  readonly maxClockSkewMs: number;
+  /** For finished triggers and their idempotency keys. */
+  readonly retentionMs: number;
+  readonly deadLetterRetentionMs: number;
+  /** The journal is kept at least this long. */
+  readonly historyRetentionMs: number;
+  readonly snapshotMinBytes: number;
+  /** Per partition. */
+  readonly maxInFlight: number;
+  /** Held in memory, per partition. */
+  readonly maxTimers: number;
+  readonly connectionsPerOrigin: number;
+  readonly drainTimeoutMs: number;
+}

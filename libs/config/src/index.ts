@@ -1,0 +1,3 @@
+export * from './config';
+export * from './load-config';
+export * from './options';

@@ -1,0 +1,61 @@
+import type { KafkaSettings } from '@tocsin/log';
+import { quote, type Reading } from './reading';
+
+/** Undefined means the embedded log. */
+export function kafkaSettingsOf(reading: Reading): KafkaSettings | undefined {
+  if (!usesKafka(reading)) return undefined;
+  const { kafka, createTopics, replicationFactor, sessionTimeout } = reading.values;
+  return {
+    brokers: kafka?.addresses ?? [],
+    tls: tlsOf(reading),
+    sasl: saslOf(reading),
+    createTopics,
+    replicationFactor,
+    sessionTimeoutMs: sessionTimeout,
+  };
+}
+
+function usesKafka(reading: Reading): boolean {
+  const { embedded = false } = reading.values;
+  if (!embedded && reading.mode === 'serve') {
+    reading.require('kafka', 'HOST:PORT, or --embedded (TOCSIN_EMBEDDED) to run without Kafka');
+  }
+  if (!embedded || !reading.isStated('kafka')) return reading.isStated('kafka');
+  if (reading.isFlagged('kafka') === reading.isFlagged('embedded')) {
+    reading.refuse('embedded', 'it together with --kafka (TOCSIN_KAFKA)', 'only one of them');
+    return true;
+  }
+  return reading.isFlagged('kafka');
+}
+
+function tlsOf(reading: Reading): KafkaSettings['tls'] {
+  const { kafka, kafkaTls, kafkaCaFile, kafkaCertFile, kafkaKeyFile } = reading.values;
+  if (reading.isStated('kafkaCertFile')) {
+    reading.require('kafkaKeyFile', "the client certificate's key");
+  }
+  if (reading.isStated('kafkaKeyFile')) {
+    reading.require('kafkaCertFile', 'the certificate that goes with the key');
+  }
+  // Whoever names a certificate or an SSL listener does not expect to get plain text.
+  const isImplied = kafka?.namesTls === true || (kafkaCaFile ?? kafkaCertFile) !== undefined;
+  if (isImplied && kafkaTls === false) {
+    reading.refuse('kafkaTls', quote('false'), 'true, as a PEM file or an SSL:// broker is given');
+  }
+  return (kafkaTls ?? isImplied)
+    ? { ca: kafkaCaFile, cert: kafkaCertFile, key: kafkaKeyFile }
+    : undefined;
+}
+
+function saslOf(reading: Reading): KafkaSettings['sasl'] {
+  const parts = ['kafkaSaslMechanism', 'kafkaSaslUsername', 'kafkaSaslPassword'] as const;
+  if (!parts.some((part) => reading.isStated(part))) return undefined;
+  for (const part of parts) {
+    reading.require(part, 'a value, since SASL needs a mechanism, a user name and a password');
+  }
+  const {
+    kafkaSaslMechanism: mechanism,
+    kafkaSaslUsername: username,
+    kafkaSaslPassword: password,
+  } = reading.values;
+  return mechanism && username && password ? { mechanism, username, password } : undefined;
+}

@@ -1,0 +1,68 @@
+import { isIPv4 } from 'node:net';
+import { resolve } from 'node:path';
+import type { Random } from '@tocsin/system';
+import { type Config, type Mode, ROLES } from './config';
+import { checkServeCredentials, credentialsOf } from './credentials';
+import { kafkaSettingsOf } from './kafka';
+import { type Environment, type Flags, quote, Reading } from './reading';
+import { CLUSTER_PARTITION_COUNT, SMALL_PARTITION_COUNT } from './settings';
+
+/**
+ * Reads a mode's settings: a flag, else its variable, else its default. In `dev` it keeps the
+ * secrets that were not given in the data directory.
+ *
+ * @throws OperatorError that lists every bad setting.
+ */
+export function loadConfig(
+  mode: Mode,
+  flags: Flags,
+  environment: Environment,
+  random: Random,
+): Config {
+  const reading = new Reading(mode, flags, environment);
+  const { values } = reading;
+  const kafka = kafkaSettingsOf(reading);
+  // `topics plan` names no broker, and yet it plans for Kafka.
+  const isEmbedded = kafka === undefined && (mode === 'dev' || values.embedded === true);
+
+  if (isEmbedded && values.roles.size < ROLES.length) {
+    const expected = 'all roles, since no other process can share an embedded log; or use --kafka';
+    reading.refuse('roles', quote([...values.roles].join()), expected);
+  }
+  if (mode === 'dev' && !isLoopback(values.host)) {
+    const expected = 'a loopback address, such as 127.0.0.1; `tocsin serve` listens on others';
+    reading.refuse('host', quote(values.host), expected);
+  }
+  if (mode === 'serve') checkServeCredentials(reading);
+  reading.throwIfRefused();
+
+  const dataDir = resolve(values.dataDir);
+  const isSmall = mode === 'dev' || isEmbedded;
+  return {
+    mode,
+    http: { port: values.port, host: values.host, advertiseUrl: values.advertiseUrl },
+    dataDir,
+    roles: values.roles,
+    kafka,
+    topicPrefix: values.topicPrefix,
+    partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
+    partitionsStated: values.partitions !== undefined,
+    ...credentialsOf(reading, dataDir, random),
+    logLevel: values.logLevel,
+    logFormat: values.logFormat,
+    standbys: values.standbys,
+    maxClockSkewMs: values.maxClockSkew,
+    retentionMs: values.retention,
+    deadLetterRetentionMs: values.deadLetterRetention,
+    historyRetentionMs: values.historyRetention,
+    snapshotMinBytes: values.snapshotMinSize,
+    maxInFlight: values.maxInFlight,
+    maxTimers: values.maxTimers,
+    connectionsPerOrigin: values.connectionsPerOrigin,
+    drainTimeoutMs: values.drainTimeout,
+  };
+}
+
+function isLoopback(host: string): boolean {
+  return host === 'localhost' || host === '::1' || (isIPv4(host) && host.startsWith('127.'));
+}

@@ -1,0 +1,271 @@
+import { LOG_FORMATS, LOG_LEVELS, type Mode } from './config';
+import * as parse from './parsers';
+import type { Setting } from './setting';
+
+const SERVICE: readonly Mode[] = ['dev', 'serve'];
+const MAX_RETENTION = '3650d';
+
+export const SMALL_PARTITION_COUNT = 4;
+export const CLUSTER_PARTITION_COUNT = 32;
+
+/** Each key is the name under which commander reports the flag. */
+export const SETTINGS = {
+  port: {
+    flag: '--port <number>',
+    variable: 'TOCSIN_HTTP_PORT',
+    help: 'HTTP port; 0 takes any free one',
+    parser: parse.port,
+    default: '8080',
+    modes: SERVICE,
+  },
+  host: {
+    flag: '--host <address>',
+    variable: 'TOCSIN_HOST',
+    help: 'address to listen on',
+    parser: parse.host,
+    default: { dev: '127.0.0.1', serve: '0.0.0.0', tool: '127.0.0.1' },
+    modes: SERVICE,
+  },
+  advertiseUrl: {
+    flag: '--advertise-url <url>',
+    variable: 'TOCSIN_ADVERTISE_URL',
+    help: 'where other Tocsin processes reach this one',
+    parser: parse.baseUrl,
+    modes: SERVICE,
+  },
+  dataDir: {
+    flag: '--data-dir <path>',
+    variable: 'TOCSIN_DATA_DIR',
+    help: 'directory for local state and the embedded log',
+    parser: parse.text,
+    default: { dev: '.tocsin', serve: 'tocsin-data', tool: 'tocsin-data' },
+  },
+  roles: {
+    flag: '--roles <list>',
+    variable: 'TOCSIN_ROLES',
+    help: 'any of api, processor, dispatcher, audit',
+    parser: parse.roles,
+    default: 'all',
+    modes: SERVICE,
+  },
+  logLevel: {
+    flag: '--log-level <level>',
+    variable: 'TOCSIN_LOG_LEVEL',
+    help: LOG_LEVELS.join(', '),
+    parser: parse.oneOf(LOG_LEVELS),
+    default: 'info',
+  },
+  logFormat: {
+    flag: '--log-format <format>',
+    variable: 'TOCSIN_LOG_FORMAT',
+    help: LOG_FORMATS.join(' or '),
+    parser: parse.oneOf(LOG_FORMATS),
+    default: { dev: 'pretty', serve: 'json', tool: 'pretty' },
+  },
+  drainTimeout: {
+    flag: '--drain-timeout <duration>',
+    variable: 'TOCSIN_DRAIN_TIMEOUT',
+    help: 'how long work under way may take to finish at shutdown',
+    parser: parse.duration('0s', '1h'),
+    default: '20s',
+    modes: SERVICE,
+  },
+
+  embedded: {
+    flag: '--embedded',
+    variable: 'TOCSIN_EMBEDDED',
+    help: 'keep the log in the data directory, for one process without Kafka',
+    parser: parse.boolean,
+  },
+  kafka: {
+    flag: '--kafka <brokers>',
+    variable: 'TOCSIN_KAFKA',
+    help: 'Kafka brokers, as HOST:PORT,HOST:PORT',
+    parser: parse.brokers,
+  },
+  topicPrefix: {
+    flag: '--topic-prefix <prefix>',
+    variable: 'TOCSIN_TOPIC_PREFIX',
+    help: 'start of every topic name and group id',
+    parser: parse.matching(/^[\w.-]{1,200}$/, 'up to 200 letters, digits, "-", "_" and "."'),
+    default: 'tocsin.',
+  },
+  partitions: {
+    flag: '--partitions <count>',
+    variable: 'TOCSIN_PARTITIONS',
+    help: `permanent; by default ${CLUSTER_PARTITION_COUNT}, or ${SMALL_PARTITION_COUNT} in dev and when embedded`,
+    parser: parse.integer(1, 1024),
+  },
+  createTopics: {
+    flag: '--no-create-topics',
+    variable: 'TOCSIN_CREATE_TOPICS',
+    help: 'expect the topics to exist already',
+    parser: parse.boolean,
+    default: 'true',
+  },
+  replicationFactor: {
+    flag: '--replication-factor <count>',
+    variable: 'TOCSIN_REPLICATION_FACTOR',
+    help: 'for new topics; by default 3, or every broker if there are fewer',
+    parser: parse.integer(1, 100),
+  },
+  sessionTimeout: {
+    flag: '--session-timeout <duration>',
+    variable: 'TOCSIN_SESSION_TIMEOUT',
+    help: 'silence after which a process loses its partitions',
+    parser: parse.duration('1s', '30m'),
+    default: '6s',
+    modes: SERVICE,
+  },
+  kafkaTls: {
+    flag: '--kafka-tls',
+    variable: 'TOCSIN_KAFKA_TLS',
+    help: 'connect to Kafka over TLS',
+    parser: parse.boolean,
+  },
+  kafkaCaFile: {
+    flag: '--kafka-ca-file <path>',
+    variable: 'TOCSIN_KAFKA_CA_FILE',
+    help: "PEM file of the authorities that sign the brokers' certificates",
+    parser: parse.pemFile,
+  },
+  kafkaCertFile: {
+    flag: '--kafka-cert-file <path>',
+    variable: 'TOCSIN_KAFKA_CERT_FILE',
+    help: 'PEM file of the client certificate',
+    parser: parse.pemFile,
+  },
+  kafkaKeyFile: {
+    flag: '--kafka-key-file <path>',
+    variable: 'TOCSIN_KAFKA_KEY_FILE',
+    help: "PEM file of the client certificate's key",
+    parser: parse.pemFile,
+  },
+  kafkaSaslMechanism: {
+    flag: '--kafka-sasl-mechanism <name>',
+    variable: 'TOCSIN_KAFKA_SASL_MECHANISM',
+    help: 'plain, scram-sha-256 or scram-sha-512',
+    parser: parse.oneOf(['plain', 'scram-sha-256', 'scram-sha-512']),
+  },
+  kafkaSaslUsername: {
+    flag: '--kafka-sasl-username <name>',
+    variable: 'TOCSIN_KAFKA_SASL_USERNAME',
+    help: 'SASL user name',
+    parser: parse.text,
+  },
+  kafkaSaslPassword: {
+    variable: 'TOCSIN_KAFKA_SASL_PASSWORD',
+    help: 'SASL password',
+    parser: parse.text,
+  },
+
+  adminKey: {
+    variable: 'TOCSIN_ADMIN_KEY',
+    help: 'key of the admin API',
+    parser: parse.bearerKey,
+    modes: SERVICE,
+  },
+  clusterSecret: {
+    variable: 'TOCSIN_CLUSTER_SECRET',
+    help: 'shared by all processes of a cluster',
+    parser: parse.text,
+    modes: SERVICE,
+  },
+  caller: {
+    flag: '--caller <name>',
+    variable: 'TOCSIN_CALLER',
+    help: 'a caller that has TOCSIN_API_KEY and TOCSIN_SIGNING_SECRET',
+    parser: parse.matching(
+      /^[a-z\d_.-]{1,64}$/,
+      'up to 64 lower-case letters, digits, "-", "_" and "."',
+    ),
+    modes: ['serve'],
+  },
+  apiKey: {
+    variable: 'TOCSIN_API_KEY',
+    help: "the caller's key",
+    parser: parse.bearerKey,
+    modes: SERVICE,
+  },
+  signingSecret: {
+    variable: 'TOCSIN_SIGNING_SECRET',
+    help: "signs the caller's webhooks",
+    parser: parse.signingSecret,
+    modes: SERVICE,
+  },
+
+  standbys: {
+    flag: '--standbys <count>',
+    variable: 'TOCSIN_STANDBYS',
+    help: 'warm copies of each partition on other processors',
+    parser: parse.integer(0, 8),
+    default: '1',
+    modes: SERVICE,
+  },
+  maxClockSkew: {
+    flag: '--max-clock-skew <duration>',
+    variable: 'TOCSIN_MAX_CLOCK_SKEW',
+    help: "how far the processes' clocks may differ",
+    parser: parse.duration('1ms', '1h'),
+    default: '1s',
+    modes: SERVICE,
+  },
+  retention: {
+    flag: '--retention <duration>',
+    variable: 'TOCSIN_RETENTION',
+    help: 'how long finished triggers and their idempotency keys are kept',
+    parser: parse.duration('0s', MAX_RETENTION),
+    default: '24h',
+    modes: SERVICE,
+  },
+  deadLetterRetention: {
+    flag: '--dead-letter-retention <duration>',
+    variable: 'TOCSIN_DEAD_LETTER_RETENTION',
+    help: 'how long dead letters are kept',
+    parser: parse.duration('0s', MAX_RETENTION),
+    default: '30d',
+    modes: SERVICE,
+  },
+  historyRetention: {
+    flag: '--history-retention <duration>',
+    variable: 'TOCSIN_HISTORY_RETENTION',
+    help: 'how long the journal is kept at least',
+    parser: parse.duration('0s', MAX_RETENTION),
+    default: '30d',
+    modes: SERVICE,
+  },
+  snapshotMinSize: {
+    flag: '--snapshot-min-size <size>',
+    variable: 'TOCSIN_SNAPSHOT_MIN_SIZE',
+    help: "least growth of a partition's journal between snapshots",
+    parser: parse.size('1B', '1024GiB'),
+    default: '64MiB',
+    modes: SERVICE,
+  },
+  maxInFlight: {
+    flag: '--max-in-flight <count>',
+    variable: 'TOCSIN_MAX_IN_FLIGHT',
+    help: 'attempts under way at once, per partition',
+    parser: parse.integer(1, 100_000),
+    default: '1000',
+    modes: SERVICE,
+  },
+  maxTimers: {
+    flag: '--max-timers <count>',
+    variable: 'TOCSIN_MAX_TIMERS',
+    help: 'timers held in memory, per partition',
+    parser: parse.integer(1, 10_000_000),
+    default: '20000',
+    modes: SERVICE,
+  },
+  connectionsPerOrigin: {
+    flag: '--connections-per-origin <count>',
+    variable: 'TOCSIN_CONNECTIONS_PER_ORIGIN',
+    help: 'connections from this process to one receiver',
+    parser: parse.integer(1, 4096),
+    default: '100',
+    modes: SERVICE,
+  },
+} as const satisfies Record<string, Setting>;
+
+export type SettingName = keyof typeof SETTINGS;
