@@ -1,1 +1,2 @@
-export {};
+export { EmbeddedLog } from './embedded-log';
+export type { EmbeddedLimits } from './limits';
