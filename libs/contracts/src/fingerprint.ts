@@ -1,0 +1,43 @@
+import { createHash } from 'node:crypto';
+import { DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type Header } from '@tocsin/domain';
+import { DEFAULT_BODY_FORMAT, DEFAULT_METHOD } from './request.schemas';
+import type { TriggerRequest } from './trigger-request';
+
+const DIGEST_BYTES = 16;
+
+/**
+ * A digest of what a request means, equal for requests that differ only in spelling.
+ *
+ * Fingerprints are stored, and a repeat may reach a newer release than the first request did. So
+ * the names and order below are fixed, and a field at its default is left out: a field that is
+ * added in the same way changes no fingerprint of a request that does not use it.
+ */
+export function fingerprintOf({ timing, delivery, retry }: TriggerRequest): string {
+  const { target, payload, timeoutMs } = delivery;
+  const meaning = JSON.stringify({
+    url: target.url,
+    delayMs: 'delayMs' in timing ? timing.delayMs : undefined,
+    fireAt: 'fireAt' in timing ? timing.fireAt : undefined,
+    method: unless(DEFAULT_METHOD, target.method),
+    headers: target.headers.length === 0 ? undefined : target.headers.map(headerLine).sort(),
+    bodyFormat: unless(DEFAULT_BODY_FORMAT, target.bodyFormat),
+    timeoutMs: unless(DEFAULT_TIMEOUT_MS, timeoutMs),
+    maxAttempts: unless(DEFAULT_RETRY.maxAttempts, retry.maxAttempts),
+    backoffMs: unless(DEFAULT_BACKOFF, retry.backoffMs.join()),
+    jitter: unless(DEFAULT_RETRY.jitter, retry.jitter),
+  });
+  // The JSON text marks its own end and no payload is empty, so nothing need stand between them.
+  const hash = createHash('sha256').update(meaning);
+  if (payload !== null) hash.update(payload);
+  return hash.digest().toString('base64url', 0, DIGEST_BYTES);
+}
+
+const DEFAULT_BACKOFF = DEFAULT_RETRY.backoffMs.join();
+
+function unless<Value>(defaultValue: Value, value: Value): Value | undefined {
+  return value === defaultValue ? undefined : value;
+}
+
+function headerLine({ name, value }: Header): string {
+  return `${name.toLowerCase()}:${value}`;
+}

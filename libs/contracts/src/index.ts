@@ -1,0 +1,15 @@
+export * from './field-names';
+export * from './fingerprint';
+export * from './idempotency-key';
+export * from './limits';
+export { NAMED_SCHEMAS } from './openapi/components';
+export * from './openapi/document';
+export type * from './openapi/openapi.types';
+export * from './problem';
+export * from './registration';
+export * from './request-parser';
+export * from './request.schemas';
+export * from './response.schemas';
+export * from './time';
+export type * from './trigger-request';
+export * from './trigger-view';

@@ -1,0 +1,184 @@
+import { isUtf8 } from 'node:buffer';
+import { duplicateField, fieldName, type FieldPath, unknownField } from '../field-names';
+import {
+  MAX_BATCH_TRIGGERS,
+  MAX_FIELDS_BYTES,
+  MAX_NESTING_DEPTH,
+  MAX_PAYLOAD_BYTES,
+} from '../limits';
+import { refusal } from '../problem';
+import { JsonScanner } from './json-scanner';
+
+export type Fields = Record<string, unknown>;
+
+/**
+ * One pass yields both parts, and no other parser sees the text, so the two cannot disagree about
+ * which member is the payload.
+ */
+export interface TriggerBody {
+  readonly fields: Fields;
+  /** A view of the request's own bytes. Copy it to keep it for long. */
+  readonly payload: Buffer | null;
+}
+
+const UTF8_MARK = Buffer.from([0xef, 0xbb, 0xbf]);
+
+/** Reads a body that must be one JSON object with nothing after it. */
+export function readBody<Result>(
+  body: Buffer | undefined,
+  read: (scanner: JsonScanner) => Result,
+): Result {
+  if (body === undefined || body.length === 0) {
+    throw refusal('malformed_json', 'The body is empty. Send a JSON object.');
+  }
+  refuseOtherEncodings(body);
+  const hasMark = body[0] === UTF8_MARK[0] && UTF8_MARK.equals(body.subarray(0, UTF8_MARK.length));
+  const scanner = new JsonScanner(hasMark ? body.subarray(UTF8_MARK.length) : body);
+  const result = read(scanner);
+  scanner.expectEnd();
+  return result;
+}
+
+function refuseOtherEncodings(body: Buffer): void {
+  if (body.length < 2) return;
+  const start = body.readUInt16BE(0);
+  if (start === 0x1f8b) {
+    throw refusal('unsupported_encoding', 'The body is compressed with gzip. Send it as it is.');
+  }
+  if (start === 0xfffe || start === 0xfeff || body[0] === 0 || body[1] === 0) {
+    throw refusal('unsupported_encoding', 'The body is in UTF-16 or UTF-32. Send it as UTF-8.');
+  }
+}
+
+function expectObject(scanner: JsonScanner, detail: string): void {
+  if (scanner.nextKind() === 'object') return;
+  // Text that is not JSON at all is better served by the place of its first error.
+  scanner.skipValue();
+  throw refusal('invalid_field', detail);
+}
+
+export function readTriggerBody(scanner: JsonScanner): TriggerBody {
+  expectObject(scanner, 'A trigger must be a JSON object, with callbackUrl and a time.');
+  const { bytes, offset: triggerStart } = scanner;
+  const fields: Fields = {};
+  let payload: Buffer | null = null;
+  scanner.eachMember((name) => {
+    const path = [name];
+    const start = scanner.offset;
+    skipField(scanner, path);
+    if (name === 'payload') {
+      if (payload !== null) throw duplicateField(path);
+      payload = payloadOf(bytes.subarray(start, scanner.offset));
+      expectUtf8(payload, path);
+      return;
+    }
+    expectFieldsToFit(scanner.offset - triggerStart - (payload?.length ?? 0), path);
+    expectNewName(fields, name, path);
+    if (hasHighBytes(bytes, start, scanner.offset)) {
+      expectUtf8(bytes.subarray(start, scanner.offset), path);
+    }
+    scanner.offset = start;
+    fields[name] = readValue(scanner, path);
+  });
+  return { fields, payload };
+}
+
+/** Checks a batch's syntax, and gives a scanner at the start of each of its triggers. */
+export function readBatchBody(scanner: JsonScanner): JsonScanner[] {
+  const shape = 'Send {"triggers": [...]}.';
+  expectObject(scanner, `A batch must be a JSON object. ${shape}`);
+  let items = undefined as JsonScanner[] | undefined;
+  scanner.eachMember((name) => {
+    if (name !== 'triggers') throw unknownField([name], ['triggers']);
+    if (items !== undefined) throw duplicateField([name]);
+    if (scanner.nextKind() !== 'array') {
+      throw refusal('invalid_field', `triggers must be an array. ${shape}`, name);
+    }
+    items = findItems(scanner);
+  });
+  if (items !== undefined) return items;
+  throw refusal('missing_field', `triggers is required. ${shape}`, 'triggers');
+}
+
+function findItems(scanner: JsonScanner): JsonScanner[] {
+  const items: JsonScanner[] = [];
+  scanner.eachElement(() => {
+    if (items.length === MAX_BATCH_TRIGGERS) {
+      const detail = `triggers may hold at most ${MAX_BATCH_TRIGGERS} items. Send several batches.`;
+      throw refusal('batch_too_large', detail, 'triggers');
+    }
+    scanner.path = ['triggers', items.length];
+    items.push(new JsonScanner(scanner.bytes, scanner.offset));
+    scanner.skipValue();
+  });
+  scanner.path = [];
+  return items;
+}
+
+function skipField(scanner: JsonScanner, path: FieldPath): void {
+  scanner.path = path;
+  const depth = scanner.skipValue();
+  scanner.path = [];
+  if (depth <= MAX_NESTING_DEPTH) return;
+  const field = fieldName(path);
+  const detail = `${field} is nested ${depth} levels deep, and the limit is ${MAX_NESTING_DEPTH}. Flatten it.`;
+  throw refusal('nested_too_deeply', detail, field);
+}
+
+/** The recursion is bounded, since `skipField` has measured the depth. */
+function readValue(scanner: JsonScanner, path: FieldPath): unknown {
+  switch (scanner.nextKind()) {
+    case 'scalar':
+      return scanner.readScalar();
+    case 'array': {
+      const elements: unknown[] = [];
+      scanner.eachElement(() => elements.push(readValue(scanner, [...path, elements.length])));
+      return elements;
+    }
+    case 'object': {
+      const members: Fields = {};
+      scanner.eachMember((name) => {
+        const memberPath = [...path, name];
+        expectNewName(members, name, memberPath);
+        members[name] = readValue(scanner, memberPath);
+      });
+      return members;
+    }
+  }
+}
+
+function expectNewName(members: Fields, name: string, path: FieldPath): void {
+  // Assigning to this name would set the object's prototype instead of adding a member.
+  if (name === '__proto__') throw unknownField(path, []);
+  if (Object.hasOwn(members, name)) throw duplicateField(path);
+}
+
+function payloadOf(bytes: Buffer): Buffer {
+  if (bytes.length <= MAX_PAYLOAD_BYTES) return bytes;
+  const detail = `payload is ${bytes.length} bytes, and the limit is ${MAX_PAYLOAD_BYTES}. Store the data elsewhere and send a reference to it.`;
+  throw refusal('payload_too_large', detail, 'payload');
+}
+
+function expectFieldsToFit(sizeBytes: number, path: FieldPath): void {
+  if (sizeBytes <= MAX_FIELDS_BYTES) return;
+  const field = fieldName(path);
+  const detail = `With ${field}, the fields other than payload take more than ${MAX_FIELDS_BYTES} bytes. Shorten them.`;
+  throw refusal('body_too_large', detail, field);
+}
+
+/** Our own fields are short and nearly always ASCII, and this loop is cheaper than a native call. */
+function hasHighBytes(bytes: Buffer, start: number, end: number): boolean {
+  for (let offset = start; offset < end; offset++) {
+    if ((bytes[offset] ?? 0) > 0x7f) return true;
+  }
+  return false;
+}
+
+function expectUtf8(value: Buffer, path: FieldPath): void {
+  if (isUtf8(value)) return;
+  const repaired = Buffer.from(value.toString());
+  const offset = value.findIndex((byte, index) => byte !== repaired[index]);
+  const field = fieldName(path);
+  const detail = `${field} is not valid UTF-8 near byte ${offset} of its value. Encode the body as UTF-8.`;
+  throw refusal('invalid_utf8', detail, field);
+}

@@ -1,0 +1,31 @@
+const KIB = 1024;
+const DAY_SECONDS = 86_400;
+
+/*
+ * Together these keep one registration under 100 KiB, so that several always fit in one record of
+ * the log.
+ */
+export const MAX_PAYLOAD_BYTES = 64 * KIB;
+export const MAX_URL_LENGTH = 4096;
+export const MAX_HEADERS = 50;
+/** Names and values together. */
+export const MAX_HEADERS_BYTES = 16 * KIB;
+export const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
+export const MAX_ATTEMPTS = 100;
+export const MAX_BACKOFF_STEPS = 100;
+
+export const MAX_BACKOFF_SECONDS = 7 * DAY_SECONDS;
+export const MAX_TIMEOUT_SECONDS = 300;
+export const MAX_YEARS_AHEAD = 10;
+/** Ten years hold at most three leap days. */
+export const MAX_DELAY_SECONDS = (MAX_YEARS_AHEAD * 365 + 3) * DAY_SECONDS;
+
+/** Levels of arrays and objects in one field. Receivers' parsers often stop not far past this. */
+export const MAX_NESTING_DEPTH = 512;
+/** A trigger's JSON text without its payload. It bounds the work of validating one. */
+export const MAX_FIELDS_BYTES = 64 * KIB;
+
+export const MAX_BATCH_TRIGGERS = 1000;
+export const MAX_BODY_BYTES = 8 * KIB * KIB;
+/** For a request's headers to arrive, and again for its body. */
+export const REQUEST_TIMEOUT_MS = 30_000;

@@ -1,0 +1,45 @@
+import { z } from 'zod';
+import { problemSchema } from '../problem';
+import * as requests from '../request.schemas';
+import * as responses from '../response.schemas';
+import type { JsonSchema } from './openapi.types';
+
+export const NAMED_SCHEMAS = {
+  TriggerRequest: requests.triggerRequestSchema,
+  Retry: requests.retrySchema,
+  Registered: responses.registeredSchema,
+  UndecidedRegister: responses.undecidedRegisterSchema,
+  BatchRequest: requests.batchRequestSchema,
+  BatchItem: requests.batchItemSchema,
+  BatchResponse: responses.batchResponseSchema,
+  BatchAccepted: responses.batchAcceptedSchema,
+  BatchFailed: responses.batchFailedSchema,
+  Trigger: responses.triggerViewSchema,
+  Failure: responses.failureSchema,
+  RejectedTrigger: responses.rejectedViewSchema,
+  Cancelled: responses.cancelledSchema,
+  CancelAccepted: responses.cancelAcceptedSchema,
+  Cluster: responses.clusterSchema,
+  Problem: problemSchema,
+};
+
+export type SchemaName = keyof typeof NAMED_SCHEMAS;
+
+const uriOf = (name: string): string => `#/components/schemas/${name}`;
+
+export function referenceTo(name: SchemaName): JsonSchema {
+  return { $ref: uriOf(name) };
+}
+
+export function componentSchemas(): Record<string, JsonSchema> {
+  const registry = z.registry<{ id: string }>();
+  for (const [id, schema] of Object.entries(NAMED_SCHEMAS)) registry.add(schema, { id });
+  // As input, a response's schema leaves room for the fields that later versions add.
+  const { schemas } = z.toJSONSchema(registry, { io: 'input', uri: uriOf });
+  for (const schema of Object.values(schemas)) {
+    // Each comes as a document of its own, and an $id may not be a fragment.
+    delete schema.$id;
+    delete schema.$schema;
+  }
+  return schemas as Record<string, JsonSchema>;
+}

@@ -1,0 +1,82 @@
+import { z } from 'zod';
+
+/** Callers branch on these codes, so one may be added but never renamed. */
+export const PROBLEM_KINDS = {
+  bad_request: { status: 400, title: 'The HTTP request is not valid' },
+  malformed_json: { status: 400, title: 'The body is not valid JSON' },
+  invalid_utf8: { status: 400, title: 'The body is not valid UTF-8' },
+  nested_too_deeply: { status: 400, title: 'A field is nested too deeply' },
+  missing_field: { status: 400, title: 'A required field is missing' },
+  invalid_field: { status: 400, title: 'A field has a value that is not allowed' },
+  conflicting_fields: { status: 400, title: 'Two fields cannot be used together' },
+  duplicate_field: { status: 400, title: 'A field is given twice' },
+  unknown_field: { status: 400, title: 'A field is not known' },
+  unsupported_field: { status: 400, title: 'A field is not supported by this version' },
+  unauthorized: { status: 401, title: 'The key is missing or not known' },
+  forbidden: { status: 403, title: 'The key does not allow this call' },
+  trigger_not_found: { status: 404, title: 'The caller has no such trigger' },
+  caller_not_found: { status: 404, title: 'There is no such caller' },
+  route_not_found: { status: 404, title: 'There is no such route' },
+  method_not_allowed: { status: 405, title: 'The route does not take this method' },
+  request_timeout: { status: 408, title: 'The request arrived too slowly' },
+  already_delivered: { status: 409, title: 'The trigger has been delivered' },
+  already_rejected: { status: 409, title: 'The trigger was rejected' },
+  payload_too_large: { status: 413, title: 'The payload is too large' },
+  body_too_large: { status: 413, title: 'The body is too large' },
+  batch_too_large: { status: 413, title: 'The batch has too many triggers' },
+  unsupported_encoding: { status: 415, title: 'The body is compressed or in another encoding' },
+  idempotency_key_reused: { status: 422, title: 'The idempotency key belongs to another request' },
+  headers_too_large: { status: 431, title: 'The headers of the request are too large' },
+  internal_error: { status: 500, title: 'The service failed unexpectedly' },
+  unavailable: { status: 503, title: 'The service cannot answer at the moment' },
+} as const;
+
+export type ProblemCode = keyof typeof PROBLEM_KINDS;
+
+export const PROBLEM_CONTENT_TYPE = 'application/problem+json';
+
+export const problemSchema = z
+  .object({
+    type: z.string().describe('The code, as a URI.'),
+    title: z.string().describe('What the code means.'),
+    status: z.int().min(400).max(599).describe('The HTTP status.'),
+    code: z.string().describe('A stable name for the kind of problem.'),
+    detail: z.string().describe('What was wrong, and how to put it right.'),
+    field: z.string().optional().describe('The field, header or query parameter at fault.'),
+  })
+  .describe('An error, in the form of RFC 9457.');
+
+export type Problem = z.infer<typeof problemSchema>;
+
+export function problemOf(code: ProblemCode, detail: string, field?: string): Problem {
+  const { title, status } = PROBLEM_KINDS[code];
+  const problem = { type: `urn:tocsin:problem:${code}`, title, status, code, detail };
+  return field === undefined ? problem : { ...problem, field };
+}
+
+/** A refusal. Its text goes to the caller, so it never quotes a value: any could be a secret. */
+export class ProblemError extends Error {
+  override readonly name = 'ProblemError';
+
+  constructor(readonly problem: Problem) {
+    super(problem.detail);
+  }
+}
+
+export function refusal(code: ProblemCode, detail: string, field?: string): ProblemError {
+  return new ProblemError(problemOf(code, detail, field));
+}
+
+/** Makes a refusal a value, so that one item of a batch can fail without the others. */
+export function orProblem<Result>(work: () => Result): Result | Problem {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof ProblemError) return error.problem;
+    throw error;
+  }
+}
+
+export function isProblem(value: object): value is Problem {
+  return 'code' in value && 'detail' in value;
+}

@@ -1,0 +1,150 @@
+import { BODY_FORMATS, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, HTTP_METHODS } from '@tocsin/domain';
+import { z } from 'zod';
+import * as limits from './limits';
+import { EXAMPLE_INSTANT, type InstantFault, parseInstant } from './time';
+import { faultOfHeaders, faultOfUrl } from './webhook-rules';
+
+/* Every message here is worded to follow the name of its field. */
+
+export const DEFAULT_METHOD = 'POST';
+export const DEFAULT_BODY_FORMAT = 'envelope';
+
+/** Names that are kept for features to come. Ignoring one would break what it promises. */
+export const UNSUPPORTED_FIELDS: readonly string[] = [
+  'kafka',
+  'key',
+  'tags',
+  'queue',
+  'priority',
+  'precise',
+  'jitterSeconds',
+  'expiresAfterSeconds',
+];
+
+function numberBetween(min: number, max: number, kind: string): z.ZodNumber {
+  const error = `must be ${kind} from ${min} to ${max}, written without quotes.`;
+  return z.number(error).min(min, error).max(max, error);
+}
+
+const callbackUrl = z
+  .string('must be a string with an http or https URL.')
+  .max(limits.MAX_URL_LENGTH, `may have at most ${limits.MAX_URL_LENGTH} characters.`)
+  .check(({ value, issues }) => {
+    const message = faultOfUrl(value);
+    if (message !== undefined) issues.push({ code: 'custom', message, input: value });
+  });
+
+const INSTANT_FAULTS: Record<InstantFault, string> = {
+  not_a_time: `must be a string with an RFC 3339 date, time and offset, such as "${EXAMPLE_INSTANT}".`,
+  no_offset: 'has no offset, so it could mean several instants. Add Z for UTC, or one like +05:30.',
+  impossible: 'is not a date and time that exists. Check the month, day, time and offset.',
+};
+
+const instant = z.string(INSTANT_FAULTS.not_a_time).transform((text, { issues }) => {
+  const parsed = parseInstant(text);
+  if (typeof parsed === 'number') return parsed;
+  issues.push({ code: 'custom', message: INSTANT_FAULTS[parsed], input: text });
+  return z.NEVER;
+});
+
+const headers = z
+  .record(
+    z.string(),
+    z.string('must be a string.').nullable(),
+    'must be an object, such as {"Authorization": "Bearer …"}.',
+  )
+  .check(({ value, issues }) => {
+    const fault = issues.length === 0 ? faultOfHeaders(value) : undefined;
+    if (fault !== undefined) issues.push({ code: 'custom', input: value, ...fault });
+  });
+
+const backoffError = `must be an array of 1 to ${limits.MAX_BACKOFF_STEPS} waits, such as [10, 60].`;
+
+export const retrySchema = z
+  .strictObject(
+    {
+      maxAttempts: numberBetween(1, limits.MAX_ATTEMPTS, 'a whole number')
+        .int(`must be a whole number from 1 to ${limits.MAX_ATTEMPTS}.`)
+        .nullish()
+        .meta({ description: 'The first attempt counts.', default: DEFAULT_RETRY.maxAttempts }),
+      backoffSeconds: z
+        .array(numberBetween(0, limits.MAX_BACKOFF_SECONDS, 'a number of seconds'), backoffError)
+        .min(1, backoffError)
+        .max(limits.MAX_BACKOFF_STEPS, backoffError)
+        .nullish()
+        .meta({
+          description: 'The wait after each failure in turn. The last one repeats.',
+          default: DEFAULT_RETRY.backoffMs.map((waitMs) => waitMs / 1000),
+        }),
+      jitter: numberBetween(0, 1, 'a fraction').nullish().meta({
+        description: 'Each wait varies by up to this fraction, either way.',
+        default: DEFAULT_RETRY.jitter,
+      }),
+    },
+    'must be an object, such as {"maxAttempts": 3}.',
+  )
+  .describe('When to try again after a failed attempt.');
+
+const keyError = `must be text of 1 to ${limits.MAX_IDEMPOTENCY_KEY_LENGTH} characters, with no control characters or lone surrogates.`;
+
+export const idempotencyKeySchema = z
+  .string(keyError)
+  .min(1, keyError)
+  .max(limits.MAX_IDEMPOTENCY_KEY_LENGTH, keyError)
+  .refine((key) => !/[\p{Cc}\p{Cs}]/u.test(key), keyError);
+
+export const triggerRequestSchema = z
+  .strictObject({
+    callbackUrl: callbackUrl.describe('The http or https URL to call, without credentials.'),
+    delaySeconds: numberBetween(0, limits.MAX_DELAY_SECONDS, 'a number of seconds')
+      .nullish()
+      .describe('How long after acceptance to fire. A fraction rounds up to the millisecond.'),
+    fireAt: instant
+      .nullish()
+      .describe(
+        `When to fire: RFC 3339 with an offset, at most ${limits.MAX_YEARS_AHEAD} years ahead. A time that has passed fires at once.`,
+      ),
+    payload: z
+      .unknown()
+      .optional()
+      .describe(`Any JSON value of up to ${limits.MAX_PAYLOAD_BYTES} bytes, delivered unchanged.`),
+    method: z
+      .enum(HTTP_METHODS, `must be one of ${HTTP_METHODS.join(', ')}.`)
+      .nullish()
+      .meta({ description: 'GET sends no body, so it takes no payload.', default: DEFAULT_METHOD }),
+    headers: headers
+      .nullish()
+      .describe(
+        `Sent with each attempt: up to ${limits.MAX_HEADERS}, of ${limits.MAX_HEADERS_BYTES} bytes in all. Reads mask the values.`,
+      ),
+    bodyFormat: z
+      .enum(BODY_FORMATS, `must be one of ${BODY_FORMATS.join(', ')}.`)
+      .nullish()
+      .meta({
+        description: '`envelope` wraps the payload with the trigger id. `raw` sends it alone.',
+        default: DEFAULT_BODY_FORMAT,
+      }),
+    retry: retrySchema.nullish(),
+    timeoutSeconds: numberBetween(0.001, limits.MAX_TIMEOUT_SECONDS, 'a number of seconds')
+      .nullish()
+      .meta({
+        description: 'The time allowed for one attempt.',
+        default: DEFAULT_TIMEOUT_MS / 1000,
+      }),
+  })
+  .describe('A webhook to send later. Give one of `delaySeconds` and `fireAt`.');
+
+export const batchItemSchema = triggerRequestSchema
+  .extend({
+    idempotencyKey: idempotencyKeySchema
+      .nullish()
+      .describe('Does for this item what the `Idempotency-Key` header does for a single trigger.'),
+  })
+  .describe('A trigger in a batch. Give one of `delaySeconds` and `fireAt`.');
+
+/** The reader takes this apart itself and validates each item alone, so that it can fail alone. */
+export const batchRequestSchema = z
+  .strictObject({ triggers: z.array(batchItemSchema).max(limits.MAX_BATCH_TRIGGERS) })
+  .describe('Triggers that are accepted or refused one by one.');
+
+export type TriggerFields = z.output<typeof batchItemSchema>;

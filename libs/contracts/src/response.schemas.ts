@@ -1,0 +1,126 @@
+import { BODY_FORMATS, HTTP_METHODS, MAX_RESPONSE_BYTES } from '@tocsin/domain';
+import { z } from 'zod';
+import { problemSchema } from './problem';
+
+const instant = z.string().meta({ format: 'date-time' });
+const triggerId = z.string().describe('`trg_` and 28 letters and digits.');
+const fireAt = instant.describe('No attempt starts before this time.');
+const undecided = z
+  .literal('undecided')
+  .describe('The request is in the log, but its result was not known in time.');
+
+export const registeredSchema = z
+  .object({ triggerId, fireAt, status: z.literal('pending') })
+  .describe('A trigger that is safely in the log.');
+
+export const undecidedRegisterSchema = z
+  .object({ outcome: undecided, triggerId, fireAt })
+  .describe(
+    'Read this id later: it gives the trigger, an earlier one with the key, or a rejection.',
+  );
+
+export const batchAcceptedSchema = z
+  .object({
+    httpStatus: z.literal([200, 201, 202]).describe('What the item would get if sent alone.'),
+    triggerId,
+    fireAt,
+    outcome: undecided.optional(),
+  })
+  .describe('An item of a batch that is in the log.');
+
+export const batchFailedSchema = z
+  .object({
+    httpStatus: z.int().min(400).max(599).describe('What the item would get if sent alone.'),
+    error: problemSchema,
+  })
+  .describe('An item of a batch that failed.');
+
+export const batchResponseSchema = z
+  .object({ results: z.array(z.union([batchAcceptedSchema, batchFailedSchema])) })
+  .describe('One result for each item, in the same order.');
+
+export const cancelledSchema = z
+  .object({ triggerId, status: z.literal('cancelled') })
+  .describe('No attempt starts after this answer.');
+
+export const cancelAcceptedSchema = z
+  .object({
+    outcome: z
+      .enum(['in_flight', 'undecided'])
+      .describe(
+        '`in_flight`: the current attempt may still arrive, and is the last. `undecided`: the cancel is in the log, but its result was not known in time.',
+      ),
+  })
+  .describe('A cancel that may have come too late.');
+
+export const failureSchema = z
+  .object({
+    startedAt: instant,
+    durationMs: z.number(),
+    statusCode: z.int().nullable().describe('Null if no response came.'),
+    error: z.string().nullable().describe('Why the attempt failed.'),
+    response: z.string().describe(`Up to ${MAX_RESPONSE_BYTES} bytes of the response's body.`),
+  })
+  .describe('An attempt that failed.');
+
+export const triggerViewSchema = z
+  .object({
+    triggerId,
+    status: z.enum(['pending', 'in_flight', 'delivered', 'failed', 'cancelled']),
+    fireAt,
+    acceptedAt: instant,
+    endedAt: instant.nullable().describe('When it was delivered, failed or was cancelled.'),
+    attempts: z.int().describe('How many attempts have finished.'),
+    nextAttemptAt: instant.nullable().describe('Null unless the trigger is pending.'),
+    lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
+    failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
+    cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),
+    callbackUrl: z.string(),
+    method: z.enum(HTTP_METHODS),
+    headers: z.record(z.string(), z.string()).describe('Each value is masked.'),
+    bodyFormat: z.enum(BODY_FORMATS),
+    timeoutSeconds: z.number(),
+    retry: z.object({
+      maxAttempts: z.int(),
+      backoffSeconds: z.array(z.number()),
+      jitter: z.number(),
+    }),
+    idempotencyKey: z.string().nullable(),
+    payload: z.unknown().optional().describe('The registered bytes. Left out if there were none.'),
+  })
+  .describe('A trigger and how far it has come.');
+
+export const rejectedViewSchema = z
+  .object({
+    triggerId,
+    status: z.literal('rejected'),
+    fireAt,
+    endedAt: instant,
+    attempts: z.literal(0),
+    nextAttemptAt: z.null(),
+    lastError: z.string(),
+    problem: problemSchema,
+  })
+  .describe('A register that was answered 202 and then refused.');
+
+export const clusterSchema = z
+  .object({
+    partitions: z.array(
+      z.object({
+        partition: z.int(),
+        owner: z.string().nullable(),
+        epoch: z.int().nullable(),
+      }),
+    ),
+  })
+  .describe("Each partition's owner, by URL, and its epoch. Both are null if no owner answers.");
+
+export type Registered = z.infer<typeof registeredSchema>;
+export type UndecidedRegister = z.infer<typeof undecidedRegisterSchema>;
+export type RegisterAccepted = z.infer<typeof batchAcceptedSchema>;
+export type RegisterResult = RegisterAccepted | z.infer<typeof batchFailedSchema>;
+export type Cancelled = z.infer<typeof cancelledSchema>;
+export type CancelAccepted = z.infer<typeof cancelAcceptedSchema>;
+export type TriggerView = z.infer<typeof triggerViewSchema>;
+export type RejectedView = z.infer<typeof rejectedViewSchema>;
+export type Cluster = z.infer<typeof clusterSchema>;
