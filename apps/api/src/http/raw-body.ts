@@ -1,0 +1,75 @@
+import { MAX_BODY_BYTES, type Problem, problemOf, REQUEST_TIMEOUT_MS } from '@tocsin/contracts';
+import type { Clock } from '@tocsin/system';
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
+import { sendProblem } from './replies';
+
+const METHODS_WITH_BODIES = ['POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
+
+const TOO_LARGE = problemOf(
+  'body_too_large',
+  `The body is over the limit of ${MAX_BODY_BYTES} bytes. Send smaller payloads, or fewer at once.`,
+);
+
+export const TOO_SLOW = problemOf(
+  'request_timeout',
+  `The request did not arrive within ${REQUEST_TIMEOUT_MS / 1000} seconds. Send it again.`,
+);
+
+/**
+ * Gives each request its body as a Buffer, or undefined if it has none. Fastify's own reader is
+ * turned off: it refuses some content types, has no time limit while the server closes, and binds
+ * an AsyncResource for every request, which is costly on Node 20.
+ */
+export function useRawBodies(fastify: FastifyInstance, clock: Clock): void {
+  for (const method of METHODS_WITH_BODIES) {
+    fastify.addHttpMethod(method, { hasBody: false, overrideExisting: true });
+  }
+  fastify.addHook('onRequest', (request, reply, next) => {
+    const { headers } = request;
+    const declaredBytes = Number(headers['content-length'] ?? 0);
+    if (request.is404 || (declaredBytes === 0 && headers['transfer-encoding'] === undefined))
+      next();
+    else if (declaredBytes > MAX_BODY_BYTES) sendProblem(reply, TOO_LARGE);
+    else collect(request, reply, clock, next);
+  });
+}
+
+function collect(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  clock: Clock,
+  next: () => void,
+): void {
+  const { raw } = request;
+  const chunks: Buffer[] = [];
+  let sizeBytes = 0;
+  const timer = clock.after(REQUEST_TIMEOUT_MS, () => refuse(TOO_SLOW));
+
+  function stop(): void {
+    timer.cancel();
+    raw.off('data', take).off('end', finish);
+  }
+
+  /** The rest is read and dropped. Hanging up on a client that is still writing loses the answer. */
+  function refuse(problem: Problem): void {
+    stop();
+    chunks.length = 0;
+    sendProblem(reply, problem);
+  }
+
+  function take(chunk: Buffer): void {
+    sizeBytes += chunk.length;
+    if (sizeBytes > MAX_BODY_BYTES) refuse(TOO_LARGE);
+    else chunks.push(chunk);
+  }
+
+  function finish(): void {
+    timer.cancel();
+    request.body = chunks.length > 1 ? Buffer.concat(chunks, sizeBytes) : chunks[0];
+    chunks.length = 0;
+    next();
+  }
+
+  // An error here means that the client has gone, so there is no one to answer.
+  raw.on('data', take).on('end', finish).on('error', stop);
+}

@@ -1,0 +1,3 @@
+export const GATEWAY = Symbol('Gateway');
+export const CALLERS = Symbol('Callers');
+export const HOST = Symbol('Host');
