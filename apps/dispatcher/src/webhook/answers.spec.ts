@@ -1,0 +1,127 @@
+import { execFileSync } from 'node:child_process';
+import { createServer as createHttpsServer } from 'node:https';
+import { createServer, Socket } from 'node:net';
+import { MAX_RESPONSE_BYTES } from '@tocsin/domain';
+import { systemClock } from '@tocsin/system';
+import { Dialer } from './dialer';
+import { closeOf, Rig } from './testing/rig';
+
+let rig;
+beforeEach(() => (rig = new Rig(systemClock)));
+afterEach(() => {
+  jest.restoreAllMocks();
+  return rig.stop();
+});
+
+const replying = (reply) =>
+  rig.listen(createServer((socket) => socket.once('data', () => socket.end(reply))));
+
+describe("a receiver's answer", () => {
+  it('fails on a redirect, which is not followed', async () => {
+    const receiver = await rig.receiver(({ response }, index) =>
+      response.writeHead(index === 0 ? 302 : 200, { Location: '/page' }).end(),
+    );
+    expect((await rig.send(receiver.url)).result).toMatchObject({
+      statusCode: 302,
+      error: 'the receiver answered 302; redirects are not followed',
+    });
+    expect(receiver.arrivals).toHaveLength(1);
+  });
+
+  it.each([
+    ['120', 120_000],
+    ['Fri, 01 Jan 2100 00:00:00 GMT', 86_400_000],
+    ['nonsense', null],
+  ])('passes on Retry-After: %s', async (header, retryAfterMs) => {
+    const { url } = await rig.receiver(({ response }) =>
+      response.writeHead(429, { 'Retry-After': header }).end('slow down'),
+    );
+    expect(await rig.send(url)).toMatchObject({
+      result: { statusCode: 429, response: Buffer.from('slow down') },
+      retryAfterMs,
+    });
+  });
+
+  it('is not read to its end if it has none', async () => {
+    const { url, sockets } = await rig.receiver(({ response }) => {
+      response.writeHead(500).write('start');
+      const pour = () => response.write('x'.repeat(10_000), (error) => error ?? setImmediate(pour));
+      pour();
+    });
+    const { result } = await rig.send(url, { timeoutMs: 300_000 });
+    expect(String(result.response)).toBe('start'.padEnd(MAX_RESPONSE_BYTES, 'x'));
+    await closeOf(sockets[0]);
+  });
+
+  it.each([
+    ['a broken body', 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc'],
+    ['a body that ends with the socket', 'HTTP/1.0 200 OK\r\n\r\nabc'],
+    ['an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n'],
+    ['early hints', 'HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n'],
+  ])('succeeds with %s', async (_name, reply) => {
+    const { url } = await replying(reply);
+    expect((await rig.send(url)).result).toMatchObject({ statusCode: 200, error: null });
+  });
+
+  it.each([
+    ['SSH-2.0-OpenSSH\r\n', 'the answer is not valid HTTP'],
+    ['HTTP/1.1 103 Early Hints\r\n\r\n', 'the connection was closed before an answer came'],
+    ['', 'the connection was closed before an answer came'],
+  ])('fails, after one request, if it is %j', async (reply, error) => {
+    const { url, sockets } = await replying(reply);
+    expect((await rig.send(url)).result).toMatchObject({ statusCode: null, error });
+    expect(sockets).toHaveLength(1);
+  });
+
+  it('stops the upload if it comes early', async () => {
+    const server = createServer((socket) =>
+      socket.once('data', () =>
+        socket.pause().write('HTTP/1.1 413 No\r\nContent-Length: 0\r\n\r\n'),
+      ),
+    );
+    const { url, sockets } = await rig.listen(server);
+    const payload = 'x'.repeat(32 * 2 ** 20);
+    expect((await rig.send(url, { payload })).result.statusCode).toBe(413);
+    await closeOf(sockets[0].resume());
+    expect(sockets[0].bytesRead).toBeLessThan(payload.length);
+  });
+});
+
+describe('a connection that fails', () => {
+  it('spends the attempt if it is refused', async () => {
+    const server = createServer();
+    const { url } = await rig.listen(server);
+    server.close();
+    expect((await rig.send(`${url}/?token=hunter2`)).result.error).toBe(
+      'the connection was refused',
+    );
+  });
+
+  it('refuses a self-signed certificate', async () => {
+    const request = 'req -x509 -newkey rsa:2048 -nodes -subj /CN=127.0.0.1 -keyout - -days 1';
+    const pem = execFileSync('openssl', request.split(' '), { stdio: 'pipe' });
+    const onRequest = jest.fn();
+    const { url } = await rig.listen(
+      createHttpsServer({ key: pem, cert: pem }, onRequest),
+      'https',
+    );
+    expect((await rig.send(url)).result.error).toBe('the TLS certificate is self-signed');
+    expect(onRequest).not.toHaveBeenCalled();
+  });
+
+  const fault = (code, address) => Object.assign(new Error('connect'), { code, address });
+
+  it.each([
+    ['NotTried', 'no descriptors', fault('EMFILE')],
+    ['NotTried', 'no ports', fault('EADDRNOTAVAIL', '127.0.0.1')],
+    [
+      'Tried',
+      'no IPv6 and a refusal',
+      new AggregateError([fault('EADDRNOTAVAIL', '::1'), fault('ECONNREFUSED', '127.0.0.1')]),
+    ],
+  ])('is %s with %s', async (type, _name, error) => {
+    const { url } = await rig.receiver();
+    jest.spyOn(Dialer.prototype, 'open').mockImplementation(() => new Socket().destroy(error));
+    expect((await rig.send(url)).type).toBe(type);
+  });
+});

@@ -1,0 +1,179 @@
+import type { Clock, Timer } from '@tocsin/system';
+import { Connection } from './connection';
+import { Dialer } from './dialer';
+import { Line } from './line';
+
+/** Something that needs a connection. It gets exactly one of the two calls. */
+export interface Borrower {
+  /** It is not worth serving after this moment. */
+  readonly startBy: number;
+  /** The connection is the borrower's until it releases it. */
+  start(connection: Connection): void;
+  giveUp(reason: string): void;
+}
+
+export interface PoolLimits {
+  readonly connectionsPerOrigin: number;
+  readonly connectionsInAll: number;
+}
+
+interface Waiter {
+  readonly borrower: Borrower;
+  /** Takes it out of its line. */
+  readonly leave: () => void;
+}
+
+interface Origin {
+  readonly dialer: Dialer;
+  readonly waiting: Line<Waiter>;
+  /** Used from the end, so that the surplus of a burst stays idle and closes. */
+  readonly idle: Connection[];
+  connections: number;
+}
+
+/** Lends connections, to each origin's borrowers in order. An unused origin is forgotten. */
+export class ConnectionPool {
+  private readonly origins = new Map<string, Origin>();
+  /** Origins that wait because of the limit on all connections, in turn. */
+  private readonly starved = new Set<Origin>();
+  private readonly released: Connection[] = [];
+  private isPassingOn = false;
+  private connections = 0;
+
+  constructor(
+    private readonly limits: PoolLimits,
+    private readonly clock: Clock,
+  ) {}
+
+  borrow(originName: string, borrower: Borrower): void {
+    const origin = this.originOf(originName);
+    const connection = origin.idle.pop() ?? this.connectionFor(origin);
+    if (connection === undefined) this.wait(origin, borrower);
+    else borrower.start(connection);
+  }
+
+  release(connection: Connection): void {
+    // A borrower can release while it starts, and a long line of those would overflow the stack.
+    this.released.push(connection);
+    if (this.isPassingOn) return;
+    this.isPassingOn = true;
+    for (let next = this.released.pop(); next; next = this.released.pop()) this.passOn(next);
+    this.isPassingOn = false;
+  }
+
+  giveUpWaiting(reason: string): void {
+    for (const origin of this.origins.values()) {
+      for (let waiter = origin.waiting.first; waiter; waiter = origin.waiting.first) {
+        waiter.leave();
+        waiter.borrower.giveUp(reason);
+      }
+    }
+  }
+
+  closeIdle(): void {
+    for (const origin of this.origins.values()) {
+      for (const connection of origin.idle.splice(0)) this.discard(origin, connection);
+    }
+  }
+
+  private originOf(name: string): Origin {
+    let origin = this.origins.get(name);
+    if (origin === undefined) {
+      origin = { dialer: new Dialer(name), waiting: new Line(), idle: [], connections: 0 };
+      this.origins.set(name, origin);
+    }
+    return origin;
+  }
+
+  private connectionFor(origin: Origin): Connection | undefined {
+    if (origin.waiting.first !== undefined) return undefined;
+    if (origin.connections >= this.limits.connectionsPerOrigin) return undefined;
+    const hasRoom = this.connections < this.limits.connectionsInAll || this.closeOneIdle();
+    return hasRoom ? this.add(origin) : undefined;
+  }
+
+  private closeOneIdle(): boolean {
+    if (this.starved.size > 0) return false;
+    for (const origin of this.origins.values()) {
+      const connection = origin.idle.shift();
+      if (connection === undefined) continue;
+      this.discard(origin, connection);
+      return true;
+    }
+    return false;
+  }
+
+  private wait(origin: Origin, borrower: Borrower): void {
+    const leave = (): void => {
+      timer.cancel();
+      origin.waiting.leave(place);
+      if (origin.waiting.first !== undefined) return;
+      this.starved.delete(origin);
+      this.forgetIfUnused(origin);
+    };
+    const place = origin.waiting.join({ borrower, leave });
+    const timer: Timer = this.clock.after(borrower.startBy - this.clock.now() + 1, () => {
+      leave();
+      borrower.giveUp('no connection came free in time');
+    });
+    if (origin.connections < this.limits.connectionsPerOrigin) this.starved.add(origin);
+  }
+
+  private passOn(connection: Connection): void {
+    const origin = this.originOf(connection.dialer.origin);
+    const needy = this.starved.size === 0 ? undefined : this.nextStarved(origin);
+    if (needy !== undefined) {
+      this.discard(origin, connection);
+      if (origin.waiting.first !== undefined) this.starved.add(origin);
+      const replacement = this.add(needy);
+      if (needy.connections >= this.limits.connectionsPerOrigin) this.starved.delete(needy);
+      this.serve(needy, replacement);
+    } else if (origin.waiting.first !== undefined) {
+      this.serve(origin, connection);
+    } else if (connection.isOpen) {
+      origin.idle.push(connection);
+    } else {
+      this.discard(origin, connection);
+    }
+  }
+
+  /** The origin whose turn it is, if it needs the place more than the one that has it. */
+  private nextStarved(holder: Origin): Origin | undefined {
+    const [next] = this.starved;
+    if (next === undefined) return undefined;
+    this.starved.delete(next);
+    this.starved.add(next);
+    // A move costs a handshake, so it has to make the shares more even or end a complete wait.
+    const isNeedier = next.connections === 0 || next.connections + 1 < holder.connections;
+    return isNeedier || holder.waiting.first === undefined ? next : undefined;
+  }
+
+  private serve(origin: Origin, connection: Connection): void {
+    const waiter = origin.waiting.first;
+    waiter?.leave();
+    waiter?.borrower.start(connection);
+  }
+
+  private add(origin: Origin): Connection {
+    origin.connections++;
+    this.connections++;
+    return new Connection(origin.dialer, (closed) => {
+      const index = origin.idle.indexOf(closed);
+      if (index < 0) return;
+      origin.idle.splice(index, 1);
+      this.discard(origin, closed);
+    });
+  }
+
+  private discard(origin: Origin, connection: Connection): void {
+    connection.sever();
+    origin.connections--;
+    this.connections--;
+    this.forgetIfUnused(origin);
+  }
+
+  private forgetIfUnused(origin: Origin): void {
+    if (origin.connections > 0 || origin.waiting.first !== undefined) return;
+    this.origins.delete(origin.dialer.origin);
+  }
+}

@@ -1,0 +1,91 @@
+import type { Socket } from 'node:net';
+import { type buildConnector, Client, type Dispatcher } from 'undici';
+import type { Dialer } from './dialer';
+
+const CLIENT_OPTIONS: Client.Options = {
+  // An attempt's own time-out is the only one.
+  headersTimeout: 0,
+  bodyTimeout: 0,
+  // Without a hint from the receiver, close an idle socket before the 5 s that many servers allow.
+  keepAliveTimeout: 4000,
+  keepAliveMaxTimeout: 60_000,
+  keepAliveTimeoutThreshold: 500,
+};
+
+const CONTINUE = Buffer.from('HTTP/1.1 100');
+
+const ignore = (): void => undefined;
+
+/**
+ * At most one socket, carrying one request at a time. Undici's own pool would hide whether a socket
+ * was used before, and would let a connect go on after its attempt has ended.
+ */
+export class Connection {
+  /** Whether an earlier request was answered on the present socket. */
+  isReused = false;
+  /** Whether any byte has come since the present request was written. */
+  hasHeardBack = false;
+  private client: Client | undefined;
+  private socket: Socket | undefined;
+
+  constructor(
+    readonly dialer: Dialer,
+    private readonly onClosed: (connection: Connection) => void,
+  ) {}
+
+  get isOpen(): boolean {
+    return this.socket !== undefined && !this.socket.destroyed;
+  }
+
+  dispatch(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
+    this.hasHeardBack = false;
+    this.client ??= new Client(this.dialer.origin, { ...CLIENT_OPTIONS, connect: this.connect });
+    this.client.dispatch(request, handler);
+  }
+
+  /** The answer has been read to its end. */
+  markAnswered(): void {
+    // A receiver can answer before it has read the request, and the rest must not follow.
+    if (this.socket?.writableLength === 0) this.isReused = true;
+    else this.sever();
+  }
+
+  /** Nothing more is written after this, though the next request can open a new socket. */
+  sever(): void {
+    const { client, socket } = this;
+    this.client = this.socket = undefined;
+    this.isReused = false;
+    client?.destroy(null, ignore);
+    socket?.destroy();
+  }
+
+  private readonly connect: buildConnector.connector = (_options, callback) => {
+    const socket = this.dialer.dial((error) => {
+      if (error) callback(error, null);
+      else callback(null, socket);
+    });
+    this.socket = socket;
+    this.isReused = this.hasHeardBack = false;
+    this.watchReads(socket);
+    socket.once('close', () => {
+      if (this.socket === socket) this.onClosed(this);
+    });
+  };
+
+  private watchReads(socket: Socket): void {
+    const read = socket.read.bind(socket);
+    socket.read = (size?: number): Buffer | null => {
+      const chunk = read(size) as Buffer | null;
+      if (chunk === null || this.hasHeardBack || this.socket !== socket) return chunk;
+      this.hasHeardBack = true;
+      // Some servers send "100 Continue" unasked. Undici drops the connection at that, and skips
+      // every other interim status, so it is shown a 102.
+      if (startsWithContinue(chunk)) chunk.write('2', CONTINUE.length - 1);
+      return chunk;
+    };
+  }
+}
+
+function startsWithContinue(chunk: Buffer): boolean {
+  return CONTINUE.every((byte, index) => chunk[index] === byte);
+}

@@ -1,0 +1,187 @@
+import { MAX_ERROR_LENGTH, MAX_RESPONSE_BYTES } from '@tocsin/domain';
+import type { Clock, Timer } from '@tocsin/system';
+import type { Dispatcher } from 'undici';
+import type { Attempt, SendOutcome } from '../sender';
+import type { Connection } from './connection';
+import {
+  describeFault,
+  describeStatus,
+  faultCodeOf,
+  isLocalFault,
+  isReset,
+  isSuccess,
+} from './failures';
+import { retryAfterMs } from './retry-after';
+
+/** A body is read only to free its socket. Past this, a new socket is cheaper. */
+const MAX_DRAINED_BYTES = 64 * 1024;
+
+/** A timer this late means that the process was not running, so the receiver is not to blame. */
+const PAUSE_MS = 1000;
+
+/** The reset of an idle socket comes within a round trip. A later one is about the request. */
+const MAX_STALE_RESET_MS = 1000;
+
+/** However late an attempt reaches us, a receiver that accepts this fast has done nothing wrong. */
+const MIN_CONNECT_MS = 1000;
+
+export const NO_RESPONSE = Buffer.alloc(0);
+export const TOO_LATE = 'too little of the lease was left';
+
+type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+/** One attempt on a borrowed connection, from its start to its outcome. */
+export class Exchange implements Dispatcher.DispatchHandler {
+  private readonly startedAt: number;
+  /** This and `writtenTick` are on the monotonic clock. */
+  private readonly startedTick: number;
+  private writtenTick: number | undefined;
+  private timeout: Timer | undefined;
+  private connectTimeout: Timer | undefined;
+  private statusCode: number | null = null;
+  private retryAfterMs: number | null = null;
+  private response = NO_RESPONSE;
+  private bodyBytes = 0;
+  private isOver = false;
+
+  constructor(
+    private readonly attempt: Attempt,
+    private readonly request: Dispatcher.DispatchOptions,
+    private readonly connection: Connection,
+    private readonly clock: Clock,
+    private readonly done: (outcome: SendOutcome) => void,
+  ) {
+    this.startedAt = clock.now();
+    this.startedTick = clock.monotonic();
+  }
+
+  /**
+   * @param windowMs How long there was until `startBy` before the attempt waited for a connection.
+   *   A receiver gets all of it to accept in, so that our own queue never costs it an attempt.
+   */
+  begin(windowMs: number): void {
+    const { timeoutMs } = this.attempt.delivery;
+    this.timeout = this.clock.after(timeoutMs, () => {
+      // Timers run before sockets are read, and an answer that is already here should count.
+      this.timeout = this.clock.after(0, () => this.expire(timeoutMs));
+    });
+    const connectMs = Math.max(windowMs, MIN_CONNECT_MS);
+    if (!this.connection.isOpen && connectMs < timeoutMs) {
+      this.connectTimeout = this.clock.after(connectMs, () => this.expire(connectMs));
+    }
+    this.connection.dispatch(this.request, this);
+  }
+
+  /** Ends it now, for a reason of ours. A status that has come still stands. */
+  abandon(reason: string): void {
+    if (this.isOver) return;
+    this.cutOff(
+      this.statusCode === null ? { type: 'NotTried', reason } : this.answered(this.statusCode),
+    );
+  }
+
+  /** Undici calls this just before it writes the request. */
+  onRequestStart(controller: Dispatcher.DispatchController): void {
+    const tick = this.clock.monotonic();
+    const isOutOfTime = tick - this.startedTick >= this.attempt.delivery.timeoutMs;
+    if (isOutOfTime || this.clock.now() > this.attempt.startBy) this.abandon(TOO_LATE);
+    if (this.isOver) {
+      controller.abort(new Error('The attempt is over'));
+      return;
+    }
+    this.writtenTick = tick;
+    this.connectTimeout?.cancel();
+  }
+
+  onResponseStart(_controller: unknown, statusCode: number, headers: ResponseHeaders): void {
+    if (statusCode < 200) return;
+    this.statusCode = statusCode;
+    if (isSuccess(statusCode)) return;
+    this.retryAfterMs = retryAfterMs(headers['retry-after'], this.clock.now());
+  }
+
+  onResponseData(_controller: unknown, chunk: Buffer): void {
+    if (this.isOver || this.statusCode === null) return;
+    this.bodyBytes += chunk.length;
+    if (!isSuccess(this.statusCode) && this.response.length < MAX_RESPONSE_BYTES) {
+      // A copy, since a slice would keep the socket's whole read buffer alive.
+      const length = Math.min(this.bodyBytes, MAX_RESPONSE_BYTES);
+      this.response = Buffer.concat([this.response, chunk], length);
+    }
+    if (this.bodyBytes > MAX_DRAINED_BYTES) this.cutOff(this.answered(this.statusCode));
+  }
+
+  onResponseEnd(): void {
+    if (this.isOver || this.statusCode === null) return;
+    this.stop();
+    this.connection.markAnswered();
+    this.done(this.answered(this.statusCode));
+  }
+
+  onResponseError(_controller: unknown, error: Error): void {
+    if (this.isOver) return;
+    const code = faultCodeOf(error);
+    if (this.statusCode !== null) {
+      this.cutOff(this.answered(this.statusCode));
+    } else if (isLocalFault(code)) {
+      this.abandon(`this host is short of a resource (${code})`);
+    } else if (isReset(code) && this.wasSocketStale()) {
+      // The new socket is not a reused one, so this happens once at most.
+      this.connection.sever();
+      this.writtenTick = undefined;
+      this.connection.dispatch(this.request, this);
+    } else {
+      this.cutOff(this.tried(describeFault(code)));
+    }
+  }
+
+  /** Whether the receiver had closed the socket as idle while the request was on its way. */
+  private wasSocketStale(): boolean {
+    if (!this.connection.isReused) return false;
+    if (this.writtenTick === undefined) return true;
+    const heldMs = this.clock.monotonic() - this.writtenTick;
+    return !this.connection.hasHeardBack && heldMs < MAX_STALE_RESET_MS;
+  }
+
+  private expire(limitMs: number): void {
+    const lateMs = this.clock.monotonic() - this.startedTick - limitMs;
+    if (this.statusCode !== null) {
+      this.cutOff(this.answered(this.statusCode));
+    } else if (lateMs >= PAUSE_MS) {
+      this.abandon('this process was paused during the attempt');
+    } else {
+      const missing = this.writtenTick === undefined ? 'accept the connection' : 'answer';
+      this.cutOff(this.tried(`timed out: the receiver did not ${missing} in ${limitMs / 1000} s`));
+    }
+  }
+
+  private answered(statusCode: number): SendOutcome {
+    return this.tried(isSuccess(statusCode) ? null : describeStatus(statusCode));
+  }
+
+  private tried(error: string | null): SendOutcome {
+    return {
+      type: 'Tried',
+      result: {
+        startedAt: this.startedAt,
+        durationMs: Math.round(this.clock.monotonic() - this.startedTick),
+        statusCode: this.statusCode,
+        error: error?.slice(0, MAX_ERROR_LENGTH) ?? null,
+        response: this.response,
+      },
+      retryAfterMs: this.retryAfterMs,
+    };
+  }
+
+  private cutOff(outcome: SendOutcome): void {
+    this.stop();
+    this.connection.sever();
+    this.done(outcome);
+  }
+
+  private stop(): void {
+    this.isOver = true;
+    this.timeout?.cancel();
+    this.connectTimeout?.cancel();
+  }
+}

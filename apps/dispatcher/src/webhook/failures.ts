@@ -1,0 +1,69 @@
+import { isIPv6 } from 'node:net';
+import { codeOf } from '@tocsin/system';
+
+/** This host has run out of something. `EBUSY` is a name look-up that got no file descriptor. */
+const LOCAL_CODES = new Set([
+  'EMFILE',
+  'ENFILE',
+  'ENOBUFS',
+  'ENOMEM',
+  'EADDRNOTAVAIL',
+  'EADDRINUSE',
+  'EAI_MEMORY',
+  'EBUSY',
+]);
+
+const RESET_CODES = new Set(['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET']);
+
+const WORDS: Readonly<Record<string, string>> = {
+  ECONNREFUSED: 'the connection was refused',
+  ECONNRESET: 'the connection was reset before an answer came',
+  EPIPE: 'the connection was closed while the request was being sent',
+  UND_ERR_SOCKET: 'the connection was closed before an answer came',
+  ETIMEDOUT: 'the connection timed out',
+  EHOSTUNREACH: 'the host is unreachable',
+  ENETUNREACH: 'the network is unreachable',
+  ENOTFOUND: 'the host name was not found',
+  EAI_AGAIN: 'the host name could not be looked up',
+  UND_ERR_HEADERS_OVERFLOW: "the answer's headers are too large",
+  UND_ERR_INVALID_ARG: 'a header of the request is not valid HTTP',
+  CERT_HAS_EXPIRED: 'the TLS certificate has expired',
+  DEPTH_ZERO_SELF_SIGNED_CERT: 'the TLS certificate is self-signed',
+  ERR_TLS_CERT_ALTNAME_INVALID: 'the TLS certificate is for another host',
+  ERR_SSL_WRONG_VERSION_NUMBER: 'the receiver does not speak TLS on this port',
+};
+
+export const isLocalFault = (code: string): boolean => LOCAL_CODES.has(code);
+
+export const isReset = (code: string): boolean => RESET_CODES.has(code);
+
+/**
+ * A name with several addresses fails with an error for each. Those of IPv6 come last, since on a
+ * host without IPv6 they say nothing about the receiver.
+ */
+export function faultCodeOf(error: Error): string {
+  const causes: unknown[] = 'errors' in error && Array.isArray(error.errors) ? error.errors : [];
+  const cause = causes.find((each) => !isAboutIPv6(each)) ?? error;
+  return codeOf(cause) ?? error.name;
+}
+
+function isAboutIPv6(error: unknown): boolean {
+  return isIPv6((error as { address?: string }).address ?? '');
+}
+
+/** Built from the code alone: an error's message can quote the URL, a header or the answer. */
+export function describeFault(code: string): string {
+  const words = WORDS[code];
+  if (words !== undefined) return words;
+  if (code === 'HTTPParserError' || code.startsWith('HPE_')) return 'the answer is not valid HTTP';
+  if (/CERT|UNABLE_TO_/.test(code)) return `the TLS certificate is not trusted (${code})`;
+  if (/SSL|TLS|^EPROTO$/.test(code)) return `the TLS handshake failed (${code})`;
+  return `the request failed (${code})`;
+}
+
+export const isSuccess = (statusCode: number): boolean => statusCode >= 200 && statusCode < 300;
+
+export function describeStatus(statusCode: number): string {
+  const isRedirect = statusCode >= 300 && statusCode < 400;
+  return `the receiver answered ${statusCode}${isRedirect ? '; redirects are not followed' : ''}`;
+}

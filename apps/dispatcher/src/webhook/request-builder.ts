@@ -1,0 +1,131 @@
+import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
+import { unescape } from 'node:querystring';
+import type { Dispatcher } from 'undici';
+import type { Attempt } from '../sender';
+
+/** A callback URL, taken apart. */
+export interface Address {
+  readonly origin: string;
+  readonly path: string;
+  /** The Basic credentials, if the URL has a user name or a password. */
+  readonly authorization: string | undefined;
+}
+
+const MAX_CACHED_ADDRESSES = 1000;
+const MAX_CACHED_SECRETS = 10_000;
+
+const USER_AGENT = 'Tocsin';
+
+/** Headers that frame the request or vouch for it. The API refuses them, and this makes sure. */
+const RESERVED_HEADER =
+  /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|x-trigger-(?:id|attempt|scheduled-at)|webhook-(?:id|timestamp|signature))$/;
+
+const CLOSING_BRACE = '}'.charCodeAt(0);
+
+/** Turns attempts into signed requests. */
+export class RequestBuilder {
+  private readonly addresses = new Map<string, Address>();
+  private readonly keys = new Map<string, KeyObject>();
+
+  /** Undefined unless it is an http or https URL. */
+  addressOf(url: string): Address | undefined {
+    const known = this.addresses.get(url);
+    if (known !== undefined) return known;
+    const address = parseAddress(url);
+    return address && remember(this.addresses, MAX_CACHED_ADDRESSES, url, address);
+  }
+
+  build(
+    attempt: Attempt,
+    address: Address,
+    secrets: readonly string[],
+    now: number,
+  ): Dispatcher.DispatchOptions {
+    const { triggerId, delivery } = attempt;
+    const body = bodyOf(attempt);
+    const timestamp = String(Math.floor(now / 1000));
+
+    const headers: string[] = [];
+    let contentType = body === null ? undefined : 'application/json';
+    let userAgent: string | undefined = USER_AGENT;
+    let { authorization } = address;
+    for (const { name, value } of delivery.target.headers) {
+      const lowerName = name.toLowerCase();
+      if (RESERVED_HEADER.test(lowerName)) continue;
+      if (lowerName === 'content-type') contentType = undefined;
+      else if (lowerName === 'user-agent') userAgent = undefined;
+      else if (lowerName === 'authorization') authorization = undefined;
+      headers.push(name, value);
+    }
+    if (contentType !== undefined) headers.push('Content-Type', contentType);
+    if (userAgent !== undefined) headers.push('User-Agent', userAgent);
+    if (authorization !== undefined) headers.push('Authorization', authorization);
+    headers.push('X-Trigger-Id', triggerId);
+    headers.push('X-Trigger-Attempt', String(attempt.attempt));
+    headers.push('X-Trigger-Scheduled-At', new Date(attempt.fireAt).toISOString());
+    headers.push('webhook-id', triggerId);
+    headers.push('webhook-timestamp', timestamp);
+    headers.push('webhook-signature', this.sign(`${triggerId}.${timestamp}.`, body, secrets));
+    return { method: delivery.target.method, path: address.path, headers, body };
+  }
+
+  /** Standard Webhooks: one signature for each secret, so that either verifies during a rotation. */
+  private sign(preamble: string, body: Buffer | null, secrets: readonly string[]): string {
+    let signatures = '';
+    for (const secret of secrets) {
+      const hmac = createHmac('sha256', this.keyOf(secret)).update(preamble);
+      if (body !== null) hmac.update(body);
+      signatures += `${signatures === '' ? '' : ' '}v1,${hmac.digest('base64')}`;
+    }
+    return signatures;
+  }
+
+  private keyOf(secret: string): KeyObject {
+    const known = this.keys.get(secret);
+    if (known !== undefined) return known;
+    const key = createSecretKey(secret.replace(/^whsec_/, ''), 'base64');
+    return remember(this.keys, MAX_CACHED_SECRETS, secret, key);
+  }
+}
+
+/** A full cache starts afresh: a miss costs less than keeping the order of use would. */
+function remember<Value>(
+  cache: Map<string, Value>,
+  limit: number,
+  key: string,
+  value: Value,
+): Value {
+  if (cache.size >= limit) cache.clear();
+  cache.set(key, value);
+  return value;
+}
+
+function parseAddress(text: string): Address | undefined {
+  let url: URL;
+  try {
+    url = new URL(text);
+  } catch {
+    return undefined;
+  }
+  const { protocol, origin, pathname, search, username, password } = url;
+  if (protocol !== 'http:' && protocol !== 'https:') return undefined;
+  const authorization =
+    username === '' && password === ''
+      ? undefined
+      : `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
+  return { origin, path: pathname + search, authorization };
+}
+
+function bodyOf({ triggerId, delivery: { target, payload } }: Attempt): Buffer | null {
+  if (target.method === 'GET') return null;
+  if (target.bodyFormat === 'raw') return payload;
+  if (payload === null) return Buffer.from(`{"triggerId":"${triggerId}"}`);
+
+  // The payload is spliced in, never parsed. An id is ASCII that needs no escapes.
+  const opening = `{"triggerId":"${triggerId}","payload":`;
+  const body = Buffer.allocUnsafe(opening.length + payload.length + 1);
+  body.write(opening, 'latin1');
+  body.set(payload, opening.length);
+  body[body.length - 1] = CLOSING_BRACE;
+  return body;
+}
