@@ -1,0 +1,147 @@
+import fc from 'fast-check';
+import { MAX_NESTING_DEPTH, MAX_PAYLOAD_BYTES } from '../limits';
+import { orProblem } from '../problem';
+import { readBatchBody, readBody, readTriggerBody } from './body-reader';
+import { JsonScanner } from './json-scanner';
+
+const RUNS = { seed: 20270101, numRuns: 2000 };
+
+const read = (body) => orProblem(() => readBody(Buffer.from(body), readTriggerBody));
+const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
+
+const space = fc.constantFrom('', '', ' ', '\t', '\r\n  ');
+const padded = (text) => fc.tuple(space, text, space).map((parts) => parts.join(''));
+const string = fc.oneof(
+  fc.string({ unit: 'binary' }).map((text) => JSON.stringify(text)),
+  fc.constantFrom('"payload"', '"\\u0070\\/"', '"\\ud800"', '"\\\\"', '"\\"}],"'),
+);
+const { value: jsonText } = fc.letrec((tie) => ({
+  value: fc.oneof(
+    { maxDepth: 4 },
+    fc.constantFrom('null', 'true', 'false', '-0', '1.0', '1E+999', '3889108265204450030', '2e-3'),
+    string,
+    fc.array(padded(tie('value')), { maxLength: 4 }).map((items) => `[${items.join()}]`),
+    fc
+      .array(fc.tuple(padded(string), padded(tie('value'))), { maxLength: 4 })
+      .map((members) => `{${members.map((member) => member.join(':')).join()}}`),
+  ),
+}));
+
+const succeeds = (work) => {
+  try {
+    work();
+    return true;
+  } catch {
+    return false;
+  }
+};
+
+describe('the payload', () => {
+  it('is the bytes that were sent, wherever it stands', () => {
+    fc.assert(
+      fc.property(jsonText, space, fc.nat(2), (payload, gap, position) => {
+        const members = ['"é":"payload"', '"retry":{"payload":1}'];
+        members.splice(position, 0, `"payload"${gap}:${gap}${payload}${gap}`);
+        expect(read(`${gap}{${members.join()}}${gap}`)).toEqual({
+          fields: { é: 'payload', retry: { payload: 1 } },
+          payload: Buffer.from(payload),
+        });
+      }),
+      RUNS,
+    );
+  });
+
+  it('is the bytes that were sent, for each item of a batch', () => {
+    fc.assert(
+      fc.property(fc.array(jsonText, { maxLength: 5 }), space, (payloads, gap) => {
+        const items = payloads.map((payload) => `${gap}{"payload":${payload}}${gap}`);
+        const scanners = readBody(Buffer.from(`{"triggers":[${items.join()}]}`), readBatchBody);
+        expect(scanners.map((item) => readTriggerBody(item).payload.toString())).toEqual(payloads);
+      }),
+      { ...RUNS, numRuns: 500 },
+    );
+  });
+
+  it('tells null from absent', () => {
+    expect(read('{"payload":null}').payload).toEqual(Buffer.from('null'));
+    expect(read('{}').payload).toBeNull();
+  });
+
+  it('is found under an escaped name', () => {
+    expect(read('{"p\\u0061yload":1.0}')).toEqual({ fields: {}, payload: Buffer.from('1.0') });
+  });
+
+  it('may reach its limits, and not pass them', () => {
+    const sized = (bytes) => `{"payload":"${'x'.repeat(bytes - 2)}"}`;
+    expect(read(sized(MAX_PAYLOAD_BYTES)).payload).toHaveLength(MAX_PAYLOAD_BYTES);
+    expect(read(sized(MAX_PAYLOAD_BYTES + 1))).toMatchObject({ status: 413, field: 'payload' });
+    expect(read(`{"payload":${nested(MAX_NESTING_DEPTH)}}`).payload).toBeInstanceOf(Buffer);
+    expect(read(`{"payload":${nested(MAX_NESTING_DEPTH + 1)}}`).code).toBe('nested_too_deeply');
+  });
+});
+
+describe('the scanner', () => {
+  it('accepts exactly what JSON.parse accepts', () => {
+    const damage = fc.constantFrom('', ...'{}[]",:\\-+.eE01utn \n\0');
+    fc.assert(
+      fc.property(jsonText, fc.nat(), fc.nat(1), damage, (valid, position, removed, inserted) => {
+        const characters = [...valid];
+        characters.splice(position % (characters.length + 1), removed, inserted);
+        const text = characters.join('');
+        const scanner = new JsonScanner(Buffer.from(text));
+        const scans = succeeds(() => [scanner.skipValue(), scanner.expectEnd()]);
+        expect(scans).toBe(succeeds(() => JSON.parse(text)));
+      }),
+      { ...RUNS, numRuns: 10_000 },
+    );
+  });
+
+  it('reads our own fields as JSON.parse does', () => {
+    fc.assert(
+      fc.property(fc.json({ stringUnit: 'binary' }), (text) => {
+        fc.pre(!text.includes('__proto__'));
+        expect(read(`{"field":${text}}`).fields).toEqual({ field: JSON.parse(text) });
+      }),
+      RUNS,
+    );
+  });
+
+  it('says where the syntax breaks', () => {
+    expect(read('{\n  "é": 1,\n  "payload": ["é",]\n}')).toMatchObject({
+      code: 'malformed_json',
+      field: 'payload',
+      detail: expect.stringContaining(
+        "line 3, column 19, in payload: expected a value, but found ']'",
+      ),
+    });
+  });
+});
+
+describe('a body', () => {
+  it('may start with a byte order mark', () => {
+    expect(read('\ufeff{"payload":1}').payload).toEqual(Buffer.from('1'));
+  });
+
+  it.each([
+    ['nothing', '', 'malformed_json', undefined],
+    ['a form', 'callbackUrl=x', 'malformed_json', undefined],
+    ['two objects', '{}{}', 'malformed_json', undefined],
+    ['an open string', '{"method":"PO', 'malformed_json', 'method'],
+    ['an array', '[{}]', 'invalid_field', undefined],
+    ['two payloads', '{"payload":1,"p\\u0061yload":2}', 'duplicate_field', 'payload'],
+    ['a null and a value', '{"fireAt":null,"fireAt":"x"}', 'duplicate_field', 'fireAt'],
+    ['a nested repeat', '{"retry":{"jitter":0,"jitter":1}}', 'duplicate_field', 'retry.jitter'],
+    ['a prototype', '{"__proto__":{"method":"PUT"}}', 'unknown_field', '__proto__'],
+    ['a million levels', `{"payload":${nested(1e6)}}`, 'nested_too_deeply', 'payload'],
+    ['a deep field of ours', `{"retry":${nested(20_000)}}`, 'nested_too_deeply', 'retry'],
+    ['a huge field of ours', `{"retry":[${'1,'.repeat(1e5)}1]}`, 'body_too_large', 'retry'],
+    ['Latin-1 in the payload', Buffer.from('{"payload":"é"}', 'latin1'), 'invalid_utf8', 'payload'],
+    ['Latin-1 in a field', Buffer.from('{"method":"é"}', 'latin1'), 'invalid_utf8', 'method'],
+    ['UTF-16', Buffer.from('{}', 'utf16le'), 'unsupported_encoding', undefined],
+    ['marked UTF-16', Buffer.from('\ufeff{}', 'utf16le'), 'unsupported_encoding', undefined],
+    ['gzip', Buffer.from([0x1f, 0x8b, 8]), 'unsupported_encoding', undefined],
+  ])('is refused with %s', (_name, body, code, field) => {
+    const problem = read(body);
+    expect([problem.code, problem.field]).toEqual([code, field]);
+  });
+});
