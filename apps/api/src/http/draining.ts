@@ -13,15 +13,21 @@ export const DRAIN_LIMIT_MS = REQUEST_TIMEOUT_MS + 10_000;
  */
 export function drainOnClose(fastify: FastifyInstance, clock: Clock): void {
   const { server } = fastify;
-  const latestResponses = new Map<Socket, ServerResponse | undefined>();
+  const openResponses = new Map<Socket, ServerResponse | undefined>();
   server.on('connection', (socket) => {
-    latestResponses.set(socket, undefined);
-    socket.once('close', () => latestResponses.delete(socket));
+    openResponses.set(socket, undefined);
+    socket.once('close', () => openResponses.delete(socket));
   });
-  server.on('request', ({ socket }, response) => latestResponses.set(socket, response));
+  server.on('request', ({ socket }, response) => {
+    openResponses.set(socket, response);
+    // A response holds on to its request's body, which an idle socket must not keep in memory.
+    response.on('finish', () => {
+      if (openResponses.get(socket) === response) openResponses.set(socket, undefined);
+    });
+  });
 
   fastify.addHook('preClose', (done) => {
-    for (const [socket, response] of latestResponses) closeAfter(socket, response);
+    for (const [socket, response] of openResponses) closeAfter(socket, response);
     if (server.listening) {
       const limit = clock.after(DRAIN_LIMIT_MS, () => server.closeAllConnections());
       server.once('close', () => limit.cancel());
@@ -31,7 +37,7 @@ export function drainOnClose(fastify: FastifyInstance, clock: Clock): void {
 }
 
 function closeAfter(socket: Socket, response: ServerResponse | undefined): void {
-  if (response === undefined || response.writableFinished) socket.destroy();
+  if (response === undefined) socket.destroy();
   else if (response.headersSent) response.once('finish', () => socket.destroySoon());
   else response.setHeader('connection', 'close');
 }

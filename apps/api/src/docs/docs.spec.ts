@@ -1,0 +1,69 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { FastifyAdapter } from '@nestjs/platform-fastify';
+import { batchItemSchema, openApiDocument, PROBLEM_KINDS } from '@tocsin/contracts';
+import { startTestApi } from '../testing/test-api';
+import { renderReference } from './reference-page';
+
+const document = openApiDocument();
+const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
+);
+
+let api;
+let served;
+beforeAll(async () => {
+  const methods = ['get', 'post', 'put', 'patch', 'delete', 'all'];
+  const spies = methods.map((method) => jest.spyOn(FastifyAdapter.prototype, method));
+  api = await startTestApi();
+  served = methods.flatMap((method, index) =>
+    spies[index].mock.calls.map(([path]) => `${method} ${path.replace(/:(\w+)/g, '{$1}')}`),
+  );
+  jest.restoreAllMocks();
+});
+afterAll(() => api.app.close());
+
+describe('the OpenAPI document', () => {
+  it('is served without a key', async () => {
+    expect((await api.app.inject({ url: '/openapi.json' })).json()).toEqual(document);
+  });
+
+  it('has exactly the routes that are served', () => {
+    expect(operations.map(({ method, path }) => `${method} ${path}`).sort()).toEqual(served.sort());
+  });
+
+  it('defines exactly the schemas that it refers to', () => {
+    const references = JSON.stringify(document).match(/(?<="\$ref":")[^"]+/g);
+    const defined = Object.keys(document.components.schemas);
+    expect(new Set(references)).toEqual(
+      new Set(defined.map((name) => `#/components/schemas/${name}`)),
+    );
+  });
+
+  it('has examples that are accepted', async () => {
+    for (const { path, requestBody } of operations.filter(({ requestBody }) => requestBody)) {
+      await api.call('POST', path, { payload: requestBody.content['application/json'].example });
+    }
+    expect(api.gateway.submissions).toHaveLength(2);
+  });
+});
+
+describe('the reference page', () => {
+  it('shows every route, and needs nothing from elsewhere', async () => {
+    const { body } = await api.call('GET', '/docs', { headers: { authorization: '' } });
+    for (const { path } of operations) expect(body).toContain(`<code>${path}</code>`);
+    for (const anchor of body.match(/(?<=href="#)[^"]+/g)) expect(body).toContain(`id="${anchor}"`);
+    expect(body).not.toMatch(/<script|<link|src=|url\(|href="http/);
+  });
+
+  it('escapes its text', () => {
+    const info = { title: '<i>"&', version: '1', description: '`<i>`' };
+    expect(renderReference({ ...document, info })).not.toContain('<i>');
+  });
+});
+
+it('the manual names every field and problem code', () => {
+  const manual = readFileSync(join(__dirname, '../../../../docs/api.md'), 'utf8');
+  const names = [...Object.keys(batchItemSchema.shape), ...Object.keys(PROBLEM_KINDS)];
+  expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});
