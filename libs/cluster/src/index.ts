@@ -1,1 +1,4 @@
+export * from './cluster-gateway';
 export * from './gateway';
+export * from './internal-calls';
+export * from './owner-questions';

@@ -1,4 +1,11 @@
+export * from './agenda';
 export * from './commands';
+export * from './decide';
+export * from './decision';
+export * from './events';
+export * from './evolve';
 export * from './rows';
+export { START_WINDOW_MS } from './rules/fire';
+export * from './state';
 export * from './trigger';
 export * from './trigger-id';

@@ -58,15 +58,11 @@ export interface Writer {
   readonly at: number;
 }
 
-/** A row that belongs to a slot, and so can move to a cluster with another partition count. */
-export type PortableRow = Trigger | Alias | Rejection | Reservation;
+/** What an export holds. The other rows follow from these, or mean nothing in another cluster. */
+export type PortableRow = Trigger | Alias | Rejection;
 
 /** A partition's whole state is a set of rows, each under its own key. */
-export type Row = PortableRow | Writer;
-
-export interface State {
-  get(key: string): Row | undefined;
-}
+export type Row = PortableRow | Reservation | Writer;
 
 /** A caller's name holds no colon, so two pairs never share a key. */
 export const reservationKey = (caller: string, idempotencyKey: string): string =>
@@ -87,11 +83,24 @@ export function keyOf(row: Row): string {
   }
 }
 
-export function triggerAt(state: State, triggerId: string): Trigger | undefined {
-  const row = state.get(triggerId);
-  return row?.type === 'Trigger' ? row : undefined;
-}
-
 export function hasEnded({ status }: Trigger): boolean {
   return status !== 'pending' && status !== 'in_flight';
+}
+
+export function holdsLease(trigger: Trigger, lease: number): boolean {
+  return trigger.status === 'in_flight' && trigger.leases === lease;
+}
+
+export const MAX_FAILURES_KEPT = 20;
+
+export function withFailure(trigger: Trigger, failure: AttemptResult): AttemptResult[] {
+  return [...trigger.failures, failure].slice(-MAX_FAILURES_KEPT);
+}
+
+export function reservationFor(
+  triggerId: string,
+  { caller, idempotency }: Registration,
+): Reservation | undefined {
+  if (!idempotency) return undefined;
+  return { type: 'Reservation', caller, idempotencyKey: idempotency.key, triggerId };
 }

@@ -1,0 +1,97 @@
+import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { Rejection, Trigger } from '@tocsin/domain';
+import { rowCodec } from '@tocsin/journal';
+import { type Logger, messageOf } from '@tocsin/system';
+import { Agent } from 'undici';
+import { type Answer, ANSWER_WITHIN_MS, type AskOwner, type Question } from './owner-questions';
+
+export const INTERNAL_PATH = '/internal/v1/questions';
+export const SIGNATURE_HEADER = 'x-tocsin-signature';
+
+const NOT_THE_OWNER = 421;
+const UNAUTHORIZED = 401;
+
+interface WireAnswer extends Omit<Answer, 'found'> {
+  /** Rows as Avro in base 64, since they hold bytes. */
+  readonly found: readonly (string | null)[];
+}
+
+/** Questions between processes, over HTTP. Each is signed, so the secret itself never travels. */
+export class InternalCalls {
+  private readonly agent = new Agent({
+    connectTimeout: ANSWER_WITHIN_MS,
+    headersTimeout: ANSWER_WITHIN_MS,
+    bodyTimeout: ANSWER_WITHIN_MS,
+  });
+  private readonly refusedBy = new Set<string>();
+
+  constructor(
+    private readonly clusterSecret: string,
+    private readonly logger: Logger,
+  ) {}
+
+  readonly ask: AskOwner = async (address, question) => {
+    const body = JSON.stringify(question);
+    try {
+      const response = await this.agent.request({
+        origin: address,
+        path: INTERNAL_PATH,
+        method: 'POST',
+        headers: { 'content-type': 'application/json', [SIGNATURE_HEADER]: this.sign(body) },
+        body,
+      });
+      const text = await response.body.text();
+      if (response.statusCode === 200) return fromWire(JSON.parse(text) as WireAnswer);
+      if (response.statusCode === UNAUTHORIZED) this.reportRefusal(address);
+    } catch (error) {
+      this.logger.debug({ address, reason: messageOf(error) }, 'An owner did not answer');
+    }
+    return undefined;
+  };
+
+  /** The other end of `ask`. */
+  async serve(
+    body: Buffer,
+    signature: string,
+    answer: (question: Question) => Promise<Answer | undefined>,
+  ): Promise<{ status: number; body: string }> {
+    const [given, expected] = [Buffer.from(signature), Buffer.from(this.sign(body))];
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
+      return { status: UNAUTHORIZED, body: '{}' };
+    }
+    const answered = await answer(JSON.parse(body.toString()) as Question);
+    if (!answered) return { status: NOT_THE_OWNER, body: '{}' };
+    return { status: 200, body: JSON.stringify(toWire(answered)) };
+  }
+
+  close(): Promise<void> {
+    return this.agent.destroy();
+  }
+
+  private sign(body: Buffer | string): string {
+    return createHmac('sha256', this.clusterSecret)
+      .update(INTERNAL_PATH)
+      .update(body)
+      .digest('hex');
+  }
+
+  private reportRefusal(address: string): void {
+    if (this.refusedBy.has(address)) return;
+    this.refusedBy.add(address);
+    this.logger.error(
+      { address },
+      'An owner refused our call: TOCSIN_CLUSTER_SECRET differs there',
+    );
+  }
+}
+
+function toWire(answer: Answer): WireAnswer {
+  const found = answer.found.map((row) => row && rowCodec.encode(row).toString('base64'));
+  return { ...answer, found };
+}
+
+function fromWire(answer: WireAnswer): Answer {
+  const decode = (text: string) =>
+    rowCodec.decode(Buffer.from(text, 'base64')) as Trigger | Rejection;
+  return { ...answer, found: answer.found.map((text) => (text === null ? null : decode(text))) };
+}

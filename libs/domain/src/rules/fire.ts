@@ -1,0 +1,30 @@
+import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { type State, triggerAt } from '../state';
+
+/**
+ * How long a dispatcher has to start an attempt. It outlasts the failover of a dispatcher, and
+ * adds to the wait for a redelivery when one dies with attempts in hand.
+ */
+export const START_WINDOW_MS = 10_000;
+
+/** Timers are only hints: what fires is what the state says is due. */
+export function fire(state: State, triggerId: string, { now }: Circumstances): Decision {
+  const trigger = triggerAt(state, triggerId);
+  if (trigger?.status !== 'pending' || trigger.statusAt > now) return NOTHING;
+
+  const { caller, fireAt, delivery } = trigger.registration;
+  return {
+    events: [
+      {
+        type: 'TriggerFired',
+        triggerId,
+        caller,
+        attempt: trigger.attempts + 1,
+        fireAt,
+        dueAt: trigger.statusAt,
+        lease: { number: trigger.leases + 1, until: now + START_WINDOW_MS + delivery.timeoutMs },
+        delivery,
+      },
+    ],
+  };
+}

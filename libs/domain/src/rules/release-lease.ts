@@ -1,0 +1,35 @@
+import type { HandBack } from '../commands';
+import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { holdsLease, type Trigger } from '../rows';
+import { type State, triggerAt } from '../state';
+
+const FIRST_REFIRE_MS = 100;
+const LONGEST_REFIRE_MS = 30_000;
+
+/** The refire backs off, so that a dispatcher that can try nothing does not churn the log. */
+export function handBack(state: State, command: HandBack, { now }: Circumstances): Decision {
+  const trigger = triggerAt(state, command.triggerId);
+  if (!trigger || !holdsLease(trigger, command.lease)) return NOTHING;
+
+  const waitMs = Math.min(LONGEST_REFIRE_MS, FIRST_REFIRE_MS * 2 ** trigger.releases);
+  return release(trigger, command.reason, now + waitMs);
+}
+
+/** The owner asks for this only once it has read every result that could have come in time. */
+export function expireLease(state: State, triggerId: string, { now }: Circumstances): Decision {
+  const trigger = triggerAt(state, triggerId);
+  if (trigger?.status !== 'in_flight' || trigger.statusAt > now) return NOTHING;
+
+  return release(trigger, 'the lease ran out with no result', now);
+}
+
+function release(trigger: Trigger, reason: string, nextAttemptAt: number): Decision {
+  const { triggerId } = trigger;
+  return {
+    events: [
+      trigger.cancelRequested
+        ? { type: 'TriggerCancelled', triggerId, failure: null }
+        : { type: 'LeaseReleased', triggerId, reason, nextAttemptAt },
+    ],
+  };
+}

@@ -1,0 +1,115 @@
+import type { Input } from '@tocsin/domain';
+import { backoffMs, type Deferred, deferred, sleep, within } from '@tocsin/system';
+import type { ItemList } from './avro/item-list';
+import type { Context } from './context';
+import { FULL_FRAME_BYTES, type InboxEntry, inboxFormat } from './inbox-frames';
+import { ifAvailable } from './persist';
+
+export interface InboxWriterOptions {
+  /** How long a frame waits for company before it is sent. */
+  readonly lingerMs: number;
+  /** How long a frame is tried for. */
+  readonly patienceMs: number;
+}
+
+export interface Ticket {
+  readonly sequence: number;
+  /** The offset of the input's frame, or undefined if it was given up. Inputs of a frame share it. */
+  readonly logged: Promise<number | undefined>;
+}
+
+interface WaitingFrame {
+  readonly entries: ItemList<InboxEntry>;
+  readonly logged: Deferred<number | undefined>;
+  readonly giveUpAt: number;
+}
+
+/**
+ * Group commit into the inbox. Inputs are numbered, and each partition has one frame in flight, so
+ * the owner can tell a repeated or overtaken frame by its numbers and drop it.
+ */
+export class InboxWriter {
+  readonly id: string;
+  /** The size of the inputs that are not in the log yet, for callers to hold back by. */
+  backlogBytes = 0;
+  private nextSequence = 0;
+  private readonly waiting = new Map<number, WaitingFrame[]>();
+  private readonly senders = new Set<Promise<void>>();
+  private readonly closing = new AbortController();
+
+  constructor(
+    private readonly context: Context,
+    private readonly options: InboxWriterOptions,
+  ) {
+    this.id = context.random.bytes(12).toString('base64url');
+  }
+
+  add(partition: number, input: Input): Ticket {
+    const { entries, logged } = this.openFrame(partition);
+    const sequence = this.nextSequence++;
+    const bytesBefore = entries.bytes;
+    entries.add({ sequence, input });
+    this.backlogBytes += entries.bytes - bytesBefore;
+    return { sequence, logged: logged.promise };
+  }
+
+  /** Sends what is waiting for up to `graceMs`, and gives up the rest. */
+  async close(graceMs: number): Promise<void> {
+    await within(this.context.clock, graceMs, Promise.all(this.senders));
+    this.closing.abort();
+  }
+
+  private openFrame(partition: number): WaitingFrame {
+    const frames = this.waiting.get(partition) ?? this.startSending(partition);
+    const last = frames.at(-1);
+    if (last && last.entries.bytes < FULL_FRAME_BYTES) return last;
+
+    const giveUpAt = this.context.clock.monotonic() + this.options.patienceMs;
+    const frame: WaitingFrame = { entries: inboxFormat.newItems(), logged: deferred(), giveUpAt };
+    frames.push(frame);
+    return frame;
+  }
+
+  private startSending(partition: number): WaitingFrame[] {
+    const frames: WaitingFrame[] = [];
+    this.waiting.set(partition, frames);
+    const sender = this.sendAll(partition, frames)
+      .catch(this.context.fail)
+      .finally(() => this.senders.delete(sender));
+    this.senders.add(sender);
+    return frames;
+  }
+
+  private async sendAll(partition: number, frames: WaitingFrame[]): Promise<void> {
+    do {
+      if (frames.length <= 1) await this.linger();
+      const frame = frames.shift();
+      if (!frame) break;
+      frame.logged.resolve(await this.send(partition, frame));
+      this.backlogBytes -= frame.entries.bytes;
+    } while (frames.length > 0);
+    this.waiting.delete(partition);
+  }
+
+  /** Every partition's wait ends on the same beat, so that their frames share a request. */
+  private linger(): Promise<void> {
+    const { clock } = this.context;
+    const { lingerMs } = this.options;
+    return sleep(clock, lingerMs && lingerMs - (clock.monotonic() % lingerMs));
+  }
+
+  private async send(partition: number, frame: WaitingFrame): Promise<number | undefined> {
+    const { clock, clockCheck, log, topics } = this.context;
+    const { signal } = this.closing;
+    const value = inboxFormat.encodeFrame({ writerId: this.id }, frame.entries);
+    const leftMs = (): number => frame.giveUpAt - clock.monotonic();
+
+    for (let failures = 0; leftMs() > 0 && !signal.aborted; failures++) {
+      const append = clockCheck.during(() => log.append(topics.inbox(partition), [{ value }]));
+      const appended = await within(clock, leftMs(), ifAvailable(append));
+      if (appended) return appended.offset;
+      await sleep(clock, Math.min(backoffMs(failures), leftMs()), signal);
+    }
+    return undefined;
+  }
+}

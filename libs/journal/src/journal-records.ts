@@ -1,0 +1,67 @@
+import type { Event, Row } from '@tocsin/domain';
+import { FrameFormat, RecordFormat, refuseIfFromLaterRelease } from './avro/record-format';
+import type { InboxPosition } from './inbox-frames';
+
+export interface ClaimFields {
+  /** Random, so that a store can tell the journal that it was built from. */
+  readonly claimId: string;
+  /** Where the owner answers internal calls. */
+  readonly address: string;
+  /** The claim of the last complete snapshot that the writer knew of, or 0. */
+  readonly restoreFrom: number;
+}
+
+export interface FrameHead {
+  readonly epoch: number;
+  readonly sequence: number;
+  readonly at: number;
+  readonly restoreFrom: number;
+  /** Every input before this position has taken effect once this frame counts. */
+  readonly inbox: InboxPosition;
+}
+
+/** A complete snapshot: the offset of the claim that starts it, and when that was. */
+export interface RestorePoint {
+  readonly offset: number;
+  readonly at: number;
+}
+
+export interface PageHead extends FrameHead {
+  /** Only on a snapshot's last page: the snapshots that the journal holds, this one last. */
+  readonly restorePoints: readonly RestorePoint[] | null;
+}
+
+export interface Claim extends ClaimFields {
+  readonly type: 'Claim';
+}
+
+export interface EventFrame extends FrameHead {
+  readonly type: 'EventFrame';
+  readonly events: () => Event[];
+}
+
+export interface SnapshotPage extends PageHead {
+  readonly type: 'SnapshotPage';
+  readonly rows: () => Row[];
+}
+
+export type JournalRecord = Claim | EventFrame | SnapshotPage;
+
+export const claimFormat = new RecordFormat<ClaimFields>('claim');
+export const eventFormat = new FrameFormat<FrameHead, Event>('event-frame');
+export const pageFormat = new FrameFormat<PageHead, Row>('snapshot-page');
+
+/** Undefined for another program's stray record. */
+export function decodeJournalRecord(bytes: Buffer): JournalRecord | undefined {
+  if (eventFormat.wrote(bytes)) {
+    const { head, items } = eventFormat.decodeFrame(bytes);
+    return { type: 'EventFrame', ...head, events: items };
+  }
+  if (pageFormat.wrote(bytes)) {
+    const { head, items } = pageFormat.decodeFrame(bytes);
+    return { type: 'SnapshotPage', ...head, rows: items };
+  }
+  if (claimFormat.wrote(bytes)) return { type: 'Claim', ...claimFormat.decode(bytes) };
+  refuseIfFromLaterRelease(bytes);
+  return undefined;
+}

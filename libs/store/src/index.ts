@@ -1,0 +1,3 @@
+export * from './key-value-store';
+export * from './partition-store';
+export * from './rocks-store';

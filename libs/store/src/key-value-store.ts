@@ -1,0 +1,41 @@
+/** Sets a key, or with no value removes it. */
+export interface Write {
+  readonly key: string;
+  readonly value: Buffer | undefined;
+}
+
+export interface Entry {
+  readonly key: string;
+  readonly value: Buffer;
+}
+
+/** The keys strictly between two others. */
+export interface KeyRange {
+  readonly after: string;
+  readonly before: string;
+}
+
+export interface ScanLimit {
+  readonly count: number;
+  /** The scan ends with the value that reaches this total. */
+  readonly bytes: number;
+}
+
+/**
+ * An ordered local cache. A crash may lose its latest writes, but only whole and newest first.
+ * Any call may reject with `StoreDamagedError`.
+ */
+export interface KeyValueStore {
+  get(keys: readonly string[]): Promise<(Buffer | undefined)[]>;
+  /** All of the writes take effect, or none. */
+  write(writes: readonly Write[]): Promise<void>;
+  scan(range: KeyRange, limit: ScanLimit): Promise<Entry[]>;
+  clear(range: KeyRange): Promise<void>;
+  /** Starts again from nothing, even when damaged. No other call may be under way. */
+  reset(): Promise<void>;
+  close(): Promise<void>;
+}
+
+export class StoreDamagedError extends Error {
+  override readonly name = 'StoreDamagedError';
+}

@@ -1,0 +1,184 @@
+import { type AgendaEntry, agendaEntryOf, type AgendaName, type Row } from '@tocsin/domain';
+import { type Fence, type InboxPosition, type RestorePoint, rowCodec } from '@tocsin/journal';
+import { messageOf } from '@tocsin/system';
+import {
+  type Entry,
+  type KeyValueStore,
+  type ScanLimit,
+  StoreDamagedError,
+  type Write,
+} from './key-value-store';
+
+/** How much of the journal a partition's rows reflect. It is written in one batch with them. */
+export interface Checkpoint {
+  /** The next journal record to read. */
+  readonly offset: number;
+  readonly fence: Fence;
+  /** The id in the latest claim, by which the store knows its journal again. */
+  readonly claimId: string;
+  readonly inbox: InboxPosition;
+  /** The rows are incomplete until the snapshot that is being copied ends. */
+  readonly restoring: boolean;
+  readonly restorePoints: readonly RestorePoint[];
+  readonly liveBytes: number;
+  readonly bytesSinceSnapshot: number;
+}
+
+/** What the store holds for a row, as far as replacing it needs to know. */
+export interface Footprint {
+  readonly bytes: number;
+  readonly entry: AgendaEntry | undefined;
+}
+
+export interface RowUpdate {
+  readonly key: string;
+  readonly row: Row | undefined;
+  /** `commit` sets this to what it stored. */
+  footprint: Footprint | undefined;
+}
+
+export interface StoredRow {
+  readonly row: Row;
+  readonly footprint: Footprint;
+}
+
+/** A store in any other format is rebuilt from the journal. */
+const FORMAT = `1/${rowCodec.version}`;
+
+const SPACE_OF_AGENDA: Record<AgendaName, string> = {
+  due: 'd',
+  leased: 'l',
+  ended: 'e',
+  dead: 'x',
+  writers: 'w',
+};
+const TIME_DIGITS = 12;
+const END_OF_TIME = 16 ** TIME_DIGITS - 1;
+/** An entry is all key, but the store cannot tell an empty value from none. */
+const PRESENT = Buffer.from([1]);
+
+/**
+ * One partition's share of the store. After the partition's number in three hex digits, a key is:
+ *
+ *     c                    the checkpoint, as JSON
+ *     r <key>              a row, as Avro
+ *     <agenda> <at> <key>  an agenda entry; the time is 12 hex digits
+ */
+export class PartitionStore {
+  private readonly prefix: string;
+
+  constructor(
+    private readonly store: KeyValueStore,
+    partition: number,
+  ) {
+    this.prefix = partition.toString(16).padStart(3, '0');
+  }
+
+  async checkpoint(): Promise<Checkpoint | undefined> {
+    const [bytes] = await this.store.get([`${this.prefix}c`]);
+    if (!bytes) return undefined;
+    const { format, checkpoint } = decoding(
+      () => JSON.parse(bytes.toString()) as { format: string; checkpoint: Checkpoint },
+    );
+    return format === FORMAT ? checkpoint : undefined;
+  }
+
+  async load(keys: readonly string[]): Promise<(StoredRow | undefined)[]> {
+    const values = await this.store.get(keys.map((key) => this.rowKey(key)));
+    return decoding(() =>
+      keys.map((key, index) => {
+        const value = values[index];
+        if (!value) return undefined;
+        const row = rowCodec.decode(value);
+        return { row, footprint: { bytes: value.length, entry: agendaEntryOf(row, key) } };
+      }),
+    );
+  }
+
+  /** Writes rows, their agenda entries and the checkpoint at once, and returns the new live size. */
+  async commit(updates: Iterable<RowUpdate>, checkpoint: Checkpoint): Promise<number> {
+    const writes: Write[] = [];
+    let { liveBytes } = checkpoint;
+    for (const update of updates) {
+      const { key, row, footprint: before } = update;
+      const value = row && rowCodec.encode(row);
+      const entry = row && agendaEntryOf(row, key);
+      if (before?.entry) writes.push({ key: this.entryKey(before.entry), value: undefined });
+      if (entry) writes.push({ key: this.entryKey(entry), value: PRESENT });
+      if (value ?? before) writes.push({ key: this.rowKey(key), value });
+      liveBytes += (value?.length ?? 0) - (before?.bytes ?? 0);
+      update.footprint = value && { bytes: value.length, entry };
+    }
+    const saved = JSON.stringify({ format: FORMAT, checkpoint: { ...checkpoint, liveBytes } });
+    writes.push({ key: `${this.prefix}c`, value: Buffer.from(saved) });
+    await this.store.write(writes);
+    return liveBytes;
+  }
+
+  /** The entries that follow `after` on its agenda, in order of time and key, before `beforeAt`. */
+  async agenda(after: AgendaEntry, beforeAt: number, count: number): Promise<AgendaEntry[]> {
+    const { agenda } = after;
+    const before = this.entryKey({ agenda, at: Math.min(beforeAt, END_OF_TIME), key: '' });
+    const found = await this.store.scan(
+      { after: this.entryKey(after), before },
+      { count, bytes: Infinity },
+    );
+    const timeStart = this.prefix.length + 1;
+    return found.map(({ key }) => ({
+      agenda,
+      at: parseInt(key.slice(timeStart, timeStart + TIME_DIGITS), 16),
+      key: key.slice(timeStart + TIME_DIGITS),
+    }));
+  }
+
+  /** Encoded rows in order of key. */
+  async rowsAfter(key: string, limit: ScanLimit): Promise<Entry[]> {
+    const found = await this.store.scan(
+      { after: this.rowKey(key), before: `${this.prefix}s` },
+      limit,
+    );
+    const keyStart = this.prefix.length + 1;
+    return found.map((entry) => ({ key: entry.key.slice(keyStart), value: entry.value }));
+  }
+
+  /** Puts back those of the entries that are missing, and returns them. */
+  async restoreEntries(entries: readonly AgendaEntry[]): Promise<AgendaEntry[]> {
+    const found = await this.store.get(entries.map((entry) => this.entryKey(entry)));
+    const missing = entries.filter((_, index) => !found[index]);
+    if (missing.length > 0) {
+      await this.store.write(
+        missing.map((entry) => ({ key: this.entryKey(entry), value: PRESENT })),
+      );
+    }
+    return missing;
+  }
+
+  clear(): Promise<void> {
+    return this.store.clear({ after: this.prefix, before: `${this.prefix}~` });
+  }
+
+  private rowKey(key: string): string {
+    return `${this.prefix}r${key}`;
+  }
+
+  private entryKey({ agenda, at, key }: AgendaEntry): string {
+    return this.prefix + SPACE_OF_AGENDA[agenda] + hexTime(at) + key;
+  }
+}
+
+/** In two halves, since V8 prints small integers many times faster than large ones. */
+function hexTime(at: number): string {
+  const half = 0x1000000;
+  return (
+    (Math.floor(at / half) + half).toString(16).slice(1) +
+    ((at % half) + half).toString(16).slice(1)
+  );
+}
+
+function decoding<T>(decode: () => T): T {
+  try {
+    return decode();
+  } catch (error) {
+    throw new StoreDamagedError(`A stored value cannot be read: ${messageOf(error)}`);
+  }
+}
