@@ -1,0 +1,91 @@
+import type { Input, TriggerFired } from '@tocsin/domain';
+import { type Context, InboxWriter, type JournalReader, ReaderGroup } from '@tocsin/journal';
+import { Doorbell, sleep } from '@tocsin/system';
+import type { Sender, SendOutcome } from './sender';
+
+/** Results are in no hurry, and a fuller frame is cheaper for everyone. */
+const RESULT_LINGER_MS = 20;
+/** Past this much waiting for the log, no more attempts are taken on. */
+const MAX_RESULT_BACKLOG_BYTES = 16 * 1024 * 1024;
+const LOOK_AGAIN_MS = 100;
+/** While stopping: how long a commit under way, and the last results, may take. */
+const LAST_WORDS_MS = 3000;
+
+/** The dispatcher role: it makes the attempts that the journal issues, and reports what came of them. */
+export class Dispatcher {
+  private readonly results: InboxWriter;
+  private readonly group: ReaderGroup;
+  private inHand = 0;
+  private readonly emptyHanded = new Doorbell();
+
+  constructor(
+    private readonly context: Context,
+    private readonly sender: Sender,
+  ) {
+    this.results = new InboxWriter(context, { lingerMs: RESULT_LINGER_MS, patienceMs: Infinity });
+    this.group = new ReaderGroup(context, context.topics.dispatchers, (reader, signal) =>
+      this.read(reader, signal),
+    );
+  }
+
+  /** Passes its partitions on at once, and then finishes what it has in hand, for up to `graceMs`. */
+  async stop(graceMs: number): Promise<void> {
+    const { clock } = this.context;
+    const giveUpAt = clock.monotonic() + graceMs;
+    await this.group.stop(LAST_WORDS_MS);
+    while (this.inHand > 0 && clock.monotonic() < giveUpAt) {
+      await this.emptyHanded.wait(clock, giveUpAt - clock.monotonic());
+    }
+    await this.sender.close(0);
+    await this.results.close(LAST_WORDS_MS);
+  }
+
+  private async read(reader: JournalReader, signal: AbortSignal): Promise<void> {
+    const { clock } = this.context;
+    for (;;) {
+      const frames = await reader.next();
+      const fired = frames.flatMap(({ frame }) =>
+        frame.events().filter((event) => event.type === 'TriggerFired'),
+      );
+      if (fired.length === 0) continue;
+      while (!this.isFit && !signal.aborted) await sleep(clock, LOOK_AGAIN_MS, signal);
+
+      // Committing first means that no lease is ever sent twice. If we die now, the leases expire.
+      await reader.commit();
+      this.inHand += fired.length;
+      for (const event of fired) this.dispatch(reader.partition, event);
+    }
+  }
+
+  private get isFit(): boolean {
+    return this.context.clockCheck.trusted && this.results.backlogBytes < MAX_RESULT_BACKLOG_BYTES;
+  }
+
+  private dispatch(partition: number, fired: TriggerFired): void {
+    const { clock, clockCheck } = this.context;
+    const { triggerId, caller, attempt, fireAt, dueAt, lease, delivery } = fired;
+    const done = (outcome: SendOutcome): void => this.report(partition, fired, outcome);
+    const now = clock.now();
+    const startBy = lease.until - delivery.timeoutMs;
+    // The owner's clock may be ahead of ours.
+    const earlyByMs = Math.max(fireAt, dueAt) - now;
+
+    if (!clockCheck.trusted) done({ type: 'NotTried', reason: "the dispatcher's clock is off" });
+    else if (now > startBy) done({ type: 'NotTried', reason: 'too little of the lease was left' });
+    else if (earlyByMs > 0) clock.after(earlyByMs, () => this.dispatch(partition, fired));
+    else this.sender.send({ triggerId, caller, attempt, fireAt, delivery, startBy }, done);
+  }
+
+  private report(partition: number, fired: TriggerFired, outcome: SendOutcome): void {
+    this.results.add(partition, inputFor(fired, outcome));
+    if (--this.inHand === 0) this.emptyHanded.ring();
+  }
+}
+
+function inputFor({ triggerId, lease }: TriggerFired, outcome: SendOutcome): Input {
+  if (outcome.type === 'NotTried') {
+    return { type: 'HandBack', triggerId, lease: lease.number, reason: outcome.reason };
+  }
+  const { result, retryAfterMs } = outcome;
+  return { type: 'RecordAttempt', triggerId, lease: lease.number, result, retryAfterMs };
+}

@@ -1,0 +1,86 @@
+import type { Answer, Question } from '@tocsin/cluster';
+import { lookUp, type Verdict } from '@tocsin/domain';
+import { ifAvailable } from '@tocsin/journal';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import type { WriterVerdict } from './inbox-intake';
+
+/** At least this many of the latest verdicts are kept for their writers to collect. */
+const VERDICTS_KEPT = 10_000;
+const MAX_WAITING_QUESTIONS = 5000;
+
+interface WaitingQuestion {
+  readonly question: Question;
+  readonly inboxOffset: number;
+  readonly reply: (answer: Answer | undefined) => void;
+}
+
+/** Holds the API's questions until the owner has read enough of the inbox to answer them. */
+export class FrontDesk {
+  private waiting: WaitingQuestion[] = [];
+  private verdicts = new Map<string, Verdict>();
+  private olderVerdicts = new Map<string, Verdict>();
+  private closed = false;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+    private readonly onQuestion: () => void,
+  ) {}
+
+  async ask(question: Question): Promise<Answer | undefined> {
+    const { inbox, log } = this.context;
+    // A read must see every write that was acknowledged before it, through whichever API instance.
+    const end = question.lookUps.length > 0 ? await ifAvailable(log.endOffset(inbox)) : 0;
+    if (end === undefined || this.closed || this.waiting.length >= MAX_WAITING_QUESTIONS) {
+      return undefined;
+    }
+    return new Promise((reply) => {
+      this.waiting.push({ question, inboxOffset: Math.max(end, question.inboxOffset), reply });
+      this.onQuestion();
+    });
+  }
+
+  /** Takes verdicts whose frame has counted. */
+  post(verdicts: readonly WriterVerdict[]): void {
+    if (this.verdicts.size >= VERDICTS_KEPT) {
+      this.olderVerdicts = this.verdicts;
+      this.verdicts = new Map();
+    }
+    for (const { writerId, sequence, verdict } of verdicts) {
+      this.verdicts.set(`${writerId}:${sequence}`, verdict);
+    }
+  }
+
+  /** Call it only between frames, so that no answer rests on events that may never count. */
+  async serve(inboxOffset: number): Promise<void> {
+    const ready = this.waiting.filter((waiting) => waiting.inboxOffset <= inboxOffset);
+    if (ready.length === 0) return;
+    for (const { question, reply } of ready) {
+      reply(await this.answer(question));
+      await this.replica.flushIfDue();
+    }
+    const answered = new Set(ready);
+    this.waiting = this.waiting.filter((waiting) => !answered.has(waiting));
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const { reply } of this.waiting.splice(0)) reply(undefined);
+  }
+
+  private async answer({ writerId, sequences, lookUps }: Question): Promise<Answer> {
+    const { rows, checkpoint } = this.replica;
+    const found: Answer['found'][number][] = [];
+    await rows.each(
+      lookUps,
+      ({ caller, triggerId }) => lookUp(rows, caller, triggerId),
+      (row) => found.push(row ?? null) > 0,
+    );
+    const verdicts = sequences.map((sequence) => {
+      const key = `${writerId}:${sequence}`;
+      return this.verdicts.get(key) ?? this.olderVerdicts.get(key) ?? null;
+    });
+    return { epoch: checkpoint.fence.epoch, verdicts, found };
+  }
+}

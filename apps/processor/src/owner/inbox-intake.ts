@@ -1,0 +1,107 @@
+import { lastSequenceOf, needsVerdict, type Verdict } from '@tocsin/domain';
+import {
+  decodeInboxFrame,
+  FULL_FRAME_BYTES,
+  type InboxEntry,
+  type InboxPosition,
+  RecordFeed,
+} from '@tocsin/journal';
+import type { LogRecord } from '@tocsin/log';
+import type { PartitionContext } from '../partition-context';
+import type { FrameDraft } from './frame-draft';
+
+/** Inputs leave half of a frame to the timers, so that a flood of them cannot stop the firing. */
+const INPUT_SHARE_BYTES = FULL_FRAME_BYTES / 2;
+
+interface WaitingInput extends InboxEntry, InboxPosition {
+  readonly writerId: string;
+}
+
+export interface WriterVerdict {
+  readonly writerId: string;
+  readonly sequence: number;
+  readonly verdict: Verdict;
+}
+
+/** Feeds a partition's inbox into frames, each input once however often it was written. */
+export class InboxIntake {
+  private readonly feed: RecordFeed;
+  private waiting: WaitingInput[] = [];
+  private unread: InboxPosition;
+
+  constructor(
+    private readonly context: PartitionContext,
+    from: InboxPosition,
+    onArrival: () => void,
+  ) {
+    this.feed = new RecordFeed(context.log.follow(context.inbox, from.offset), onArrival);
+    this.unread = from;
+  }
+
+  /** Every input before this has been decided. */
+  get position(): InboxPosition {
+    const { offset, index } = this.waiting[0] ?? this.unread;
+    return { offset, index };
+  }
+
+  get hasInputs(): boolean {
+    return this.waiting.length > 0 || this.feed.peek() !== undefined;
+  }
+
+  /** Returns the verdicts that are awaited. They hold only once the frame counts. */
+  async fill(draft: FrameDraft): Promise<WriterVerdict[]> {
+    if (this.waiting.length === 0) this.readAhead();
+    const verdicts: WriterVerdict[] = [];
+    const taken = new Map<string, number>();
+    const isFresh = ({ writerId, sequence }: WaitingInput): boolean =>
+      sequence > (taken.get(writerId) ?? lastSequenceOf(draft.rows, writerId));
+
+    const count = await draft.rows.each(
+      this.waiting.slice(0, this.context.settings.batching.frameCommands),
+      (waiting) => (isFresh(waiting) ? draft.rehearse(waiting.input) : undefined),
+      (decision, { writerId, sequence, input }) => {
+        if (!decision) return true;
+        const { events, verdict } = decision;
+        for (const event of events) draft.record(event);
+        if (verdict && needsVerdict(input)) verdicts.push({ writerId, sequence, verdict });
+        taken.set(writerId, sequence);
+        return draft.events.bytes < INPUT_SHARE_BYTES;
+      },
+    );
+    this.waiting = this.waiting.slice(count);
+    for (const [writerId, sequence] of taken) {
+      draft.record({ type: 'WriterAdvanced', writerId, sequence });
+    }
+    return verdicts;
+  }
+
+  close(): void {
+    this.feed.close();
+  }
+
+  private readAhead(): void {
+    let bytes = 0;
+    for (let next = this.feed.peek(); next && bytes < FULL_FRAME_BYTES; next = this.feed.peek()) {
+      this.unpack(next);
+      bytes += next.value.length;
+      this.unread = { offset: next.offset + 1, index: 0 };
+      this.feed.advance();
+    }
+  }
+
+  private unpack({ offset, value }: LogRecord): void {
+    const frame = decodeInboxFrame(value);
+    if (!frame) {
+      this.context.logger.warn(
+        { offset },
+        'Passing over an inbox record that Tocsin did not write',
+      );
+      return;
+    }
+    const { writerId, entries } = frame;
+    entries.forEach(({ sequence, input }, index) => {
+      if (index >= this.unread.index)
+        this.waiting.push({ writerId, sequence, input, offset, index });
+    });
+  }
+}

@@ -1,0 +1,106 @@
+import type { Event, Row } from '@tocsin/domain';
+import {
+  type Claim,
+  claimFormat,
+  decodeJournalRecord,
+  eventFormat,
+  type FrameHead,
+  type InboxPosition,
+  type ItemList,
+  type JournalRecord,
+  pageFormat,
+  persist,
+  recordsBetween,
+  type RestorePoint,
+} from '@tocsin/journal';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+
+/** Another claim has come. What this owner decided since its last acknowledged frame is void. */
+export class DeposedError extends Error {
+  override readonly name = 'DeposedError';
+}
+
+/** The owner's rows have its own records' contents already. */
+const nothingToReplay = (): never[] => [];
+
+/** Appends to a partition's journal, one record at a time, and notices when that no longer counts. */
+export class JournalWriter {
+  /** Others find the owner by the journal's last record, so that should be one of ours. */
+  isOvershadowed = false;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+  ) {}
+
+  /** Takes the partition, and returns the new epoch. The replica has yet to replay up to it. */
+  claim(): Promise<number> {
+    return this.send(claimFormat.encode(this.newClaim()));
+  }
+
+  /** Starts a new epoch without letting go of the partition. */
+  async claimAgain(): Promise<void> {
+    const claim = this.newClaim();
+    await this.append(claim, claimFormat.encode(claim));
+  }
+
+  async appendEvents(events: ItemList<Event>, at: number, inbox: InboxPosition): Promise<void> {
+    const head = this.nextHead(at, inbox);
+    const value = eventFormat.encodeFrame(head, events);
+    await this.append({ type: 'EventFrame', ...head, events: nothingToReplay }, value);
+  }
+
+  async appendPage(rows: ItemList<Row>, restorePoints: RestorePoint[] | null): Promise<void> {
+    const { inbox } = this.replica.checkpoint;
+    const head = { ...this.nextHead(this.context.clock.now(), inbox), restorePoints };
+    const value = pageFormat.encodeFrame(head, rows);
+    await this.append({ type: 'SnapshotPage', ...head, rows: nothingToReplay }, value);
+  }
+
+  /** Looks through what has been appended behind our back. */
+  async expectNoClaimBefore(endOffset: number): Promise<void> {
+    const { journal, log, signal } = this.context;
+    const from = this.replica.checkpoint.offset;
+    if (from >= endOffset) return;
+    for await (const { offset, value } of recordsBetween(log, journal, [from, endOffset], signal)) {
+      const record = decodeJournalRecord(value);
+      if (record?.type === 'Claim')
+        throw new DeposedError(`${record.address} claimed at ${offset}`);
+    }
+    this.replica.skipTo(endOffset);
+    this.isOvershadowed = true;
+  }
+
+  private async append(record: JournalRecord, value: Buffer): Promise<void> {
+    const offset = await this.send(value);
+    const expected = this.replica.checkpoint.offset;
+    if (offset < expected) {
+      throw new DeposedError(`Expected to append at ${expected} or later, but landed at ${offset}`);
+    }
+    await this.expectNoClaimBefore(offset);
+    this.replica.count(record, offset, value.length);
+    this.isOvershadowed = false;
+  }
+
+  /** A retry sends the same bytes, and the reader's rule counts only the first copy of a frame. */
+  private async send(value: Buffer): Promise<number> {
+    const { clock, clockCheck, journal, log, signal } = this.context;
+    const append = () => clockCheck.during(() => log.append(journal, [{ value }]));
+    return (await persist(clock, signal, append)).offset;
+  }
+
+  private nextHead(at: number, inbox: InboxPosition): FrameHead {
+    const { epoch, sequence } = this.replica.checkpoint.fence;
+    return { epoch, sequence, at, restoreFrom: this.replica.restoreFrom, inbox };
+  }
+
+  private newClaim(): Claim {
+    return {
+      type: 'Claim',
+      claimId: this.context.random.bytes(12).toString('base64url'),
+      address: this.context.settings.address,
+      restoreFrom: this.replica.restoreFrom,
+    };
+  }
+}

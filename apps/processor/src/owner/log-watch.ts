@@ -1,0 +1,74 @@
+import { persist } from '@tocsin/journal';
+import { sleep } from '@tocsin/system';
+import type { PartitionContext } from '../partition-context';
+
+const LOOK_EVERY_MS = 1000;
+/** After a longer silence, the inbox may hold cancels that were accepted while we were away. */
+const OUTAGE_AFTER_MS = 3000;
+const MAX_SIGHTINGS = 1000;
+
+interface Sighting {
+  readonly inboxEnd: number;
+  readonly askedAt: number;
+}
+
+/** Keeps asking where a partition's inbox and journal end, to know what the owner has yet to see. */
+export class LogWatch {
+  journalEnd = 0;
+  private lastContact = -Infinity;
+  private catchUpTo = Infinity;
+  private readonly sightings: Sighting[] = [];
+  private lastReadThrough = -Infinity;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly onNews: () => void,
+  ) {}
+
+  async run(): Promise<void> {
+    const { clock, signal } = this.context;
+    for (;;) {
+      await persist(clock, signal, () => this.look());
+      this.onNews();
+      // Every partition looks on the same beat, so that they share a request.
+      const beatInMs = LOOK_EVERY_MS - (clock.monotonic() % LOOK_EVERY_MS);
+      if (this.isInContact) await sleep(clock, beatInMs, signal);
+    }
+  }
+
+  /** Whether the owner has read all that came in before its takeover, or during an outage. */
+  hasCaughtUp(inboxOffset: number): boolean {
+    return this.isInContact && inboxOffset >= this.catchUpTo;
+  }
+
+  /** A moment by which everything then in the inbox has now been read. */
+  readThrough(inboxOffset: number): number {
+    for (let next = this.sightings[0]; next && next.inboxEnd <= inboxOffset;) {
+      this.lastReadThrough = next.askedAt;
+      this.sightings.shift();
+      next = this.sightings[0];
+    }
+    return this.lastReadThrough;
+  }
+
+  private get isInContact(): boolean {
+    return this.context.clock.monotonic() - this.lastContact <= OUTAGE_AFTER_MS;
+  }
+
+  private async look(): Promise<void> {
+    const { clock, clockCheck, inbox, journal, log } = this.context;
+    const askedAt = clockCheck.trusted ? clock.now() : undefined;
+    const contact = clock.monotonic();
+    const [inboxEnd, journalEnd] = await Promise.all([
+      log.endOffset(inbox),
+      log.endOffset(journal),
+    ]);
+
+    if (!this.isInContact) this.catchUpTo = inboxEnd;
+    this.lastContact = contact;
+    this.journalEnd = journalEnd;
+    if (askedAt !== undefined && this.sightings.length < MAX_SIGHTINGS) {
+      this.sightings.push({ inboxEnd, askedAt });
+    }
+  }
+}

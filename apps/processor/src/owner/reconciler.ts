@@ -1,0 +1,53 @@
+import { agendaEntryOf } from '@tocsin/domain';
+import { FULL_FRAME_BYTES, rowCodec } from '@tocsin/journal';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import type { Agendas } from './agendas';
+
+const WALK_EVERY_MS = 60 * 60 * 1000;
+const PAGE_EVERY_MS = 250;
+
+/** Walks every row, slowly, for any that nothing would ever act on. Each one that it finds is a bug. */
+export class Reconciler {
+  private lastKey = '';
+  private nextPageAt: number;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+    private readonly agendas: Agendas,
+  ) {
+    // Partitions that were taken together should not walk together.
+    const share = (1 + context.random.fraction()) / 2;
+    this.nextPageAt = context.clock.monotonic() + WALK_EVERY_MS * share;
+  }
+
+  get dueInMs(): number {
+    return this.nextPageAt - this.context.clock.monotonic();
+  }
+
+  async step(): Promise<void> {
+    if (this.dueInMs > 0) return;
+    const { clock, logger, settings, store } = this.context;
+    await this.replica.flush();
+    const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
+    const page = await store.rowsAfter(this.lastKey, limit);
+    const entries = page.flatMap(
+      ({ key, value }) => agendaEntryOf(rowCodec.decode(value), key) ?? [],
+    );
+
+    const unindexed = new Set(await store.restoreEntries(entries));
+    const now = clock.now();
+    const lost = entries.filter(
+      (entry) => unindexed.has(entry) || this.agendas.hasLost(entry, now),
+    );
+    for (const entry of lost) this.agendas.arm(entry);
+    if (lost.length > 0) {
+      const fields = { alarm: 'reconciler', count: lost.length, first: lost[0] };
+      logger.error(fields, 'Re-armed rows that no timer or lease covered. Please report this bug.');
+    }
+
+    this.lastKey = page.at(-1)?.key ?? '';
+    this.nextPageAt = clock.monotonic() + (page.length > 0 ? PAGE_EVERY_MS : WALK_EVERY_MS);
+  }
+}

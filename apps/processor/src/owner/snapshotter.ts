@@ -1,0 +1,91 @@
+import { FULL_FRAME_BYTES, ifAvailable, pageFormat, type RestorePoint } from '@tocsin/journal';
+import { within } from '@tocsin/system';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import type { JournalWriter } from './journal-writer';
+
+/** A snapshot is due when replaying would cost this many times as much as restoring. */
+const JOURNAL_TO_STATE_RATIO = 3;
+const CONFIRM_WITHIN_MS = 100;
+const TRY_AGAIN_AFTER_MS = 2000;
+const MAX_RESTORE_POINTS = 128;
+
+/** Copies a partition's rows forward into its journal, a page at a time between normal frames. */
+export class Snapshotter {
+  private underWay: { readonly point: RestorePoint; lastKey: string } | undefined;
+  private notBefore = -Infinity;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+    private readonly writer: JournalWriter,
+    private readonly confirmTenure: () => Promise<boolean>,
+  ) {}
+
+  get isUnderWay(): boolean {
+    return this.underWay !== undefined;
+  }
+
+  async step(): Promise<void> {
+    if (!this.underWay && this.isDue) await this.start();
+    if (!this.underWay) return;
+
+    const { logger, settings, store } = this.context;
+    await this.replica.flush();
+    const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
+    const found = await store.rowsAfter(this.underWay.lastKey, limit);
+    const rows = pageFormat.newItems();
+    for (const { key, value } of found) {
+      rows.addEncoded(value);
+      this.underWay.lastKey = key;
+    }
+    if (rows.count >= limit.count || rows.bytes >= limit.bytes) {
+      return this.writer.appendPage(rows, null);
+    }
+
+    const { point } = this.underWay;
+    await this.writer.appendPage(rows, await this.restorePointsWith(point));
+    this.underWay = undefined;
+    logger.info(
+      { offset: point.offset, bytes: this.replica.checkpoint.liveBytes },
+      'Snapshot taken',
+    );
+  }
+
+  private get isDue(): boolean {
+    const { clock, clockCheck, settings } = this.context;
+    const { bytesSinceSnapshot, liveBytes } = this.replica.checkpoint;
+    const threshold = Math.max(settings.snapshotMinBytes, JOURNAL_TO_STATE_RATIO * liveBytes);
+    return (
+      bytesSinceSnapshot >= threshold && clock.monotonic() >= this.notBefore && clockCheck.trusted
+    );
+  }
+
+  /** A snapshot starts with a claim, and a claim by an owner on its way out would depose its heir. */
+  private async start(): Promise<void> {
+    const { clock } = this.context;
+    if (!(await within(clock, CONFIRM_WITHIN_MS, this.confirmTenure()))) {
+      this.notBefore = clock.monotonic() + TRY_AGAIN_AFTER_MS;
+      return;
+    }
+    await this.writer.claimAgain();
+    const point = { offset: this.replica.checkpoint.fence.epoch, at: clock.now() };
+    this.underWay = { point, lastKey: '' };
+  }
+
+  private async restorePointsWith(newest: RestorePoint): Promise<RestorePoint[]> {
+    const { journal, log } = this.context;
+    const start = (await ifAvailable(log.startOffset(journal))) ?? 0;
+    const held = this.replica.checkpoint.restorePoints.filter(({ offset }) => offset >= start);
+    return thinned([...held, newest]);
+  }
+}
+
+/** Forgets the point that leaves the smallest gap. That only makes trimming a little coarser. */
+function thinned(points: RestorePoint[]): RestorePoint[] {
+  if (points.length <= MAX_RESTORE_POINTS) return points;
+  const gapsMs = points.map(
+    (_, index) => (points[index + 1]?.at ?? Infinity) - (points[index - 1]?.at ?? -Infinity),
+  );
+  return points.toSpliced(gapsMs.indexOf(Math.min(...gapsMs)), 1);
+}

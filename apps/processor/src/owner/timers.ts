@@ -1,0 +1,108 @@
+import type { AgendaEntry, AgendaName } from '@tocsin/domain';
+import type { PartitionStore } from '@tocsin/store';
+import { TimingWheel } from '@tocsin/timing-wheel';
+
+/** How far ahead a sweep looks. The next one comes when half of that has passed. */
+const HORIZON_MS = 60_000;
+const KEPT_AFTER_OVERFLOW = 0.75;
+
+export interface TimersOptions {
+  readonly agenda: AgendaName;
+  /** An entry is ready this long after its time. */
+  readonly delayMs: number;
+  readonly tickMs: number;
+  readonly capacity: number;
+}
+
+/**
+ * The near end of one agenda, in memory. Every entry up to a cursor is here, and the rest wait in
+ * the store. An entry whose row has moved on stays until it is ready, and then leads to nothing.
+ */
+export class Timers {
+  private readonly wheel: TimingWheel<AgendaEntry>;
+  private ready: AgendaEntry[] = [];
+  private cursor: AgendaEntry;
+
+  constructor(
+    private readonly options: TimersOptions,
+    now: number,
+  ) {
+    this.wheel = new TimingWheel(now, options.tickMs);
+    this.cursor = { agenda: options.agenda, at: 0, key: '' };
+  }
+
+  get size(): number {
+    return this.wheel.size + this.ready.length;
+  }
+
+  /** When `take` will next have something, or need to look. */
+  get wakeAt(): number {
+    return this.ready.length > 0 ? -Infinity : (this.wheel.nextWakeAt() ?? Infinity);
+  }
+
+  /** Hears of a new entry. One beyond the cursor is left for a sweep to find. */
+  note(entry: AgendaEntry): void {
+    if (compare(entry, this.cursor) > 0) return;
+    this.arm(entry);
+    if (this.size > this.options.capacity) this.dropFarthest();
+  }
+
+  needsSweep(now: number): boolean {
+    const { capacity, delayMs } = this.options;
+    return this.size <= capacity / 2 && this.cursor.at + delayMs < now + HORIZON_MS / 2;
+  }
+
+  /** Moves the cursor forward by a page. The store must have every change so far. */
+  async sweep(store: PartitionStore, now: number, pageRows: number): Promise<void> {
+    const { agenda, capacity, delayMs } = this.options;
+    const horizon = now + HORIZON_MS - delayMs;
+    const room = Math.min(pageRows, capacity - this.size);
+    const entries = await store.agenda(this.cursor, horizon, room);
+    for (const entry of entries) this.arm(entry);
+    this.cursor = entries[room - 1] ?? { agenda, at: horizon, key: '' };
+  }
+
+  take(now: number, count: number): AgendaEntry[] {
+    this.advance(now);
+    const taken = this.ready.splice(0, count);
+    // The clock can step back while an entry waits its turn.
+    const isReady = (entry: AgendaEntry): boolean => entry.at + this.options.delayMs <= now;
+    for (const entry of taken) if (!isReady(entry)) this.arm(entry);
+    return taken.filter(isReady);
+  }
+
+  /** Entries that were taken but not dealt with keep their place at the front. */
+  putBack(entries: readonly AgendaEntry[]): void {
+    if (entries.length > 0) this.ready = entries.concat(this.ready);
+  }
+
+  /** Whether an entry that is still on the agenda should have been taken by now. */
+  hasPassed(entry: AgendaEntry, now: number): boolean {
+    this.advance(now);
+    const { delayMs, tickMs } = this.options;
+    const isOverdue = entry.at + delayMs + tickMs <= now;
+    return isOverdue && this.ready.length === 0 && compare(entry, this.cursor) <= 0;
+  }
+
+  private arm(entry: AgendaEntry): void {
+    this.wheel.add(entry.at + this.options.delayMs, entry);
+  }
+
+  private advance(now: number): void {
+    for (const entry of this.wheel.advance(now)) this.ready.push(entry);
+  }
+
+  /** Drops many at once, so that the sorting is paid for by many inserts. */
+  private dropFarthest(): void {
+    const all = this.ready.concat(this.wheel.drain()).sort(compare);
+    const kept = all.slice(0, Math.ceil(this.options.capacity * KEPT_AFTER_OVERFLOW));
+    this.ready = [];
+    for (const entry of kept) this.arm(entry);
+    const farthest = kept.at(-1);
+    if (farthest && compare(farthest, this.cursor) < 0) this.cursor = farthest;
+  }
+}
+
+function compare(a: AgendaEntry, b: AgendaEntry): number {
+  return a.at - b.at || (a.key < b.key ? -1 : Number(a.key > b.key));
+}

@@ -1,0 +1,33 @@
+import type { Context } from '@tocsin/journal';
+import type { TopicPartition } from '@tocsin/log';
+import { type KeyValueStore, PartitionStore } from '@tocsin/store';
+import type { ProcessorSettings } from './processor-settings';
+
+/** One spell of work on one partition. All of it ends when the signal aborts. */
+export interface PartitionContext extends Context {
+  readonly inbox: TopicPartition;
+  readonly journal: TopicPartition;
+  readonly store: PartitionStore;
+  readonly settings: ProcessorSettings;
+  readonly signal: AbortSignal;
+}
+
+export interface ProcessorContext extends Context {
+  readonly keyValueStore: KeyValueStore;
+  readonly settings: ProcessorSettings;
+}
+
+export function partitionContext(
+  context: ProcessorContext,
+  partition: number,
+  signal: AbortSignal,
+): PartitionContext {
+  return {
+    ...context,
+    logger: context.logger.child({ partition }),
+    inbox: context.topics.inbox(partition),
+    journal: context.topics.journal(partition),
+    store: new PartitionStore(context.keyValueStore, partition),
+    signal,
+  };
+}

@@ -1,0 +1,122 @@
+import type { Answer, Question } from '@tocsin/cluster';
+import { ifAvailable } from '@tocsin/journal';
+import type { Assignment, Membership, Readiness } from '@tocsin/log';
+import { PartitionStore, StoreDamagedError } from '@tocsin/store';
+import { Doorbell } from '@tocsin/system';
+import type { ProcessorContext } from './partition-context';
+import { PartitionRunner } from './partition-runner';
+
+/** State left by an earlier run counts as warm if it is within this many records of the end. */
+const WARM_ON_DISK_RECORDS = 10_000;
+
+/** The processor role: it owns or stands by for the partitions that its group gives it. */
+export class Processor {
+  private runners: PartitionRunner[] = [];
+  private assignment: Assignment = { active: [], standby: [], members: 1 };
+  private warmOnDisk: readonly number[] = [];
+  private membership: Membership | undefined;
+  private running: Promise<void> = Promise.resolve();
+  private isStopping = false;
+  private readonly steppedDown = new Doorbell();
+
+  constructor(private readonly context: ProcessorContext) {}
+
+  async start(): Promise<void> {
+    const { fail, log, settings, topics } = this.context;
+    this.warmOnDisk = await this.findWarmOnDisk();
+    this.running = this.supervise().catch(fail);
+    this.membership = log.join({
+      group: topics.processors,
+      topic: topics.inboxTopic,
+      standbys: settings.standbys,
+      readiness: () => this.readiness,
+      onAssignment: (assignment) => this.assign(assignment),
+    });
+  }
+
+  get readiness(): Readiness {
+    const where = (test: (runner: PartitionRunner) => boolean): number[] =>
+      this.runners.filter(test).map(({ partition }) => partition);
+    return {
+      serving: where(({ isServing }) => isServing),
+      warm: where(({ isWarm, partition }) => isWarm || this.warmOnDisk.includes(partition)),
+    };
+  }
+
+  /** Undefined if this process does not own the partition, or ceases to before it can answer. */
+  async answer(question: Question): Promise<Answer | undefined> {
+    return this.runners[question.partition]?.answer(question);
+  }
+
+  /** Leaves the group, and goes on serving until others have taken over, for up to `limitMs`. */
+  async handOver(limitMs: number): Promise<void> {
+    const { clock } = this.context;
+    const giveUpAt = clock.monotonic() + (this.assignment.members > 1 ? limitMs : 0);
+    await this.leave();
+    while (this.readiness.serving.length > 0 && clock.monotonic() < giveUpAt) {
+      await this.steppedDown.wait(clock, giveUpAt - clock.monotonic());
+    }
+  }
+
+  async stop(): Promise<void> {
+    this.isStopping = true;
+    for (const runner of this.runners) runner.stop();
+    await Promise.all([this.running, this.leave()]);
+  }
+
+  private async leave(): Promise<void> {
+    const { membership } = this;
+    this.membership = undefined;
+    this.assign({ active: [], standby: [], members: 1 });
+    await membership?.leave();
+  }
+
+  private assign(assignment: Assignment): void {
+    this.assignment = assignment;
+    this.warmOnDisk = [];
+    this.tellRunners();
+  }
+
+  private tellRunners(): void {
+    const { active, standby } = this.assignment;
+    for (const runner of this.runners) {
+      const tenure = active.find(({ partition }) => partition === runner.partition);
+      runner.assign(tenure, standby.includes(runner.partition));
+    }
+  }
+
+  /** The partitions share one store, so damage found by one makes them all start again. */
+  private async supervise(): Promise<void> {
+    const { keyValueStore, logger, topics } = this.context;
+    while (!this.isStopping) {
+      this.runners = topics.partitions.map(
+        (partition) => new PartitionRunner(this.context, partition, this.steppedDown.ring),
+      );
+      this.tellRunners();
+      const runs = this.runners.map((runner) => runner.run());
+      try {
+        await Promise.all(runs);
+      } catch (error) {
+        for (const runner of this.runners) runner.stop();
+        await Promise.allSettled(runs);
+        if (!(error instanceof StoreDamagedError)) throw error;
+        logger.warn({ error }, 'The local state is damaged; rebuilding it from the log');
+        await keyValueStore.reset();
+      }
+    }
+  }
+
+  private async findWarmOnDisk(): Promise<number[]> {
+    const { keyValueStore, log, topics } = this.context;
+    const isWarm = async (partition: number): Promise<boolean> => {
+      // A store that cannot be read is cold. Its runner will find out why.
+      const store = new PartitionStore(keyValueStore, partition);
+      const saved = await store.checkpoint().catch(() => undefined);
+      if (!saved || saved.restoring) return false;
+      const end = await ifAvailable(log.endOffset(topics.journal(partition)));
+      return end !== undefined && end - saved.offset <= WARM_ON_DISK_RECORDS;
+    };
+    const warmth = await Promise.all(topics.partitions.map(isWarm));
+    return topics.partitions.filter((partition) => warmth[partition]);
+  }
+}

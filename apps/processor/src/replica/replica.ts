@@ -1,0 +1,125 @@
+import { keyOf } from '@tocsin/domain';
+import {
+  admit,
+  decodeJournalRecord,
+  type EventFrame,
+  type JournalRecord,
+  type SnapshotPage,
+} from '@tocsin/journal';
+import type { LogRecord } from '@tocsin/log';
+import type { Checkpoint } from '@tocsin/store';
+import type { PartitionContext } from '../partition-context';
+import { RowCache } from './row-cache';
+import { findStartingPoint } from './starting-point';
+
+/** A crash replays no more than this much of the journal. */
+const FLUSH_AFTER_MS = 1000;
+const FLUSH_AFTER_BYTES = 4_000_000;
+
+/** A partition's rows, and how much of its journal they reflect. */
+export class Replica {
+  readonly rows: RowCache;
+  private unflushedBytes = 0;
+  private unflushedSince: number | undefined;
+
+  private constructor(
+    private readonly context: PartitionContext,
+    public checkpoint: Checkpoint,
+  ) {
+    this.rows = new RowCache(context.store);
+  }
+
+  static async open(context: PartitionContext): Promise<Replica> {
+    return new Replica(context, await findStartingPoint(context));
+  }
+
+  get restoreFrom(): number {
+    return this.checkpoint.restorePoints.at(-1)?.offset ?? 0;
+  }
+
+  /** Takes in the next journal record. */
+  async replay({ offset, value }: LogRecord): Promise<void> {
+    const record = decodeJournalRecord(value);
+    if (!record || !admit(this.checkpoint.fence, record, offset)) return this.skipTo(offset + 1);
+
+    if (record.type === 'EventFrame') await this.applyEvents(record);
+    if (record.type === 'SnapshotPage' && this.checkpoint.restoring) await this.copyRows(record);
+    this.count(record, offset, value.length);
+  }
+
+  /** Moves the checkpoint past a record that counts, and whose effects the rows have already. */
+  count(record: JournalRecord, offset: number, bytes: number): void {
+    const before = this.checkpoint;
+    const fence = admit(before.fence, record, offset) ?? before.fence;
+    this.checkpoint = { ...before, ...progressBy(record, before, bytes), fence };
+    this.unflushedBytes += bytes;
+    this.skipTo(offset + 1);
+  }
+
+  /** Moves the checkpoint past records that do not count. */
+  skipTo(offset: number): void {
+    this.checkpoint = { ...this.checkpoint, offset };
+    this.unflushedSince ??= this.context.clock.monotonic();
+  }
+
+  get flushInMs(): number {
+    const isLarge =
+      this.rows.growth >= this.context.settings.batching.cachedRows ||
+      this.unflushedBytes >= FLUSH_AFTER_BYTES;
+    if (isLarge) return 0;
+    if (this.unflushedSince === undefined && this.rows.growth === 0) return Infinity;
+    this.unflushedSince ??= this.context.clock.monotonic();
+    return this.unflushedSince + FLUSH_AFTER_MS - this.context.clock.monotonic();
+  }
+
+  /** Call it only between frames, when the journal has every change that the rows have. */
+  async flush(): Promise<void> {
+    if (this.flushInMs === Infinity) return;
+    const liveBytes = await this.rows.flush(this.checkpoint);
+    this.checkpoint = { ...this.checkpoint, liveBytes };
+    this.unflushedBytes = 0;
+    this.unflushedSince = undefined;
+  }
+
+  async flushIfDue(): Promise<void> {
+    if (this.flushInMs <= 0) await this.flush();
+  }
+
+  private async applyEvents({ events, at }: EventFrame): Promise<void> {
+    const { rows } = this;
+    await rows.each(
+      events(),
+      (event) => rows.rehearse(event, at),
+      (changes) => {
+        for (const { key, row } of changes) rows.set(key, row);
+        return true;
+      },
+    );
+  }
+
+  private async copyRows(page: SnapshotPage): Promise<void> {
+    const { rows } = this;
+    await rows.each(
+      page.rows(),
+      (row) => rows.get(keyOf(row)),
+      (_, row) => {
+        rows.set(keyOf(row), row);
+        return true;
+      },
+    );
+  }
+}
+
+function progressBy(record: JournalRecord, before: Checkpoint, bytes: number): Partial<Checkpoint> {
+  switch (record.type) {
+    case 'Claim':
+      return { claimId: record.claimId };
+    case 'EventFrame':
+      return { inbox: record.inbox, bytesSinceSnapshot: before.bytesSinceSnapshot + bytes };
+    case 'SnapshotPage': {
+      const { inbox, restorePoints } = record;
+      if (!restorePoints) return { inbox };
+      return { inbox, restorePoints, restoring: false, bytesSinceSnapshot: 0 };
+    }
+  }
+}

@@ -1,0 +1,105 @@
+import { type Change, type Event, evolve, type Row, type State } from '@tocsin/domain';
+import type { Checkpoint, Footprint, PartitionStore } from '@tocsin/store';
+
+/** How many items ahead are searched for rows to load along with a missing one. */
+const LOOK_AHEAD = 255;
+
+interface Slot {
+  readonly key: string;
+  row: Row | undefined;
+  footprint: Footprint | undefined;
+  dirty: boolean;
+}
+
+/**
+ * The synchronous state that the domain needs, over a store that is asynchronous and best used in
+ * batches. Changes stay here until `flush`, so a row that changes often is written once.
+ */
+export class RowCache implements State {
+  private slots = new Map<string, Slot>();
+  private dirty: Slot[] = [];
+  private readonly misses = new Set<string>();
+  private keptAtFlush = 0;
+
+  constructor(private readonly store: PartitionStore) {}
+
+  /** Rows that have come into memory since the last flush. */
+  get growth(): number {
+    return this.slots.size - this.keptAtFlush;
+  }
+
+  /** Only a rehearsal may ask for a row that is not in memory. It is told that there is none. */
+  get(key: string): Row | undefined {
+    const slot = this.slots.get(key);
+    if (!slot) this.misses.add(key);
+    return slot?.row;
+  }
+
+  /**
+   * Performs the items in order, until `perform` returns false, and returns how many it performed.
+   *
+   * Nobody has to declare which rows an item needs. `rehearse` must be pure: if it asks for a row
+   * that is not in memory, its result is thrown away, the items after it are rehearsed to find
+   * their rows too, all are loaded in one batch, and it is asked again.
+   */
+  async each<Item, Plan>(
+    items: readonly Item[],
+    rehearse: (item: Item) => Plan,
+    perform: (plan: Plan, item: Item) => boolean,
+  ): Promise<number> {
+    let performed = 0;
+    for (const item of items) {
+      performed++;
+      let plan = rehearse(item);
+      while (this.misses.size > 0) {
+        for (const later of items.slice(performed, performed + LOOK_AHEAD)) rehearse(later);
+        await this.loadMisses();
+        plan = rehearse(item);
+      }
+      if (!perform(plan, item)) break;
+    }
+    return performed;
+  }
+
+  /** The event's changes. Replacing a row needs the old one, for the sake of its agenda entry. */
+  rehearse(event: Event, at: number): readonly Change[] {
+    const changes = evolve(this, event, at);
+    for (const { key, isNew } of changes) if (!isNew) this.get(key);
+    return changes;
+  }
+
+  set(key: string, row: Row | undefined): void {
+    let slot = this.slots.get(key);
+    if (!slot) {
+      slot = { key, row, footprint: undefined, dirty: false };
+      this.slots.set(key, slot);
+    }
+    slot.row = row;
+    if (!slot.dirty) this.dirty.push(slot);
+    slot.dirty = true;
+  }
+
+  /** Returns the live size. Rows under a lease stay in memory, since their results are on the way. */
+  async flush(checkpoint: Checkpoint): Promise<number> {
+    const liveBytes = await this.store.commit(this.dirty, checkpoint);
+    const kept = new Map<string, Slot>();
+    for (const slot of this.slots.values()) {
+      slot.dirty = false;
+      if (slot.footprint?.entry?.agenda === 'leased') kept.set(slot.key, slot);
+    }
+    this.slots = kept;
+    this.keptAtFlush = kept.size;
+    this.dirty = [];
+    return liveBytes;
+  }
+
+  private async loadMisses(): Promise<void> {
+    const keys = [...this.misses];
+    this.misses.clear();
+    const found = await this.store.load(keys);
+    keys.forEach((key, index) => {
+      const stored = found[index];
+      this.slots.set(key, { key, row: stored?.row, footprint: stored?.footprint, dirty: false });
+    });
+  }
+}

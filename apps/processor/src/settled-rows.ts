@@ -1,0 +1,69 @@
+import type { Row } from '@tocsin/domain';
+import { FULL_FRAME_BYTES, persist, rowCodec } from '@tocsin/journal';
+import { OffsetOutOfRangeError } from '@tocsin/log';
+import { Doorbell } from '@tocsin/system';
+import { FrameDraft } from './owner/frame-draft';
+import { InboxIntake } from './owner/inbox-intake';
+import {
+  type PartitionContext,
+  partitionContext,
+  type ProcessorContext,
+} from './partition-context';
+import { Follower } from './replica/follower';
+import { Replica } from './replica/replica';
+
+/** A running cluster may trim the log under a reader that it does not know of. */
+const MAX_TRIES = 5;
+
+/**
+ * A partition's rows with every accepted input taken into account, read from the log alone. It
+ * writes nothing to the log, so it needs no processor and disturbs none. The store must be scratch.
+ */
+export async function* settledRows(
+  processorContext: ProcessorContext,
+  partition: number,
+  signal: AbortSignal,
+): AsyncGenerator<Row[]> {
+  const context = partitionContext(processorContext, partition, signal);
+  const { settings, store } = context;
+  for (let tries = 1; ; tries++) {
+    await store.clear();
+    try {
+      await settle(context);
+      break;
+    } catch (error) {
+      if (!(error instanceof OffsetOutOfRangeError) || tries === MAX_TRIES) throw error;
+    }
+  }
+
+  const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
+  for (let lastKey: string | undefined = ''; lastKey !== undefined;) {
+    const page = await store.rowsAfter(lastKey, limit);
+    yield page.map(({ value }) => rowCodec.decode(value));
+    lastKey = page.at(-1)?.key;
+  }
+  await store.clear();
+}
+
+async function settle(context: PartitionContext): Promise<void> {
+  const { clock, inbox, log, random, settings, signal } = context;
+  const inboxEnd = await persist(clock, signal, () => log.endOffset(inbox));
+  const bell = new Doorbell();
+  const replica = await Replica.open(context);
+  const follower = new Follower(context, replica, bell);
+  await follower.catchUp().finally(() => follower.close());
+
+  const intake = new InboxIntake(context, replica.checkpoint.inbox, bell.ring);
+  try {
+    while (intake.position.offset < inboxEnd) {
+      if (!intake.hasInputs) await bell.wait(clock);
+      const { retention } = settings;
+      const when = { now: clock.now(), random: () => random.fraction(), retention };
+      await intake.fill(new FrameDraft(replica.rows, when, () => undefined));
+      await replica.flushIfDue();
+    }
+  } finally {
+    intake.close();
+  }
+  await replica.flush();
+}
