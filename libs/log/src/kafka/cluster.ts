@@ -1,0 +1,192 @@
+import { setMaxListeners } from 'node:events';
+
+import { type Clock, type Host, OperatorError, sleep, type Timer } from '@tocsin/system';
+
+import { LogUnavailableError } from '../errors';
+import type { TopicPartition } from '../log';
+import { Code, refusal } from './error-codes';
+import type { KafkaSettings } from './kafka-settings';
+import { closedError, type Connection, formatAddress, Network, parseAddress } from './network';
+import { getOrAdd, nameOf } from './partitions';
+import type { Address, ApiName, RequestOf, ResponseOf, TopicMetadata } from './protocol';
+
+/** A deposed leader that is cut off from its peers gives no error, so leaders are also re-read. */
+const METADATA_MAX_AGE_MS = 5000;
+const MIN_REFRESH_INTERVAL_MS = 50;
+
+/** How long a broker has to answer alone, before the same question goes to the next as well. */
+const ASK_NEXT_AFTER_MS = 250;
+
+/** One object for each address, so that it can be a map's key. */
+export class Broker {
+  private readonly connections = new Map<string, Connection>();
+
+  constructor(
+    private readonly address: Address,
+    private readonly network: Network,
+    private closed: boolean,
+  ) {}
+
+  connectionFor(purpose: string): Connection {
+    const connection = getOrAdd(this.connections, purpose, () =>
+      this.network.connection(this.address),
+    );
+    if (this.closed) connection.close();
+    return connection;
+  }
+
+  close(): void {
+    this.closed = true;
+    for (const connection of this.connections.values()) connection.close();
+  }
+}
+
+/** Knows the brokers, and which of them leads each partition. */
+export class Cluster {
+  readonly network: Network;
+  /** Brokers that were alive at the last refresh. */
+  liveBrokers: readonly Broker[] = [];
+  /** The broker that takes requests to create topics. */
+  controller: Broker | undefined;
+  private readonly clock: Clock;
+  private readonly seeds: readonly Broker[];
+  private readonly brokers = new Map<string, Broker>();
+  private readonly leaders = new Map<string, (Broker | undefined)[]>();
+  private readonly topics = new Map<string, TopicMetadata | undefined>();
+  private readonly listeners: (() => void)[] = [];
+  private readonly closing = new AbortController();
+  private refreshing: Promise<void> | undefined;
+  private refreshedAt = -Infinity;
+  private turn = 0;
+
+  constructor(settings: KafkaSettings, host: Host) {
+    if (settings.brokers.length === 0)
+      throw new OperatorError('Expected at least one Kafka broker');
+    setMaxListeners(0, this.closing.signal);
+    this.clock = host.clock;
+    this.network = new Network(settings, host);
+    this.seeds = settings.brokers.map((text) => this.brokerAt(parseAddress(text)));
+  }
+
+  get closed(): AbortSignal {
+    return this.closing.signal;
+  }
+
+  onRefresh(listener: () => void): void {
+    this.listeners.push(listener);
+  }
+
+  knownLeader({ topic, partition }: TopicPartition): Broker | undefined {
+    return this.leaders.get(topic)?.[partition];
+  }
+
+  async leader(of: TopicPartition): Promise<Broker> {
+    const known = this.knownLeader(of);
+    if (known) {
+      this.refreshIfOld();
+      return known;
+    }
+    const [metadata] = await this.describe([of.topic]);
+    const found = this.knownLeader(of);
+    if (found) return found;
+    const code = metadata?.topicErrorCode ?? Code.none;
+    if (code !== Code.none) throw refusal(code, `describe the topic ${of.topic}`);
+    throw new LogUnavailableError(`${nameOf(of)} has no leader`);
+  }
+
+  async partitionCount(topic: string): Promise<number> {
+    if (!this.leaders.has(topic)) await this.leader({ topic, partition: 0 });
+    return this.leaders.get(topic)?.length ?? 0;
+  }
+
+  /** What a broker says now about each of the topics. From here on their leaders are tracked. */
+  async describe(topics: readonly string[]): Promise<TopicMetadata[]> {
+    for (const topic of topics) if (!this.topics.has(topic)) this.topics.set(topic, undefined);
+    await this.refresh();
+    // A refresh that was already under way did not ask for new topics.
+    if (topics.some((topic) => !this.topics.get(topic))) await this.refresh();
+    return topics.flatMap((topic) => this.topics.get(topic) ?? []);
+  }
+
+  /** Call after any failure that a moved leader would explain. */
+  readonly doubt = (): void => {
+    // The calls that needed the broker report the outage.
+    if (!this.refreshing) this.refresh().catch(() => undefined);
+  };
+
+  refreshIfOld(): void {
+    if (this.clock.monotonic() - this.refreshedAt > METADATA_MAX_AGE_MS) this.doubt();
+  }
+
+  /** The first answer from any broker. The request must be safe to repeat. */
+  askAny<Name extends ApiName>(api: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
+    const first = this.turn++ % Math.max(1, this.liveBrokers.length);
+    const live = [...this.liveBrokers.slice(first), ...this.liveBrokers.slice(0, first)];
+    const untried = [...new Set([...live, ...this.seeds])];
+    return new Promise((resolve, reject) => {
+      let unanswered = untried.length;
+      let timer: Timer | undefined;
+      let worst: Error | undefined;
+      const askNext = (): void => {
+        timer?.cancel();
+        const broker = untried.shift();
+        if (!broker) return;
+        timer = this.clock.after(ASK_NEXT_AFTER_MS, askNext);
+        broker.connectionFor('metadata').request(api, request).then(answered, failed);
+      };
+      const answered = (response: ResponseOf<Name>): void => {
+        untried.length = 0;
+        timer?.cancel();
+        resolve(response);
+      };
+      const failed = (error: Error): void => {
+        if (!worst || error instanceof OperatorError) worst = error;
+        askNext();
+        if (--unanswered === 0) reject(worst);
+      };
+      askNext();
+    });
+  }
+
+  close(): void {
+    this.closing.abort();
+    for (const broker of this.brokers.values()) broker.close();
+  }
+
+  private brokerAt(address: Address): Broker {
+    const create = (): Broker => new Broker(address, this.network, this.closed.aborted);
+    return getOrAdd(this.brokers, formatAddress(address), create);
+  }
+
+  private refresh(): Promise<void> {
+    return (this.refreshing ??= this.readMetadata().finally(() => {
+      this.refreshing = undefined;
+      this.refreshedAt = this.clock.monotonic();
+    }));
+  }
+
+  private async readMetadata(): Promise<void> {
+    const earlyMs = this.refreshedAt + MIN_REFRESH_INTERVAL_MS - this.clock.monotonic();
+    if (earlyMs > 0) await sleep(this.clock, earlyMs, this.closed);
+    if (this.closed.aborted) throw closedError();
+    const { brokers, controllerId, topicMetadata } = await this.askAny('Metadata', {
+      topics: [...this.topics.keys()],
+      allowAutoTopicCreation: false,
+    });
+    const byId = new Map(brokers.map((broker) => [broker.nodeId, this.brokerAt(broker)]));
+    this.liveBrokers = [...byId.values()];
+    this.controller = byId.get(controllerId);
+    for (const metadata of topicMetadata) {
+      if (!this.topics.has(metadata.topic)) continue;
+      this.topics.set(metadata.topic, metadata);
+      // A broker that has not heard of a new topic yet must not erase what another has said.
+      if (metadata.topicErrorCode !== Code.none) continue;
+      const leaders: (Broker | undefined)[] = [];
+      for (const { partitionId, leader } of metadata.partitionMetadata) {
+        leaders[partitionId] = byId.get(leader);
+      }
+      this.leaders.set(metadata.topic, leaders);
+    }
+    for (const listener of this.listeners) listener();
+  }
+}

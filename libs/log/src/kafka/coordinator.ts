@@ -1,0 +1,130 @@
+import { type Clock, sleep } from '@tocsin/system';
+
+import { LogUnavailableError } from '../errors';
+import type { Position } from '../group';
+import type { TopicPartition } from '../log';
+import type { Cluster } from './cluster';
+import { withDeadline } from './deadline';
+import { Code, refusal } from './error-codes';
+import { closedError, type Connection, formatAddress } from './network';
+import { PartitionBatcher, type Question } from './partition-batcher';
+import { byName, byTopic, nameOf } from './partitions';
+import type { Address, ApiName, Outcome, RequestOf, ResponseOf } from './protocol';
+
+const POSITION_RETRY_MS = 100;
+
+type StoredPosition = Outcome & { offset: string; metadata: string | null };
+
+/** The broker that runs one group, wherever that is at the moment. */
+export class Coordinator {
+  private found: Promise<Address> | undefined;
+  private readonly positionLine: CoordinatorLine;
+  private readonly positions: PartitionBatcher<null, StoredPosition>;
+
+  constructor(
+    readonly group: string,
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+  ) {
+    this.positionLine = this.line();
+    this.positions = new PartitionBatcher(clock, (questions) => this.fetchPositions(questions));
+  }
+
+  /** A connection of the caller's own, which follows the coordinator. The caller closes it. */
+  line(): CoordinatorLine {
+    return new CoordinatorLine(this, this.cluster);
+  }
+
+  address(): Promise<Address> {
+    return (this.found ??= this.find());
+  }
+
+  doubt(): void {
+    this.found = undefined;
+  }
+
+  /** The error for a code that the caller has no use for. Most mean that the coordinator moved. */
+  refusal(code: number, action: string): Error {
+    this.doubt();
+    return refusal(code, `${action} the group ${this.group}`);
+  }
+
+  /** Keeps trying while the call lasts: a new cluster makes its coordinators on first demand. */
+  position({ topic, partition }: TopicPartition): Promise<Position | undefined> {
+    const question = { topic, partition, value: null };
+    const action = `give the position of the group ${this.group} in ${nameOf(question)}`;
+    return withDeadline(this.clock, action, async (deadline) => {
+      while (true) {
+        try {
+          const { errorCode, offset, metadata } = await this.positions.ask(question, deadline);
+          if (errorCode !== Code.none) throw this.refusal(errorCode, 'give a position of');
+          return Number(offset) < 0
+            ? undefined
+            : { offset: Number(offset), metadata: metadata ?? '' };
+        } catch (error) {
+          const over = deadline.passed || this.cluster.closed.aborted;
+          if (over || !(error instanceof LogUnavailableError)) throw error;
+        }
+        await sleep(this.clock, POSITION_RETRY_MS, this.cluster.closed);
+      }
+    });
+  }
+
+  close(): void {
+    this.positionLine.close();
+  }
+
+  private async find(): Promise<Address> {
+    const request = { groupId: this.group, coordinatorType: 0 } as const;
+    const { errorCode, coordinator } = await this.cluster.askAny('GroupCoordinator', request);
+    if (errorCode !== Code.none) throw this.refusal(errorCode, 'find the coordinator of');
+    return coordinator;
+  }
+
+  private async fetchPositions(questions: Question<null>[]): Promise<Map<string, StoredPosition>> {
+    const { errorCode, responses } = await this.positionLine.request('OffsetFetch', {
+      groupId: this.group,
+      topics: byTopic(questions, () => ({})),
+    });
+    if (errorCode !== Code.none) throw this.refusal(errorCode, 'give the positions of');
+    return byName(responses);
+  }
+}
+
+export class CoordinatorLine {
+  private connection: Connection | undefined;
+  private closed = false;
+
+  constructor(
+    private readonly coordinator: Coordinator,
+    private readonly cluster: Cluster,
+  ) {}
+
+  async request<Name extends ApiName>(
+    api: Name,
+    request: RequestOf<Name>,
+    limitMs?: number,
+  ): Promise<ResponseOf<Name>> {
+    try {
+      const address = await this.coordinator.address();
+      return await this.connectionTo(address).request(api, request, limitMs);
+    } catch (error) {
+      if (!this.closed) this.coordinator.doubt();
+      throw error;
+    }
+  }
+
+  close(): void {
+    this.closed = true;
+    this.connection?.close();
+  }
+
+  private connectionTo(address: Address): Connection {
+    if (this.closed || this.cluster.closed.aborted) throw closedError();
+    if (this.connection?.broker !== formatAddress(address)) {
+      this.connection?.close();
+      this.connection = this.cluster.network.connection(address);
+    }
+    return this.connection;
+  }
+}

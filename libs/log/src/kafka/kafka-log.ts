@@ -1,0 +1,93 @@
+import type { Host } from '@tocsin/system';
+
+import type { GroupOptions, Membership, Position } from '../group';
+import type { Appended, Cursor, Log, NewRecord, TopicPartition, TopicSpec } from '../log';
+import { Appender } from './appender';
+import { Cluster } from './cluster';
+import { Coordinator } from './coordinator';
+import { Fetcher } from './fetcher';
+import { GroupMember } from './group-member';
+import type { KafkaSettings } from './kafka-settings';
+import { Offsets } from './offsets';
+import { getOrAdd } from './partitions';
+import { Topics } from './topics';
+
+/**
+ * The log on Kafka.
+ *
+ * It uses kafkajs for the wire protocol alone. That library's producer can resolve a send that lost
+ * records, and its consumer stops every partition to rebalance, heartbeats only between batches,
+ * and silently resets an offset that is out of range.
+ *
+ * Besides the errors of `Log`, any call rejects with an `OperatorError` when an ACL forbids it, and
+ * a membership that Kafka refuses for good is reported to `host.fail`.
+ */
+export class KafkaLog implements Log {
+  private readonly cluster: Cluster;
+  private readonly offsets: Offsets;
+  private readonly appender: Appender;
+  private readonly fetcher: Fetcher;
+  private readonly coordinators = new Map<string, Coordinator>();
+  private readonly members = new Set<GroupMember>();
+
+  constructor(
+    private readonly settings: KafkaSettings,
+    private readonly host: Host,
+  ) {
+    this.cluster = new Cluster(settings, host);
+    this.offsets = new Offsets(this.cluster, host.clock);
+    this.appender = new Appender(this.cluster, host.clock);
+    this.fetcher = new Fetcher(this.cluster, this.offsets, host);
+  }
+
+  open(topics: readonly TopicSpec[]): Promise<void> {
+    return new Topics(this.cluster, this.offsets, this.settings, this.host).open(topics);
+  }
+
+  append(to: TopicPartition, records: readonly NewRecord[]): Promise<Appended> {
+    return this.appender.append(to, records);
+  }
+
+  follow(partition: TopicPartition, fromOffset: number): Cursor {
+    return this.fetcher.follow(partition, fromOffset);
+  }
+
+  startOffset(partition: TopicPartition): Promise<number> {
+    return this.offsets.start(partition);
+  }
+
+  endOffset(partition: TopicPartition): Promise<number> {
+    return this.offsets.end(partition);
+  }
+
+  trim(partition: TopicPartition, beforeOffset: number): Promise<void> {
+    return this.offsets.trim(partition, beforeOffset);
+  }
+
+  join(options: GroupOptions): Membership {
+    const member = new GroupMember(options, {
+      cluster: this.cluster,
+      coordinator: this.coordinatorOf(options.group),
+      sessionTimeoutMs: this.settings.sessionTimeoutMs,
+      host: this.host,
+    });
+    this.members.add(member);
+    return { leave: () => member.leave().finally(() => this.members.delete(member)) };
+  }
+
+  position(group: string, partition: TopicPartition): Promise<Position | undefined> {
+    return this.coordinatorOf(group).position(partition);
+  }
+
+  async close(): Promise<void> {
+    this.fetcher.close();
+    await Promise.all([...this.members].map((member) => member.leave()));
+    this.cluster.close();
+    for (const coordinator of this.coordinators.values()) coordinator.close();
+  }
+
+  private coordinatorOf(group: string): Coordinator {
+    const create = (): Coordinator => new Coordinator(group, this.cluster, this.host.clock);
+    return getOrAdd(this.coordinators, group, create);
+  }
+}

@@ -1,0 +1,69 @@
+// The parts of kafkajs 2.2.4 that the adapter uses and its own declarations leave out. They are not
+// its public API, which is why package.json pins the exact version.
+
+declare module 'kafkajs/src/network/connection' {
+  import type { Socket } from 'node:net';
+
+  import type { Exchange, Versions } from 'kafkajs/src/protocol/requests';
+
+  interface ConnectionOptions {
+    host: string;
+    port: number;
+    clientId: string;
+    logger: object;
+    sasl: object | undefined;
+    socketFactory: (options: { onConnect: () => void }) => Socket;
+    connectionTimeout: number;
+    requestTimeout: number;
+    enforceRequestTimeout: boolean;
+  }
+
+  class Connection {
+    constructor(options: ConnectionOptions);
+    readonly requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void };
+    connect(): Promise<unknown>;
+    setVersions(versions: Versions): void;
+    setSupportAuthenticationProtocol(supported: boolean): void;
+    authenticate(): Promise<void>;
+    send(exchange: Exchange): Promise<unknown>;
+    processData(data: Buffer): void;
+  }
+
+  export = Connection;
+}
+
+declare module 'kafkajs/src/protocol/requests' {
+  export interface Exchange {
+    request: object;
+    response: { decode: (bytes: Buffer) => Promise<unknown>; parse: (data: unknown) => unknown };
+  }
+
+  export type Versions = Record<number, { minVersion: number; maxVersion: number }>;
+  type Build = (request: object) => Exchange;
+
+  interface Definition {
+    protocol(options: { version: number }): Build;
+  }
+
+  export const requests: Record<string, Definition> & { ApiVersions: Definition };
+  export function lookup(versions: Versions): (apiKey?: number, definition?: Definition) => Build;
+}
+
+declare module 'kafkajs/src/protocol/requests/apiKeys' {
+  const apiKeys: Record<string, number>;
+  export = apiKeys;
+}
+
+declare module 'kafkajs/src/protocol/error' {
+  export const errorCodes: { type: string; code: number }[];
+}
+
+declare module 'kafkajs/src/consumer/assignerProtocol' {
+  interface Codec<Fields> {
+    encode(value: Fields & { version: number; userData: Buffer }): Buffer;
+    decode(bytes: Buffer): { userData: Buffer } | null;
+  }
+
+  export const MemberMetadata: Codec<{ topics: string[] }>;
+  export const MemberAssignment: Codec<{ assignment: Record<string, readonly number[]> }>;
+}

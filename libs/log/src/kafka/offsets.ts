@@ -1,0 +1,103 @@
+import type { Clock } from '@tocsin/system';
+
+import { OffsetOutOfRangeError } from '../errors';
+import type { TopicPartition } from '../log';
+import type { Broker, Cluster } from './cluster';
+import { withDeadline } from './deadline';
+import { Code, refusal } from './error-codes';
+import { PartitionBatcher } from './partition-batcher';
+import { byName, byTopic, getOrAdd, nameOf } from './partitions';
+import type { Outcome } from './protocol';
+
+/** ListOffsets takes these in place of a time. */
+const LATEST = -1;
+const EARLIEST = -2;
+
+/** How long a leader waits for its followers to trim too. */
+const TRIM_WAIT_MS = 3000;
+
+type FoundOffset = Outcome & { offset: string };
+
+/** Finds, and moves, the two ends of partitions. */
+export class Offsets {
+  private readonly queries = new Map<Broker, PartitionBatcher<number, FoundOffset>>();
+  private readonly trims = new Map<Broker, PartitionBatcher<number, Outcome>>();
+
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly clock: Clock,
+  ) {}
+
+  start(partition: TopicPartition): Promise<number> {
+    return this.query(partition, EARLIEST);
+  }
+
+  /**
+   * A new leader's high watermark can lag behind what the old one acknowledged. Until it has caught
+   * up, the leader refuses this query (KIP-207), with LEADER_NOT_AVAILABLE in the version used here.
+   */
+  end(partition: TopicPartition): Promise<number> {
+    return this.query(partition, LATEST);
+  }
+
+  async trim(partition: TopicPartition, beforeOffset: number): Promise<void> {
+    // Kafka reads -1 as "everything".
+    if (beforeOffset <= 0) return;
+    const action = `trim ${nameOf(partition)}`;
+    const { errorCode } = await this.ask(action, partition, beforeOffset, (leader) =>
+      getOrAdd(this.trims, leader, () => this.trimBatcher(leader)),
+    );
+    if (errorCode === Code.offsetOutOfRange) {
+      throw new OffsetOutOfRangeError(partition, beforeOffset);
+    }
+    if (errorCode !== Code.none) throw refusal(errorCode, action);
+  }
+
+  private async query(partition: TopicPartition, timestamp: number): Promise<number> {
+    const action = `give the offsets of ${nameOf(partition)}`;
+    const { errorCode, offset } = await this.ask(action, partition, timestamp, (leader) =>
+      getOrAdd(this.queries, leader, () => this.queryBatcher(leader)),
+    );
+    if (errorCode !== Code.none) throw refusal(errorCode, action);
+    return Number(offset);
+  }
+
+  private async ask<Answer extends Outcome>(
+    action: string,
+    { topic, partition }: TopicPartition,
+    value: number,
+    batcherAt: (leader: Broker) => PartitionBatcher<number, Answer>,
+  ): Promise<Answer> {
+    const question = { topic, partition, value };
+    try {
+      const answer = await withDeadline(this.clock, action, async (deadline) =>
+        batcherAt(await this.cluster.leader(question)).ask(question, deadline),
+      );
+      if (answer.errorCode !== Code.none) this.cluster.doubt();
+      return answer;
+    } catch (error) {
+      this.cluster.doubt();
+      throw error;
+    }
+  }
+
+  private queryBatcher(leader: Broker): PartitionBatcher<number, FoundOffset> {
+    return new PartitionBatcher<number, FoundOffset>(this.clock, async (questions) => {
+      const { responses } = await leader.connectionFor('offsets').request('ListOffsets', {
+        isolationLevel: 0,
+        topics: byTopic(questions, ({ value }) => ({ timestamp: value })),
+      });
+      return byName(responses);
+    });
+  }
+
+  private trimBatcher(leader: Broker): PartitionBatcher<number, Outcome> {
+    return new PartitionBatcher<number, Outcome>(this.clock, async (questions) => {
+      const { topics } = await leader.connectionFor('trims').request('DeleteRecords', {
+        timeout: TRIM_WAIT_MS,
+        topics: byTopic(questions, ({ value }) => ({ offset: value })),
+      });
+      return byName(topics);
+    });
+  }
+}

@@ -1,0 +1,144 @@
+/** The requests that the adapter makes, in the shapes that kafkajs encodes and decodes. */
+export interface Apis {
+  Metadata: Api<
+    { topics: readonly string[]; allowAutoTopicCreation: false },
+    { brokers: BrokerAddress[]; controllerId: number; topicMetadata: TopicMetadata[] }
+  >;
+  Produce: Api<
+    { acks: -1; timeout: number; topicData: ByTopic<{ messages: readonly Message[] }> },
+    { topics: ByTopicName<{ baseOffset: Int64; logAppendTime: Int64 }> }
+  >;
+  Fetch: Api<
+    FetchScope & { isolationLevel: 0; maxWaitTime: number; minBytes: number; maxBytes: number },
+    Outcome & { sessionId: number; responses: ByTopicName<{ messages: FetchedMessage[] }> }
+  >;
+  ListOffsets: Api<
+    { isolationLevel: 0; topics: ByTopic<{ timestamp: number }> },
+    { responses: ByTopic<Outcome & { offset: Int64 }> }
+  >;
+  DeleteRecords: Api<
+    { timeout: number; topics: ByTopic<{ offset: number }> },
+    { topics: ByTopic<Outcome> }
+  >;
+  CreateTopics: Api<
+    { timeout: number; topics: NewTopic[] },
+    { topicErrors: (Outcome & { topic: string; errorMessage: string | null })[] }
+  >;
+  DescribeConfigs: Api<
+    { resources: { type: number; name: string }[] },
+    { resources: (Outcome & { configEntries: ConfigEntry[] })[] }
+  >;
+  GroupCoordinator: Api<
+    { groupId: string; coordinatorType: 0 },
+    Outcome & { coordinator: BrokerAddress }
+  >;
+  JoinGroup: Api<
+    Member & {
+      sessionTimeout: number;
+      rebalanceTimeout: number;
+      protocolType: string;
+      groupProtocols: { name: string; metadata: Buffer }[];
+    },
+    Outcome & { generationId: number; leaderId: string; memberId: string; members: JoinedMember[] }
+  >;
+  SyncGroup: Api<
+    Member & { generationId: number; groupAssignment: AssignedMember[] },
+    Outcome & { memberAssignment: Buffer }
+  >;
+  Heartbeat: Api<Member & { groupGenerationId: number }, Outcome>;
+  LeaveGroup: Api<Member, Outcome>;
+  OffsetCommit: Api<
+    Member & { groupGenerationId: number; topics: ByTopic<{ offset: number; metadata: string }> },
+    { responses: ByTopic<Outcome> }
+  >;
+  OffsetFetch: Api<
+    { groupId: string; topics: ByTopic<object> },
+    Outcome & { responses: ByTopic<Outcome & { offset: Int64; metadata: string | null }> }
+  >;
+}
+
+export type ApiName = keyof Apis;
+export type RequestOf<Name extends ApiName> = Apis[Name]['request'];
+export type ResponseOf<Name extends ApiName> = Apis[Name]['response'];
+
+interface Api<Request, Response> {
+  request: Request;
+  response: Response;
+}
+
+/** In decimal. */
+type Int64 = string;
+
+export interface Outcome {
+  errorCode: number;
+}
+
+export type ByTopic<Fields> = { topic: string; partitions: (Fields & { partition: number })[] }[];
+
+type ByTopicName<Fields> = {
+  topicName: string;
+  partitions: (Fields & Outcome & { partition: number })[];
+}[];
+
+export interface Address {
+  readonly host: string;
+  readonly port: number;
+}
+
+interface BrokerAddress extends Address {
+  nodeId: number;
+}
+
+export interface TopicMetadata {
+  topic: string;
+  topicErrorCode: number;
+  partitionMetadata: { partitionId: number; leader: number; replicas: number[] }[];
+}
+
+interface Message {
+  readonly key?: Buffer;
+  readonly value: Buffer;
+}
+
+export interface FetchScope {
+  topics: ByTopic<{ fetchOffset: number; maxBytes: number }>;
+  sessionId?: number;
+  sessionEpoch?: number;
+  forgottenTopics?: { topic: string; partitions: number[] }[];
+}
+
+export interface FetchedMessage {
+  offset: Int64;
+  timestamp: Int64;
+  key: Buffer | null;
+  value: Buffer | null;
+  isControlRecord: boolean;
+  batchContext: { firstOffset: Int64; lastOffsetDelta: number };
+}
+
+interface NewTopic {
+  topic: string;
+  numPartitions: number;
+  replicationFactor: number;
+  configEntries: { name: string; value: string }[];
+}
+
+interface ConfigEntry {
+  configName: string;
+  configValue: string | null;
+}
+
+interface Member {
+  groupId: string;
+  memberId: string;
+}
+
+export interface JoinedMember {
+  memberId: string;
+  memberMetadata: Buffer;
+}
+
+export interface AssignedMember {
+  memberId: string;
+  memberAssignment: Buffer;
+}

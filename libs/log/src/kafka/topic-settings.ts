@@ -1,0 +1,86 @@
+import type { TopicSpec } from '../log';
+
+const MEBIBYTE = 1024 * 1024;
+const HOUR_MS = 3_600_000;
+
+/** Room for the largest append with Kafka's framing, even if it is made of many small records. */
+const MAX_MESSAGE_BYTES = 2 * MEBIBYTE;
+
+/** Trimming frees disk only a whole segment at a time, and the default is 1 GiB or a week. */
+const SEGMENT_BYTES = 64 * MEBIBYTE;
+const SEGMENT_MS = 24 * HOUR_MS;
+
+/** The settings that Tocsin creates a topic with. */
+export function topicSettings(spec: TopicSpec, replicationFactor: number): Record<string, string> {
+  const forEveryTopic = {
+    'max.message.bytes': String(MAX_MESSAGE_BYTES),
+    'message.timestamp.type': 'LogAppendTime',
+    'min.insync.replicas': replicationFactor > 1 ? '2' : '1',
+    'unclean.leader.election.enable': 'false',
+  };
+  if (spec.kind === 'public') return forEveryTopic;
+  return {
+    'cleanup.policy': 'delete',
+    'compression.type': 'producer',
+    'retention.bytes': '-1',
+    'retention.ms': '-1',
+    'segment.bytes': String(SEGMENT_BYTES),
+    'segment.ms': String(SEGMENT_MS),
+    ...forEveryTopic,
+  };
+}
+
+interface Rule {
+  readonly setting: string;
+  /** Without it, only the value that Tocsin would create the topic with will do. */
+  readonly accepts?: (found: string, replicationFactor: number) => boolean;
+  readonly danger: string;
+}
+
+const RULES: readonly Rule[] = [
+  { setting: 'cleanup.policy', danger: 'compaction would delete triggers' },
+  { setting: 'retention.ms', danger: 'Kafka would delete triggers that are still waiting' },
+  { setting: 'retention.bytes', danger: 'Kafka would delete triggers that are still waiting' },
+  { setting: 'message.timestamp.type', danger: "clocks are checked against the broker's" },
+  {
+    setting: 'unclean.leader.election.enable',
+    accepts: (found, replicationFactor) => replicationFactor === 1 || found === 'false',
+    danger: 'an unclean election loses acknowledged records',
+  },
+  {
+    setting: 'min.insync.replicas',
+    accepts: (found, replicationFactor) => replicationFactor === 1 || Number(found) >= 2,
+    danger: 'a record on one broker alone would be acknowledged',
+  },
+  {
+    setting: 'max.message.bytes',
+    accepts: (found) => Number(found) >= MEBIBYTE,
+    danger: 'the largest records would be refused',
+  },
+  {
+    setting: 'compression.type',
+    accepts: (found) => ['producer', 'uncompressed', 'gzip'].includes(found),
+    danger: 'Tocsin cannot read that compression',
+  },
+];
+
+/** Why an internal topic with these settings must not be used, and how to mend it. */
+export function unsafeSettings(
+  spec: TopicSpec,
+  replicationFactor: number,
+  settings: ReadonlyMap<string, string | null>,
+): string[] {
+  const wanted = topicSettings(spec, replicationFactor);
+  return RULES.flatMap(({ setting, accepts, danger }) => {
+    const found = settings.get(setting);
+    const expected = String(wanted[setting]);
+    // Services that only speak Kafka's protocol leave out the settings that they do not have.
+    if (found === undefined || found === null) return [];
+    if (accepts ? accepts(found, replicationFactor) : found === expected) return [];
+    return [
+      `The topic ${spec.name} has ${setting}=${found}, but Tocsin expects ${expected}: ${danger}. ` +
+        'Fix it with: kafka-configs.sh --bootstrap-server HOST:PORT --alter ' +
+        `--topic ${spec.name} --add-config ${setting}=${expected}`,
+    ];
+  });
+}

@@ -1,0 +1,150 @@
+import { connect as connectPlain, isIP, type Socket } from 'node:net';
+import { connect as connectSecure, type SecureContext } from 'node:tls';
+
+import KafkajsConnection from 'kafkajs/src/network/connection';
+import { lookup, requests, type Versions } from 'kafkajs/src/protocol/requests';
+import apiKeys from 'kafkajs/src/protocol/requests/apiKeys';
+
+import { REQUEST_LIMIT_MS } from './deadline';
+import type { KafkaSasl } from './kafka-settings';
+import type { Address, ApiName, RequestOf, ResponseOf } from './protocol';
+
+export interface Credentials {
+  readonly secureContext: SecureContext | undefined;
+  readonly sasl: KafkaSasl | undefined;
+}
+
+const CLIENT_ID = 'tocsin';
+const KEEP_ALIVE_MS = 30_000;
+const API_VERSIONS_VERSION = 2;
+
+const ignore = (): void => undefined;
+
+/** kafkajs would report every retry, and at debug level the bytes of the SASL exchange. */
+const noLogger = {
+  debug: ignore,
+  info: ignore,
+  warn: ignore,
+  error: ignore,
+  namespace: (): object => noLogger,
+};
+
+/** kafkajs's own `parse` throws at the first partition with an error, and so loses the others. */
+const keepErrorCodes = (response: unknown): unknown => response;
+
+/**
+ * One socket to one broker, from its handshake to its first fault. kafkajs does the framing, the
+ * SASL exchange and the encoding. Its retries, time-outs and reconnection are not used.
+ */
+export class Wire {
+  private readonly connection: KafkajsConnection;
+  private readonly ready: Promise<ReturnType<typeof lookup>>;
+  private readonly waiting = new Set<(error: unknown) => void>();
+  private socket: Socket | undefined;
+  broken = false;
+
+  constructor(address: Address, { secureContext, sasl }: Credentials) {
+    this.connection = new KafkajsConnection({
+      host: address.host,
+      port: address.port,
+      clientId: CLIENT_ID,
+      logger: noLogger,
+      // kafkajs writes to this object.
+      sasl: sasl && { ...sasl },
+      socketFactory: ({ onConnect }) => this.openSocket(address, secureContext, onConnect),
+      connectionTimeout: REQUEST_LIMIT_MS,
+      requestTimeout: REQUEST_LIMIT_MS,
+      // It would wake ten times a second to look for late requests.
+      enforceRequestTimeout: false,
+    });
+    this.stopIdleSpin();
+    this.surviveGarbage();
+    this.ready = this.shakeHands();
+    this.ready.catch((error: unknown) => this.break(error));
+  }
+
+  /** Resolves with the broker's answer, error codes and all. Any other outcome breaks the wire. */
+  request<Name extends ApiName>(api: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
+    return new Promise((resolve, reject) => {
+      this.waiting.add(reject);
+      this.send(api, request).then(
+        (response) => {
+          this.waiting.delete(reject);
+          resolve(response as ResponseOf<Name>);
+        },
+        (error: unknown) => this.break(error),
+      );
+    });
+  }
+
+  /** Rejects every request under way. kafkajs's `disconnect` would wait for them instead. */
+  break(reason: unknown): void {
+    this.broken = true;
+    for (const reject of this.waiting) reject(reason);
+    this.waiting.clear();
+    // Only an error makes kafkajs clear its timers.
+    this.socket?.destroy(new Error('The connection was given up'));
+  }
+
+  private async send(api: ApiName, fields: object): Promise<unknown> {
+    const find = await this.ready;
+    const { request, response } = find(apiKeys[api], requests[api])(fields);
+    return this.connection.send({
+      request,
+      response: { decode: response.decode, parse: keepErrorCodes },
+    });
+  }
+
+  private async shakeHands(): Promise<ReturnType<typeof lookup>> {
+    await this.connection.connect();
+    const question = requests.ApiVersions.protocol({ version: API_VERSIONS_VERSION })({});
+    const { apiVersions } = (await this.connection.send(question)) as {
+      apiVersions: (Versions[number] & { apiKey: number })[];
+    };
+    const versions = Object.fromEntries(apiVersions.map((range) => [range.apiKey, range]));
+    this.connection.setVersions(versions);
+    this.connection.setSupportAuthenticationProtocol(true);
+    await this.connection.authenticate();
+    return lookup(versions);
+  }
+
+  private openSocket(
+    { host, port }: Address,
+    secureContext: SecureContext | undefined,
+    onConnect: () => void,
+  ): Socket {
+    const servername = isIP(host) ? undefined : host;
+    this.socket = secureContext
+      ? connectSecure({ host, port, servername, secureContext }, onConnect)
+      : connectPlain({ host, port }, onConnect);
+    return this.socket
+      .setNoDelay(true)
+      .setKeepAlive(true, KEEP_ALIVE_MS)
+      .on('error', (error) => this.break(error))
+      .on('end', () => this.break(new Error('the broker closed the connection')));
+  }
+
+  /**
+   * After its first response, kafkajs's queue re-arms a negative time-out for ever, which costs
+   * about 3% of a core. The timer is needed only while a quota holds requests back.
+   */
+  private stopIdleSpin(): void {
+    const queue = this.connection.requestQueue;
+    const scheduleCheck = queue.scheduleCheckPendingRequests.bind(queue);
+    queue.scheduleCheckPendingRequests = () => {
+      if (queue.pending.length > 0) scheduleCheck();
+    };
+  }
+
+  /** Bytes that are not Kafka's can make kafkajs throw in a socket event, ending the process. */
+  private surviveGarbage(): void {
+    const processData = this.connection.processData.bind(this.connection);
+    this.connection.processData = (data) => {
+      try {
+        processData(data);
+      } catch (cause) {
+        this.break(new Error("its answer is not in Kafka's protocol", { cause }));
+      }
+    };
+  }
+}
