@@ -1,0 +1,38 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { ApiModule, ConfiguredCallers } from '@tocsin/api';
+import type { Config } from '@tocsin/config';
+import type { Context } from '@tocsin/journal';
+import { Registry } from 'prom-client';
+import { EchoController } from './echo.controller';
+import { HealthController } from './health.controller';
+import { InternalController } from './internal.controller';
+import { createRegistry } from './metrics';
+import { ROLES, type Roles } from './roles';
+
+/** Every process answers probes and internal calls. The public routes come with the api role. */
+@Module({})
+export class RootModule {
+  static register(config: Config, context: Context, roles: Roles): DynamicModule {
+    const { gateway } = roles;
+    return {
+      module: RootModule,
+      imports: gateway
+        ? [ApiModule.register({ gateway, callers: callersOf(config), host: context })]
+        : [],
+      controllers: [
+        HealthController,
+        InternalController,
+        ...(config.mode === 'dev' ? [EchoController] : []),
+      ],
+      providers: [
+        { provide: ROLES, useValue: roles },
+        { provide: Registry, useValue: createRegistry(context, roles) },
+      ],
+    };
+  }
+}
+
+function callersOf({ adminKey, caller }: Config): ConfiguredCallers {
+  const callers = caller?.apiKey === undefined ? [] : [{ id: caller.id, apiKey: caller.apiKey }];
+  return new ConfiguredCallers({ adminKey, callers });
+}

@@ -1,0 +1,108 @@
+import { join } from 'node:path';
+import type { NestFastifyApplication } from '@nestjs/platform-fastify';
+import { createHttpApp } from '@tocsin/api';
+import { Auditor } from '@tocsin/audit';
+import {
+  type Answer,
+  type AskOwner,
+  ClusterGateway,
+  InternalCalls,
+  type Question,
+} from '@tocsin/cluster';
+import type { Config } from '@tocsin/config';
+import { Dispatcher, WebhookSender } from '@tocsin/dispatcher';
+import { type Context, persist } from '@tocsin/journal';
+import { Processor } from '@tocsin/processor';
+import { RocksStore } from '@tocsin/store';
+import type { Host } from '@tocsin/system';
+import { contextFor } from '../context';
+import { RootModule } from '../http/root.module';
+import type { Roles } from '../http/roles';
+import { processorSettingsOf } from '../processor-settings';
+import { listen } from './listen';
+
+/** One process's roles, started and stopped in the order that they depend on each other. */
+export class Service implements Roles {
+  readonly internalCalls: InternalCalls;
+  gateway: ClusterGateway | undefined;
+  processor: Processor | undefined;
+  private readonly context: Context;
+  private readonly stopping = new AbortController();
+  private address: string | undefined;
+  private store: RocksStore | undefined;
+  private http: NestFastifyApplication | undefined;
+  private dispatcher: Dispatcher | undefined;
+  private auditor: Auditor | undefined;
+
+  constructor(
+    private readonly config: Config,
+    host: Host,
+  ) {
+    this.context = contextFor(config, host);
+    this.internalCalls = new InternalCalls(config.clusterSecret, host.logger);
+  }
+
+  /** Waits for the log for as long as it takes, and returns the URL that the process listens on. */
+  async start(signal: AbortSignal): Promise<string> {
+    const { config, context } = this;
+    const { clock, clockCheck, log, logger, topics } = context;
+    if (config.roles.has('processor')) {
+      this.store = await RocksStore.open(join(config.dataDir, 'state'), logger);
+    }
+    await persist(clock, signal, () => log.open(topics.specs));
+    clockCheck.probeWhileUntrusted(log, topics, this.stopping.signal).catch(context.fail);
+
+    if (config.roles.has('api')) this.gateway = new ClusterGateway(context, this.askOwner);
+    this.http = await createHttpApp(RootModule.register(config, context, this), context);
+    const { url, address } = await listen(this.http, config.http);
+    this.address = address;
+
+    if (this.store) {
+      const settings = processorSettingsOf(config, address);
+      this.processor = new Processor({ ...context, keyValueStore: this.store, settings });
+      await this.processor.start();
+    }
+    if (config.roles.has('dispatcher')) this.dispatcher = new Dispatcher(context, this.newSender());
+    if (config.roles.has('audit')) this.auditor = new Auditor(context);
+
+    const backEnd = config.kafka ? 'kafka' : 'embedded';
+    logger.info({ url, address, roles: [...config.roles], log: backEnd }, 'Started');
+    return url;
+  }
+
+  async isReady(): Promise<boolean> {
+    return !this.stopping.signal.aborted && ((await this.gateway?.canAppend()) ?? true);
+  }
+
+  async answer(question: Question): Promise<Answer | undefined> {
+    return this.processor?.answer(question);
+  }
+
+  /** Safe to call after a start that failed half way. */
+  async stop(): Promise<void> {
+    this.stopping.abort();
+    await Promise.all([
+      this.stopAnswering(),
+      this.dispatcher?.stop(this.config.drainTimeoutMs),
+      this.auditor?.stop(),
+    ]);
+    await Promise.all([this.context.log.close(), this.store?.close(), this.internalCalls.close()]);
+  }
+
+  /** An owner is asked over HTTP until it has handed over, and requests need an owner until they end. */
+  private async stopAnswering(): Promise<void> {
+    await this.processor?.handOver(this.config.drainTimeoutMs / 2);
+    await this.http?.close();
+    await Promise.all([this.gateway?.close(), this.processor?.stop()]);
+  }
+
+  private readonly askOwner: AskOwner = (address, question) =>
+    address === this.address ? this.answer(question) : this.internalCalls.ask(address, question);
+
+  private newSender(): WebhookSender {
+    const { caller, connectionsPerOrigin } = this.config;
+    const secrets = caller?.signingSecret === undefined ? [] : [caller.signingSecret];
+    const signingSecretsOf = (id: string): string[] => (id === caller?.id ? secrets : []);
+    return new WebhookSender({ connectionsPerOrigin, signingSecretsOf }, this.context);
+  }
+}
