@@ -1,4 +1,5 @@
 export type { KafkaSecurity } from './broker-properties';
+export * from './certificate';
 export * from './cluster';
 export { HOW_TO_GET_TOOLS, missingTools } from './jars';
 export { freePort } from './ports';

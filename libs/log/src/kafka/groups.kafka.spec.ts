@@ -1,0 +1,176 @@
+import { AssignerProtocol } from 'kafkajs';
+import { deferred, OperatorError } from '@tocsin/system';
+import { TenureEndedError } from '../errors';
+import { Code } from './error-codes';
+import { newAdmin, newTopic, until, watchRequests } from './testing/fixture';
+import { TestMember } from './testing/member';
+
+const at = (offset) => ({ offset, metadata: '' });
+const holding = (count, ...members) =>
+  until(() => members.every(({ active }) => active.length === count));
+
+async function pair(topic, settings) {
+  const first = await new TestMember(topic, settings).join();
+  await holding(topic.partitions, first);
+  const second = await new TestMember(topic).join();
+  await holding(topic.partitions / 2, first, second);
+  return [first, second];
+}
+
+describe('a group', () => {
+  it('keeps the tenures that stay, and fences those that move', async () => {
+    const topic = newTopic(4);
+    const [first, second] = await pair(topic);
+    const before = first.assignments[0].active;
+    const moved = before[second.active[0]];
+
+    for (const tenure of first.tenures) expect(before).toContain(tenure);
+    await second.tenures[0].commit(at(7));
+    await expect(moved.commit(at(1))).rejects.toThrow(TenureEndedError);
+    expect(await moved.confirm()).toBe(false);
+
+    await second.leave();
+    await holding(4, first);
+    await expect(moved.commit(at(1))).rejects.toThrow(TenureEndedError);
+    expect(await first.log.position(topic.name, topic.at(moved.partition))).toEqual(at(7));
+    expect(first.assignments.map(({ members }) => members)).toEqual([1, 2, 1]);
+  });
+
+  it('puts the commits of one tick into one request', async () => {
+    const member = await new TestMember(newTopic(4)).join();
+    await holding(4, member);
+    const requests = watchRequests();
+
+    await Promise.all(member.tenures.map((tenure) => tenure.commit(at(1))));
+
+    expect(requests.filter(({ api }) => api === 'OffsetCommit')).toHaveLength(1);
+  });
+
+  it('commits and confirms while a rebalance waits for a slow member', async () => {
+    const topic = newTopic(6);
+    const [first, slow] = await pair(topic);
+    slow.pause();
+    const requests = watchRequests();
+    const third = await new TestMember(topic).join();
+    const joins = () => requests.filter(({ api, settled }) => api === 'JoinGroup' && !settled);
+    await until(() => joins().filter(({ request }) => request.memberId !== '').length === 2);
+
+    await first.tenures[0].commit(at(3));
+    expect(await first.tenures[0].confirm()).toBe(true);
+
+    expect(third.assignments).toEqual([]);
+    slow.resume();
+    await holding(2, first, slow, third);
+  });
+
+  it('carries a commit over to the next generation only if its tenure is unbroken', async () => {
+    const topic = newTopic(2);
+    const first = await new TestMember(topic).join();
+    await holding(2, first);
+    const [syncing, refused] = [deferred(), deferred()];
+    watchRequests(async ({ api }, send) => {
+      if (api === 'SyncGroup') {
+        syncing.resolve();
+        await refused.promise;
+      }
+      const response = await send();
+      if (api === 'OffsetCommit') refused.resolve();
+      return response;
+    });
+    const second = await new TestMember(topic).join();
+    await syncing.promise;
+
+    const outcomes = await Promise.allSettled(first.tenures.map((tenure) => tenure.commit(at(5))));
+
+    await holding(1, first, second);
+    const [kept, moved] = [first.active[0], second.active[0]];
+    expect(outcomes[kept].status).toBe('fulfilled');
+    expect(outcomes[moved].reason).toBeInstanceOf(TenureEndedError);
+    expect(await first.log.position(topic.name, topic.at(kept))).toEqual(at(5));
+    expect(await first.log.position(topic.name, topic.at(moved))).toBeUndefined();
+  });
+
+  it('after a missed generation, keeps only the tenures that nobody else had', async () => {
+    const topic = newTopic(2);
+    const first = await new TestMember(topic).join();
+    await holding(2, first);
+    const before = first.tenures;
+    const visitorLeft = deferred();
+    watchRequests(async ({ api, request }, send) => {
+      const response = await send();
+      if (api !== 'SyncGroup' || request.groupAssignment.length !== 2) return response;
+      await visitorLeft.promise;
+      return { errorCode: Code.rebalanceInProgress };
+    });
+
+    const visitor = await new TestMember(topic).join();
+    await holding(1, visitor);
+    const [visited] = visitor.active;
+    await visitor.leave();
+    visitorLeft.resolve();
+
+    await until(() => first.assignments.length === 2);
+    expect(first.active).toEqual([0, 1]);
+    expect(first.tenures[visited]).not.toBe(before[visited]);
+    expect(first.tenures[1 - visited]).toBe(before[1 - visited]);
+  });
+
+  it('fences a member that was paused past its session, and gives it new tenures', async () => {
+    const topic = newTopic(2);
+    const [paused, other] = await pair(topic, { sessionTimeoutMs: 2000 });
+    const [old] = paused.tenures;
+    paused.pause();
+    await holding(2, other);
+    await other.tenures[old.partition].commit(at(9));
+    await other.leave();
+
+    const late = old.commit(at(1));
+    paused.resume();
+
+    await expect(late).rejects.toThrow(TenureEndedError);
+    await holding(2, paused);
+    expect(paused.tenures).not.toContain(old);
+    expect(await old.confirm()).toBe(false);
+    expect(await paused.log.position(topic.name, topic.at(old.partition))).toEqual(at(9));
+  });
+
+  it('moves a served partition only once its target is warm, and then rests', async () => {
+    const topic = newTopic(4);
+    const [veteran, newcomer] = [new TestMember(topic), new TestMember(topic)];
+    let warm = [];
+    await veteran.join({ readiness: () => ({ serving: veteran.active, warm: [] }) });
+    await holding(4, veteran);
+    await newcomer.join({ readiness: () => ({ serving: newcomer.active, warm }) });
+    await until(() => newcomer.standby.length === 2 && veteran.assignments.length === 2);
+    expect([veteran.active.length, newcomer.active.length]).toEqual([4, 0]);
+
+    warm = newcomer.standby;
+    await holding(2, veteran, newcomer);
+
+    expect([newcomer.active, newcomer.standby]).toEqual([warm, []]);
+    const requests = watchRequests();
+    await until(() => requests.filter(({ api }) => api === 'Heartbeat').length >= 6);
+    expect(requests.filter(({ api }) => api === 'JoinGroup')).toEqual([]);
+  });
+
+  it("shows its assignment to Kafka's own tools", async () => {
+    const topic = newTopic(2);
+    await holding(2, await new TestMember(topic).join());
+
+    const { groups } = await (await newAdmin()).describeGroups([topic.name]);
+
+    const { assignment } = AssignerProtocol.MemberAssignment.decode(
+      groups[0].members[0].memberAssignment,
+    );
+    expect([groups[0].protocolType, assignment]).toEqual(['consumer', { [topic.name]: [0, 1] }]);
+  });
+
+  it('stops the process when Kafka refuses its session time-out', async () => {
+    const member = await new TestMember(newTopic(1), { sessionTimeoutMs: 1 }).join();
+
+    await until(() => member.host.failures.length > 0);
+
+    expect(member.host.failures[0]).toBeInstanceOf(OperatorError);
+    expect(member.host.failures[0].message).toContain('group.min.session.timeout.ms');
+  });
+});

@@ -1,0 +1,122 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
+import { ConfigResourceTypes } from 'kafkajs';
+import { OperatorError } from '@tocsin/system';
+import { freePort } from '../../../../test/kafka';
+import { LogUnavailableError } from '../errors';
+import { records } from '../testing/records';
+import { newAdmin, newLog, newTopic, until } from './testing/fixture';
+import { topicSettings } from './topic-settings';
+
+async function createByHand(topic, changes) {
+  const admin = await newAdmin();
+  const configEntries = Object.entries({ ...topicSettings(topic, 1), ...changes }).map(
+    ([name, value]) => ({ name, value }),
+  );
+  await admin.createTopics({
+    waitForLeaders: false,
+    topics: [
+      { topic: topic.name, numPartitions: topic.partitions, replicationFactor: 1, configEntries },
+    ],
+  });
+  await until(async () => (await admin.listTopics()).includes(topic.name));
+}
+
+async function expectOperatorError(work, message) {
+  await expect(work).rejects.toThrow(OperatorError);
+  await expect(work).rejects.toThrow(message);
+}
+
+describe('opening topics', () => {
+  it('creates a topic with the planned settings, when several processes start together', async () => {
+    const topic = newTopic(8);
+    const logs = [1, 2, 3, 4].map(() => newLog({ replicationFactor: 1 }));
+
+    await Promise.all(
+      logs.map(async (log, index) => {
+        await log.open([topic]);
+        await log.append(topic.at(index), records('at once'));
+      }),
+    );
+
+    const { resources } = await (
+      await newAdmin()
+    ).describeConfigs({
+      resources: [{ type: ConfigResourceTypes.TOPIC, name: topic.name }],
+    });
+    const settings = resources[0].configEntries.map((one) => [one.configName, one.configValue]);
+    expect(Object.fromEntries(settings)).toMatchObject(topicSettings(topic, 1));
+  });
+
+  it.each([
+    ['retention.ms', '604800000', '-1'],
+    ['retention.bytes', '1000000', '-1'],
+    ['cleanup.policy', 'compact', 'delete'],
+    ['message.timestamp.type', 'CreateTime', 'LogAppendTime'],
+    ['max.message.bytes', '1000', '2097152'],
+    ['compression.type', 'zstd', 'producer'],
+  ])('refuses an internal topic with %s=%s', async (setting, found, expected) => {
+    const topic = newTopic(1);
+    await createByHand(topic, { [setting]: found });
+
+    const opening = newLog().open([topic]);
+
+    await expectOperatorError(
+      opening,
+      `${topic.name} has ${setting}=${found}, but Tocsin expects ${expected}`,
+    );
+    await expectOperatorError(opening, `--topic ${topic.name} --add-config ${setting}=${expected}`);
+  });
+
+  it("leaves a public topic's settings to its operator", async () => {
+    const topic = newTopic(1, 'public');
+    await createByHand(topic, { 'retention.ms': '60000', 'message.timestamp.type': 'CreateTime' });
+    const log = newLog({ createTopics: false });
+
+    await log.open([topic]);
+
+    expect((await log.append(topic.at(0), records('a'))).appendedAt).toBeGreaterThan(0);
+  });
+
+  it('points at the plan when it may not create a missing topic', async () => {
+    const topic = newTopic(1);
+
+    const opening = newLog({ createTopics: false }).open([topic]);
+
+    await expectOperatorError(opening, 'tocsin topics plan');
+    expect(await (await newAdmin()).listTopics()).not.toContain(topic.name);
+  });
+
+  it('explains a replication factor or a name that Kafka refuses', async () => {
+    const tooMany = newLog({ replicationFactor: 99 }).open([newTopic(1)]);
+    await expectOperatorError(tooMany, 'Lower the replication factor');
+    await expectOperatorError(newLog().open([{ ...newTopic(1), name: 'a b' }]), 'A topic name is');
+  });
+});
+
+describe('reaching the brokers', () => {
+  it.each(['kafka', 'kafka:', 'kafka:0', 'kafka:70000', 'tcp://kafka:9092'])(
+    'refuses the address %s',
+    (address) => {
+      expect(() => newLog({ brokers: [address] })).toThrow(OperatorError);
+    },
+  );
+
+  it('is unavailable when nothing listens', async () => {
+    const log = newLog({ brokers: [`127.0.0.1:${await freePort()}`] });
+
+    await expect(log.open([newTopic(1)])).rejects.toThrow(LogUnavailableError);
+  });
+
+  it('survives a server that is not Kafka', async () => {
+    const server = createServer((socket) =>
+      socket.on('error', () => {}).end(Buffer.alloc(8, 0xff)),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    const log = newLog({ brokers: [`127.0.0.1:${server.address().port}`] });
+
+    await expect(log.open([newTopic(1)])).rejects.toThrow(LogUnavailableError);
+
+    server.close();
+  });
+});
