@@ -131,7 +131,7 @@ describe('an error', () => {
     await app.inject({ url: '/nowhere' });
     await app.inject({ url: '/broken?key=1' });
     expect(logger.error.mock.calls.map(([fields]) => fields)).toEqual([
-      { err: new Error('SECRET'), method: 'GET', route: '/broken' },
+      { error: new Error('SECRET'), method: 'GET', route: '/broken' },
     ]);
   });
 });

@@ -31,7 +31,7 @@ export class ProblemFilter implements ExceptionFilter {
     const problem = request.is404 ? missingRoute(request, reply) : expectedProblem(error);
     if (problem === undefined) {
       // The route's pattern, not the URL, which could hold a secret.
-      const fields = { err: error, method: request.method, route: request.routeOptions.url };
+      const fields = { error, method: request.method, route: request.routeOptions.url };
       this.logger.error(fields, 'A request failed unexpectedly');
     }
     if (!reply.sent) sendProblem(reply, problem ?? INTERNAL_ERROR);
