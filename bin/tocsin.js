@@ -1,0 +1,14 @@
+#!/usr/bin/env node
+const { existsSync } = require('fs');
+const { join } = require('path');
+const { checkNode } = require('./check-node');
+
+checkNode();
+
+const root = join(__dirname, '..');
+const main = join(root, 'dist/apps/cli/src/main.js');
+if (!existsSync(main)) {
+  console.error(`Tocsin is not built yet. Run \`npm ci && npm run build\` in ${root}.`);
+  process.exit(1);
+}
+require(main);
