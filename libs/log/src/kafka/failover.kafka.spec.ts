@@ -88,16 +88,15 @@ describe('on three brokers', () => {
     expect(position).toEqual({ offset: 1, metadata: 'before' });
     await retrying(() => tenure.commit({ offset: 2, metadata: 'after' }));
 
+    await expect(newLog({ brokers }).open([newTopic(1)])).rejects.toThrow('Only 2 of the 3');
+
     // One partition of this topic died with its broker, and must not take the others along.
     const latecomer = newLog({ brokers });
     await latecomer.open([unreplicated]);
     const appends = await Promise.allSettled(
       PARTITIONS.map((partition) => latecomer.append(unreplicated.at(partition), records('a'))),
     );
-    expect(appends.map(({ reason }) => reason)).toEqual(
-      PARTITIONS.map((partition) =>
-        partition === orphan ? expect.any(LogUnavailableError) : undefined,
-      ),
-    );
+    expect(appends.filter(({ status }) => status === 'fulfilled')).toHaveLength(2);
+    expect(appends[orphan].reason).toBeInstanceOf(LogUnavailableError);
   }, 120_000);
 });

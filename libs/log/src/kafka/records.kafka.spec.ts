@@ -1,5 +1,6 @@
 import { Socket } from 'node:net';
 import { deferred } from '@tocsin/system';
+import { testBrokers } from '../../../../test/kafka';
 import { LogUnavailableError, OffsetOutOfRangeError } from '../errors';
 import { MAX_APPEND_BYTES } from '../log';
 import { readToEnd, records, valuesOf } from '../testing/records';
@@ -19,7 +20,7 @@ async function opened(partitions) {
 }
 
 /** With several shared brokers there is a request for each leader. */
-const brokerCount = () => process.env.TOCSIN_TEST_KAFKA.split(',').length;
+const brokerCount = () => testBrokers().length;
 
 describe('appending', () => {
   it('puts the appends of one tick into one request, in order', async () => {
@@ -85,6 +86,27 @@ describe('appending', () => {
 
     release.resolve();
     expect([(await stuck).offset, (await behind).offset]).toEqual([0, 1]);
+  });
+
+  it('sends a partition that timed out apart from the healthy ones, until it recovers', async () => {
+    const { log, topic } = await opened(2);
+    let timesOut = true;
+    const requests = watchRequests(async ({ api }, send) => {
+      const response = await send();
+      const acks = api === 'Produce' ? response.topics[0].partitions : [];
+      const ack = acks.find(({ partition }) => partition === 0);
+      if (ack && timesOut) ack.errorCode = Code.requestTimedOut;
+      return response;
+    });
+    const appendToBoth = () =>
+      Promise.all(range(2).map((n) => log.append(topic.at(n), records('a'))));
+    await expect(log.append(topic.at(0), records('a'))).rejects.toThrow(LogUnavailableError);
+    timesOut = false;
+
+    await appendToBoth();
+    expect(only('Produce', requests.splice(0))).toHaveLength(3);
+    await appendToBoth();
+    expect(only('Produce', requests).length).toBeLessThanOrEqual(brokerCount());
   });
 });
 

@@ -53,9 +53,7 @@ export class Topics {
         `Kafka has no topic ${names}, and Tocsin is set not to create topics. ${SEE_PLAN}`,
       );
     }
-    const replicationFactor =
-      this.settings.replicationFactor ??
-      Math.min(DEFAULT_REPLICATION_FACTOR, this.cluster.liveBrokers.length);
+    const replicationFactor = this.settings.replicationFactor ?? this.defaultReplicationFactor();
     const topics = specs.map((spec) => ({
       topic: spec.name,
       numPartitions: spec.partitions,
@@ -76,6 +74,19 @@ export class Topics {
         throw refusal(errorCode, `create the topic ${topic}`, errorMessage);
       }
     }
+  }
+
+  /** A cluster that is still starting must not be taken for a small one: the choice is permanent. */
+  private defaultReplicationFactor(): number {
+    const live = this.cluster.liveBrokers.length;
+    const listed = new Set(this.settings.brokers).size;
+    if (live < Math.min(DEFAULT_REPLICATION_FACTOR, listed)) {
+      throw new LogUnavailableError(
+        `Only ${live} of the ${listed} listed Kafka brokers are up, too few to create topics. ` +
+          'Start the others, or set the replication factor.',
+      );
+    }
+    return Math.min(DEFAULT_REPLICATION_FACTOR, live);
   }
 
   private async problemsOf(spec: TopicSpec): Promise<string[]> {
