@@ -1,6 +1,6 @@
 import { execFileSync } from 'node:child_process';
 import { createServer as createHttpsServer } from 'node:https';
-import { createServer, Socket } from 'node:net';
+import { connect, createServer, Socket } from 'node:net';
 import { MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import { systemClock } from '@tocsin/system';
 import { Dialer } from './dialer';
@@ -70,6 +70,19 @@ describe("a receiver's answer", () => {
   ])('fails, after one request, if it is %j', async (reply, error) => {
     const { url, sockets } = await replying(reply);
     expect((await rig.send(url)).result).toMatchObject({ statusCode: null, error });
+    expect(sockets).toHaveLength(1);
+  });
+
+  it('keeps its socket if it only overtakes the report of the write, as over TLS', async () => {
+    const { url, sockets } = await rig.receiver(({ response }) => response.end());
+    jest.spyOn(Dialer.prototype, 'open').mockImplementation(() => {
+      const socket = connect(Number(new URL(url).port), '127.0.0.1');
+      const write = socket._writev.bind(socket);
+      socket._writev = (chunks, report) =>
+        write(chunks, () => socket.prependOnceListener('readable', () => setImmediate(report)));
+      return socket;
+    });
+    for (let count = 0; count < 3; count++) expect((await rig.send(url)).result.error).toBeNull();
     expect(sockets).toHaveLength(1);
   });
 

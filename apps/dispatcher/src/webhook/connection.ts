@@ -37,6 +37,10 @@ export class Connection {
     return this.socket !== undefined && !this.socket.destroyed;
   }
 
+  get isWriting(): boolean {
+    return this.socket !== undefined && this.socket.writableLength > 0;
+  }
+
   dispatch(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
     this.hasHeardBack = false;
     this.client ??= new Client(this.dialer.origin, { ...CLIENT_OPTIONS, connect: this.connect });
@@ -46,8 +50,8 @@ export class Connection {
   /** The answer has been read to its end. */
   markAnswered(): void {
     // A receiver can answer before it has read the request, and the rest must not follow.
-    if (this.socket?.writableLength === 0) this.isReused = true;
-    else this.sever();
+    if (this.isWriting) this.sever();
+    else this.isReused = true;
   }
 
   /** Nothing more is written after this, though the next request can open a new socket. */

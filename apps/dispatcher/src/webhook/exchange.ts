@@ -113,9 +113,14 @@ export class Exchange implements Dispatcher.DispatchHandler {
 
   onResponseEnd(): void {
     if (this.isOver || this.statusCode === null) return;
-    this.stop();
-    this.connection.markAnswered();
-    this.done(this.answered(this.statusCode));
+    const outcome = this.answered(this.statusCode);
+    if (this.connection.isWriting) {
+      // TLS reports a write a turn after it is made, and a quick answer can come in between.
+      this.timeout?.cancel();
+      this.timeout = this.clock.after(0, () => this.complete(outcome));
+    } else {
+      this.complete(outcome);
+    }
   }
 
   onResponseError(_controller: unknown, error: Error): void {
@@ -171,6 +176,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
       },
       retryAfterMs: this.retryAfterMs,
     };
+  }
+
+  private complete(outcome: SendOutcome): void {
+    this.stop();
+    this.connection.markAnswered();
+    this.done(outcome);
   }
 
   private cutOff(outcome: SendOutcome): void {
