@@ -1,0 +1,37 @@
+import type { Command } from '../commands';
+import { decide } from '../decide';
+import type { Circumstances, Decision } from '../decision';
+import type { Event } from '../events';
+import { evolve } from '../evolve';
+import type { Row } from '../rows';
+import { HOUR_MS, NOW } from './examples';
+
+export const CIRCUMSTANCES: Circumstances = {
+  now: NOW,
+  random: () => 0.5,
+  retention: { endedMs: 24 * HOUR_MS, deadLetterMs: 720 * HOUR_MS },
+};
+
+export function apply(rows: Map<string, Row>, events: readonly Event[], at: number): void {
+  for (const event of events) {
+    for (const { key, row } of evolve(rows, event, at)) {
+      if (row) rows.set(key, row);
+      else rows.delete(key);
+    }
+  }
+}
+
+interface Given {
+  readonly rows: Map<string, Row>;
+  when(command: Command, circumstances?: Partial<Circumstances>): Decision;
+}
+
+/** The state after some events, all decided at `NOW`. */
+export function given(...events: Event[]): Given {
+  const rows = new Map<string, Row>();
+  apply(rows, events, NOW);
+  return {
+    rows,
+    when: (command, overrides) => decide(rows, command, { ...CIRCUMSTANCES, ...overrides }),
+  };
+}

@@ -1,0 +1,61 @@
+import type * as Events from '../events';
+import type { Registration } from '../trigger';
+import { aRegistration, aResult, NOW } from './examples';
+
+/** The steps of one trigger's life, to start a spec from. */
+export const triggerId = 'trg_first';
+export const LEASE_END = NOW + 25_000;
+
+export const registered = (overrides: Partial<Registration> = {}): Events.TriggerRegistered => ({
+  type: 'TriggerRegistered',
+  triggerId,
+  registration: aRegistration(overrides),
+});
+
+export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
+  type: 'TriggerFired',
+  triggerId,
+  caller: 'shop',
+  attempt,
+  fireAt: NOW,
+  dueAt: NOW,
+  lease: { number: lease, until: LEASE_END },
+  delivery: aRegistration().delivery,
+});
+
+export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({
+  type: 'TriggerRetried',
+  triggerId,
+  failure: aResult(500),
+  nextAttemptAt,
+});
+
+export const released = (reason = 'no socket', nextAttemptAt = NOW): Events.LeaseReleased => ({
+  type: 'LeaseReleased',
+  triggerId,
+  reason,
+  nextAttemptAt,
+});
+
+export const delivered: Events.TriggerDelivered = {
+  type: 'TriggerDelivered',
+  triggerId,
+  result: aResult(200),
+};
+export const cancelRequested: Events.TriggerCancelRequested = {
+  type: 'TriggerCancelRequested',
+  triggerId,
+};
+export const cancelled: Events.TriggerCancelled = {
+  type: 'TriggerCancelled',
+  triggerId,
+  failure: null,
+};
+
+export const deadLettered: Events.TriggerDeadLettered = {
+  type: 'TriggerDeadLettered',
+  triggerId,
+  registration: aRegistration(),
+  attempts: 1,
+  failures: [aResult(410)],
+};
