@@ -1,0 +1,62 @@
+import { cpus } from 'node:os';
+import { Argument, Command } from 'commander';
+import { startKafka } from '../test/kafka';
+import { type Figures, mediansOf } from './figures';
+import { RemoteReceiver } from './remote-receiver';
+import { Rig, type Scenario } from './rig';
+import { burst, lateness } from './scenarios/firing';
+import { failover, restart } from './scenarios/recovering';
+import { batch, register } from './scenarios/registering';
+
+const SCENARIOS = { register, batch, burst, lateness, failover, restart };
+type Name = keyof typeof SCENARIOS;
+const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
+
+interface Options {
+  readonly runs: number;
+  readonly profile?: string;
+}
+
+async function bench(names: readonly Name[], { runs, profile }: Options): Promise<void> {
+  console.log(
+    `${cpus().length} × ${cpus()[0]?.model ?? 'CPU'}, Node ${process.version}. Starting Kafka…`,
+  );
+  const kafka = await startKafka({ tuned: true });
+  const receiver = await RemoteReceiver.start();
+  const nodeFlags = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
+  const runOnce = async (scenario: Scenario): Promise<Figures> => {
+    const rig = new Rig(kafka.brokers, receiver, nodeFlags);
+    return scenario(rig).finally(() => rig.close());
+  };
+
+  try {
+    for (const name of names) {
+      const results: Figures[] = [];
+      while (results.length < runs) {
+        results.push(await runOnce(SCENARIOS[name]));
+        console.log(`${name}, run ${results.length} of ${runs}: ${JSON.stringify(results.at(-1))}`);
+      }
+      if (runs > 1) console.log(`${name}, median: ${JSON.stringify(mediansOf(results))}\n`);
+    }
+  } finally {
+    receiver.close();
+    await kafka.stop();
+  }
+}
+
+new Command('npm run bench --')
+  .description('Measures Tocsin on a real Kafka broker. Run nothing beside it.')
+  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL))
+  .option(
+    '--runs <count>',
+    'runs of each scenario',
+    (text) => Math.max(1, parseInt(text, 10) || 1),
+    3,
+  )
+  .option('--profile <directory>', "write Tocsin's CPU profiles there")
+  .action(bench)
+  .parseAsync()
+  .catch((error: unknown) => {
+    console.error(error);
+    process.exitCode = 1;
+  });

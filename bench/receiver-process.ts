@@ -1,0 +1,35 @@
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import type { Arrivals, ReceiverMessage, ReceiverRequest } from './remote-receiver';
+
+const send = (message: ReceiverMessage): void => void process.send?.(message);
+const empty = (): Arrivals => ({ triggerIds: [], times: [], scheduledTimes: [] });
+
+let arrivals = empty();
+let distinct = new Set<string>();
+let awaited = Infinity;
+
+function reportIfComplete(): void {
+  if (distinct.size < awaited) return;
+  send({ type: 'Arrived', arrivals });
+  [arrivals, distinct, awaited] = [empty(), new Set(), Infinity];
+}
+
+const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
+  const triggerId = String(request.headers['x-trigger-id']);
+  arrivals.times.push(Date.now());
+  arrivals.triggerIds.push(triggerId);
+  arrivals.scheduledTimes.push(Date.parse(String(request.headers['x-trigger-scheduled-at'])));
+  distinct.add(triggerId);
+  request.resume().on('end', () => response.end());
+  reportIfComplete();
+});
+
+server.listen(0, '127.0.0.1', () => {
+  send({ type: 'Listening', port: (server.address() as AddressInfo).port });
+});
+process.on('message', ({ count }: ReceiverRequest) => {
+  awaited = count;
+  reportIfComplete();
+});
+process.on('disconnect', () => process.exit());

@@ -1,0 +1,111 @@
+import { uniquePrefix } from '../test/kafka';
+import { ApiClient } from '../test/support/api-client';
+import { TocsinProcess } from '../test/support/tocsin-process';
+import type { Figures } from './figures';
+import type { RemoteReceiver } from './remote-receiver';
+
+export type Scenario = (rig: Rig) => Promise<Figures>;
+
+/** That of `tocsin dev`. */
+export const PARTITIONS = 4;
+
+/** 200 bytes as JSON. */
+const PAYLOAD = { note: 'x'.repeat(189) };
+const BATCH_SIZE = 1000;
+const BATCHES_AT_ONCE = 4;
+
+/** One scenario's Tocsin processes, with default settings, on topics of their own. */
+export class Rig {
+  private readonly prefix = uniquePrefix();
+  private readonly processes: TocsinProcess[] = [];
+  private readonly clients: ApiClient[] = [];
+
+  constructor(
+    private readonly brokers: readonly string[],
+    readonly receiver: RemoteReceiver,
+    private readonly nodeFlags: readonly string[],
+  ) {}
+
+  async start(roles = 'all'): Promise<TocsinProcess> {
+    const args = [
+      'dev',
+      '--kafka',
+      this.brokers.join(),
+      '--topic-prefix',
+      this.prefix,
+      '--roles',
+      roles,
+    ];
+    const tocsin = await TocsinProcess.prepare({ args, nodeFlags: this.nodeFlags });
+    this.processes.push(tocsin);
+    return tocsin.start();
+  }
+
+  clientOf(tocsin: TocsinProcess): ApiClient {
+    const client = new ApiClient(tocsin.url);
+    this.clients.push(client);
+    return client;
+  }
+
+  /** One process with every role, once it has delivered enough for the compilers to warm up. */
+  async startWarm(): Promise<ApiClient> {
+    const tocsin = await this.start();
+    await tocsin.serving(PARTITIONS);
+    const client = this.clientOf(tocsin);
+    await this.receiver.receive(await this.register(client, 10_000, () => Date.now()));
+    return client;
+  }
+
+  trigger(fireAt: number): object {
+    return {
+      callbackUrl: this.receiver.url,
+      payload: PAYLOAD,
+      fireAt: new Date(fireAt).toISOString(),
+    };
+  }
+
+  /** Registers in batches, and returns the ids. */
+  async register(
+    client: ApiClient,
+    count: number,
+    fireAtOf: (index: number) => number,
+  ): Promise<string[]> {
+    const triggerIds: string[] = [];
+    let next = 0;
+    const sendBatches = async (): Promise<void> => {
+      while (next < count) {
+        const first = next;
+        next = Math.min(count, first + BATCH_SIZE);
+        const batch = Array.from({ length: next - first }, (_, index) =>
+          this.trigger(fireAtOf(first + index)),
+        );
+        const { json, text } = await client.registerBatch(batch);
+        const results = (json.results ?? [{}]) as { triggerId?: string }[];
+        for (const { triggerId } of results) {
+          if (triggerId === undefined) throw new Error(`A register failed: ${text.slice(0, 300)}`);
+          triggerIds.push(triggerId);
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
+    return triggerIds;
+  }
+
+  /** Resolves once the owners have applied every register so far, since a read waits for that. */
+  async applied(client: ApiClient, triggerIds: readonly string[]): Promise<void> {
+    for (const triggerId of triggerIds.slice(-100)) {
+      let status;
+      do ({ status } = await client.get(triggerId));
+      while (status === 503);
+      if (status !== 200) throw new Error(`Expected to read ${triggerId}, but got ${status}`);
+    }
+  }
+
+  async close(): Promise<void> {
+    await Promise.all(this.clients.map((client) => client.close()));
+    for (const tocsin of this.processes.toReversed()) {
+      await tocsin.stop('SIGTERM');
+      await tocsin.dispose();
+    }
+  }
+}
