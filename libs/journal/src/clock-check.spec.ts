@@ -1,0 +1,50 @@
+import { silentLogger } from '@tocsin/system';
+import { ManualClock, testHost } from '@tocsin/system/testing';
+import { ClockCheck } from './clock-check';
+
+let clock, logger, check;
+beforeEach(() => {
+  clock = new ManualClock();
+  logger = { ...silentLogger, error: jest.fn(), info: jest.fn() };
+  check = new ClockCheck(1000, testHost({ clock, logger }));
+});
+
+/** The log stamps the record at once, with a clock that is `aheadMs` ahead of ours. */
+const append = (aheadMs, takesMs = 10) =>
+  check.during(async () => {
+    const appendedAt = clock.now() + aheadMs;
+    await clock.advance(takesMs);
+    return { offset: 0, appendedAt };
+  });
+
+it.each([
+  [0, true],
+  [900, true],
+  [-900, true],
+  [1100, false],
+  [-1100, false],
+])('with the log %d ms ahead, trust is %s', async (aheadMs, trusted) => {
+  expect(check.trusted).toBe(false);
+  await append(aheadMs);
+  expect(check.trusted).toBe(trusted);
+});
+
+it('learns nothing from a slow append', async () => {
+  await append(0, 5000);
+  expect(check.trusted).toBe(false);
+  await append(0);
+  await append(0, 5000);
+  expect(check.trusted).toBe(true);
+});
+
+it('sees a step of the clock at once', async () => {
+  await append(0);
+  clock.step(2000);
+  expect(check.trusted).toBe(false);
+});
+
+it('says so once when the clock goes wrong, and once when it is right again', async () => {
+  for (const aheadMs of [0, 5000, 5000, 0, 0]) await append(aheadMs);
+  expect(logger.error.mock.calls.map(([{ skewMs }]) => Math.round(skewMs / 1000))).toEqual([-5]);
+  expect(logger.info).toHaveBeenCalledTimes(1);
+});

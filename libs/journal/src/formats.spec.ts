@@ -1,0 +1,132 @@
+import {
+  aRegistration,
+  aResult,
+  cancelled,
+  cancelRequested,
+  deadLettered,
+  delivered,
+  fired,
+  given,
+  NOW,
+  registered,
+  released,
+  retried,
+  triggerId,
+} from '@tocsin/domain/testing';
+import { OperatorError } from '@tocsin/system';
+import { Type } from 'avsc';
+import { fingerprintOf } from './avro/fingerprint';
+import { readSchema } from './avro/schemas';
+import { decodeInboxFrame, inboxFormat } from './inbox-frames';
+import { claimFormat, decodeJournalRecord, eventFormat, pageFormat } from './journal-records';
+import { rowCodec } from './row-codec';
+
+const head = {
+  epoch: 7,
+  sequence: 3,
+  at: NOW,
+  restoreFrom: 2,
+  inbox: { offset: 2 ** 40, index: 5 },
+};
+const history = [
+  registered({ fireAt: -62_135_596_800_000, idempotency: { key: 'ключ', fingerprint: 'f' } }),
+  { type: 'TriggerAliased', triggerId: 'trg_alias', originalId: triggerId },
+  {
+    type: 'TriggerRejected',
+    triggerId: 'trg_no',
+    caller: 'shop',
+    fireAt: NOW,
+    reason: 'idempotency_key_reused',
+  },
+  { type: 'WriterAdvanced', writerId: 'w', sequence: 2 ** 40 },
+  ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
+];
+const rows = [...given(...history).rows.values()];
+const events = [
+  ...history,
+  { type: 'RowImported', row: rows[0] },
+  { type: 'RowForgotten', key: 'k' },
+];
+const entries = [
+  { type: 'RegisterTrigger', triggerId, registration: aRegistration() },
+  { type: 'CancelTrigger', triggerId, caller: 'shop' },
+  { type: 'RecordAttempt', triggerId, lease: 1, result: aResult(429), retryAfterMs: 5 },
+  { type: 'HandBack', triggerId, lease: 1, reason: 'no socket' },
+  { type: 'ImportRow', row: rows[0] },
+].map((input, sequence) => ({ sequence, input }));
+
+function encode(format, head, items) {
+  const list = format.newItems();
+  for (const item of items) list.add(item);
+  return format.encodeFrame(head, list);
+}
+
+it('reads back every kind of event, input and row', () => {
+  const frame = decodeJournalRecord(encode(eventFormat, head, events));
+  expect({ ...frame, events: frame.events() }).toEqual({ type: 'EventFrame', ...head, events });
+  expect(decodeInboxFrame(encode(inboxFormat, { writerId: 'w' }, entries))).toEqual({
+    writerId: 'w',
+    entries,
+  });
+
+  const copied = pageFormat.newItems();
+  for (const row of rows) copied.addEncoded(rowCodec.encode(row));
+  const page = decodeJournalRecord(
+    pageFormat.encodeFrame({ ...head, restorePoints: null }, copied),
+  );
+  expect(page.rows()).toEqual(rows);
+});
+
+it.each([0, 1, 2047, 2048, 300_000])('keeps a payload of %d bytes', (length) => {
+  const event = {
+    ...fired(),
+    delivery: { ...fired().delivery, payload: Buffer.alloc(length, 0xff) },
+  };
+  const [first, second] = decodeJournalRecord(encode(eventFormat, head, [event, event])).events();
+  expect(
+    [first, second].map(({ delivery }) => delivery.payload.equals(event.delivery.payload)),
+  ).toEqual([true, true]);
+});
+
+it('writes plain Avro, which a reader with only the schema files understands', () => {
+  const options = { registry: {}, wrapUnions: true };
+  for (const file of ['common', 'rows', 'events']) {
+    for (const schema of readSchema(file)) Type.forSchema(schema, options);
+  }
+  const plain = Type.forSchema(readSchema('event-frame'), options);
+  const bytes = encode(eventFormat, head, [cancelRequested]);
+  expect(bytes.subarray(2, 10)).toEqual(fingerprintOf(plain));
+  expect(plain.fromBuffer(bytes.subarray(10))).toEqual({
+    ...head,
+    events: [{ 'tocsin.TriggerCancelRequested': { triggerId } }],
+  });
+});
+
+it("computes Avro's fingerprint", () => {
+  expect(fingerprintOf(Type.forSchema('null')).readBigInt64LE()).toBe(7195948357588979594n);
+});
+
+it('keeps the schemas of stored format 1 as they are: a change needs a new version beside them', () => {
+  const formats = [inboxFormat, claimFormat, eventFormat, pageFormat];
+  expect(formats.map(({ header }) => header.toString('hex'))).toMatchInlineSnapshot(`
+   [
+     "c301554114e29cc1edb7",
+     "c3010aaa71156099d4da",
+     "c3018af74c447d8f926d",
+     "c3010c09d22bff1c07a1",
+   ]
+  `);
+});
+
+describe.each([decodeInboxFrame, decodeJournalRecord])('%p', (decode) => {
+  it.each(['', 'hello', '{"type":"register","caller":"dev"}'])(
+    'passes over the stray %j',
+    (text) => {
+      expect(decode(Buffer.from(text))).toBeUndefined();
+    },
+  );
+
+  it("refuses to pass over a later release's record", () => {
+    expect(() => decode(Buffer.from('c3010123456789abcdef00', 'hex'))).toThrow(OperatorError);
+  });
+});
