@@ -23,6 +23,8 @@ interface Reading {
  */
 export class ClockCheck {
   private reading: Reading | undefined;
+  /** The latest reading, however wide. */
+  private latest: Reading | undefined;
   private complained = false;
 
   constructor(
@@ -35,6 +37,19 @@ export class ClockCheck {
     if (!this.reading) return false;
     const { least, most } = this.skewOf(this.reading);
     return least >= -this.maxSkewMs && most <= this.maxSkewMs;
+  }
+
+  /**
+   * The time to decide by: our own if it is trusted, and otherwise the nearest to it that the log's
+   * clock can show. A time in the journal stays there long after the clock has been put right.
+   */
+  now(): number {
+    const { clock } = this.host;
+    const reading = this.reading ?? this.latest;
+    if (!reading || this.trusted) return clock.now();
+    const elapsedMs = clock.monotonic();
+    const [earliest, latest] = [elapsedMs + reading.low, elapsedMs + reading.high];
+    return Math.round(Math.min(Math.max(clock.now(), earliest), latest));
   }
 
   /** Passes on the result of an append to an internal topic, and learns from it. */
@@ -61,6 +76,7 @@ export class ClockCheck {
   }
 
   private consider(reading: Reading): void {
+    this.latest = reading;
     const { least, most } = this.skewOf(reading);
     const { maxSkewMs } = this;
     const outside = least > maxSkewMs || most < -maxSkewMs;

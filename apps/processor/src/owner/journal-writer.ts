@@ -53,7 +53,7 @@ export class JournalWriter {
 
   async appendPage(rows: ItemList<Row>, restorePoints: RestorePoint[] | null): Promise<void> {
     const { inbox } = this.replica.checkpoint;
-    const head = { ...this.nextHead(this.context.clock.now(), inbox), restorePoints };
+    const head = { ...this.nextHead(this.context.clockCheck.now(), inbox), restorePoints };
     const value = pageFormat.encodeFrame(head, rows);
     await this.append({ type: 'SnapshotPage', ...head, rows: nothingToReplay }, value);
   }

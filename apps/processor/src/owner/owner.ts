@@ -70,9 +70,9 @@ export class Owner {
   }
 
   private async writeFrame(): Promise<void> {
-    const { clock, clockCheck, random, settings } = this.context;
+    const { clockCheck, random, settings } = this.context;
     // Asked along with the time, so that the time of a frame that fires is one we trusted.
-    const now = clock.now();
+    const now = clockCheck.now();
     const isClockTrusted = clockCheck.trusted;
     const when = { now, random: () => random.fraction(), retention: settings.retention };
     const draft = new FrameDraft(this.replica.rows, when, this.agendas.note);

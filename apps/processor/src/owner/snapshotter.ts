@@ -63,13 +63,13 @@ export class Snapshotter {
 
   /** A snapshot starts with a claim, and a claim by an owner on its way out would depose its heir. */
   private async start(): Promise<void> {
-    const { clock } = this.context;
+    const { clock, clockCheck } = this.context;
     if (!(await within(clock, CONFIRM_WITHIN_MS, this.confirmTenure()))) {
       this.notBefore = clock.monotonic() + TRY_AGAIN_AFTER_MS;
       return;
     }
     await this.writer.claimAgain();
-    const point = { offset: this.replica.checkpoint.fence.epoch, at: clock.now() };
+    const point = { offset: this.replica.checkpoint.fence.epoch, at: clockCheck.now() };
     this.underWay = { point, lastKey: '' };
   }
 
