@@ -1,0 +1,108 @@
+import { type Event, evolve, keyOf, type Registration, type Row } from '@tocsin/domain';
+import {
+  decodeJournalRecord,
+  type EventFrame,
+  type InboxPosition,
+  rowCodec,
+  type SnapshotPage,
+} from '@tocsin/journal';
+import type { LogRecord } from '@tocsin/log';
+import type { World } from '../world/world';
+
+/** An event that counted. Times are true. */
+export interface Happening {
+  readonly event: Event;
+  readonly appendedAt: number;
+  /** When the process that decided it took the partition from another. */
+  readonly takeoverAt: number;
+}
+
+/** All that the journal says about one id. */
+export interface Story {
+  readonly triggerId: string;
+  readonly happenings: Happening[];
+  registration?: Registration;
+}
+
+/**
+ * A partition's journal, replayed from its very first record. It has its own copy of the reader's
+ * rule, since it must go on telling the truth when the real one is broken.
+ */
+export class Ledger {
+  readonly rows = new Map<string, Row>();
+  readonly stories = new Map<string, Story>();
+  readonly takeoversAt: number[] = [];
+  inbox: InboxPosition = { offset: 0, index: 0 };
+  offset = 0;
+  private epoch = -1;
+  private sequence = 0;
+  private owner = '';
+  private pages = 0;
+  private readonly leased = new Set<string>();
+
+  /** Without a world it only replays: it counts nothing, and complains of nothing. */
+  constructor(
+    private readonly records: readonly LogRecord[],
+    private readonly world?: World,
+  ) {}
+
+  readTo(endOffset = this.records.length): this {
+    for (const record of this.records.slice(this.offset, endOffset)) this.read(record);
+    return this;
+  }
+
+  private read({ offset, value, appendedAt }: LogRecord): void {
+    this.offset = offset + 1;
+    const record = decodeJournalRecord(value);
+    if (!record) return this.world?.violate('diverged state', `record ${offset} is unreadable`);
+    if (record.type === 'Claim') {
+      if (record.address !== this.owner) {
+        if (this.owner !== '') this.world?.count('takeover');
+        this.takeoversAt.push(appendedAt);
+      }
+      [this.epoch, this.sequence, this.pages, this.owner] = [offset, 0, 0, record.address];
+    } else if (record.epoch !== this.epoch) {
+      this.world?.count('frame of a deposed owner');
+    } else if (record.sequence !== this.sequence) {
+      this.world?.count('repeated frame');
+    } else {
+      this.sequence++;
+      this.inbox = record.inbox;
+      if (record.type === 'EventFrame') this.apply(record, appendedAt);
+      else this.comparePage(record, offset);
+    }
+  }
+
+  private apply({ events, at }: EventFrame, appendedAt: number): void {
+    const { leased, rows, world } = this;
+    for (const event of events()) {
+      for (const { key, row } of evolve(rows, event, at)) {
+        if (row) rows.set(key, row);
+        else rows.delete(key);
+        if (row?.type === 'Trigger' && row.status === 'in_flight') leased.add(key);
+        else leased.delete(key);
+      }
+      if (event.type === 'RowForgotten') world?.count('row forgotten');
+      if (!('triggerId' in event)) continue;
+      const { triggerId } = event;
+      const story = this.stories.get(triggerId) ?? { triggerId, happenings: [] };
+      this.stories.set(triggerId, story);
+      story.happenings.push({ event, appendedAt, takeoverAt: this.takeoversAt.at(-1) ?? 0 });
+      if (event.type === 'TriggerRegistered') story.registration = event.registration;
+    }
+    if (world && leased.size > world.scenario.settings.maxInFlight) {
+      world.violate('promise 9', `${leased.size} leases are open in one partition`);
+    }
+  }
+
+  private comparePage(page: SnapshotPage, offset: number): void {
+    const { world } = this;
+    if (!world) return;
+    if (++this.pages > 1 && page.restorePoints) world.count('multi-page snapshot');
+    for (const row of page.rows()) {
+      const expected = this.rows.get(keyOf(row));
+      if (expected && rowCodec.encode(expected).equals(rowCodec.encode(row))) continue;
+      world.violate('diverged state', `the page at ${offset} is wrong about ${keyOf(row)}`);
+    }
+  }
+}

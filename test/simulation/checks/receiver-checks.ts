@@ -1,0 +1,99 @@
+import { YEAR_MS } from '../workload';
+import type { Evidence } from './evidence';
+
+/** Each way to end must have had its cause. That every trigger does end is the run's last demand. */
+export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
+  const published = new Set(evidence.deadLetters.map(({ key }) => key?.toString()));
+  for (const trigger of evidence.triggers) {
+    const { triggerId } = trigger;
+    const [delivered, cancelled, dead] = (
+      ['TriggerDelivered', 'TriggerCancelled', 'TriggerDeadLettered'] as const
+    ).map((type) => evidence.eventsOf(triggerId, type).length > 0);
+    if (delivered) world.count('trigger delivered');
+    if (dead) world.count('trigger dead-lettered');
+
+    if (delivered && !evidence.arrivalsOf(triggerId).some(({ statusCode }) => statusCode === 200)) {
+      yield `${triggerId} counts as delivered, but no receiver took it`;
+    }
+    if (cancelled && evidence.cancelsOf(trigger).length === 0) {
+      yield `${triggerId} counts as cancelled, but its caller never asked`;
+    }
+    if (dead !== published.delete(triggerId)) {
+      yield `the journal and dlq disagree on whether ${triggerId} is a dead letter`;
+    }
+    const isKept = evidence.ledgers.some(({ rows }) => rows.has(triggerId));
+    if (!delivered && !cancelled && !dead && !isKept) yield `${triggerId} was forgotten unfinished`;
+  }
+  for (const triggerId of published)
+    yield `dlq has ${triggerId ?? 'a record'}, the journal has not`;
+}
+
+export function* neverEarly({ stories, world }: Evidence): Iterable<string> {
+  for (const { triggerId, startedAt, startedAtBySender } of world.history.arrivals) {
+    const { fireAt, acceptedAt } = stories.get(triggerId)?.registration ?? {};
+    if (fireAt === undefined || acceptedAt === undefined) {
+      yield `${triggerId} was sent, but never registered`;
+    } else if (startedAtBySender < fireAt || startedAt < fireAt - world.scenario.maxSkewMs) {
+      yield `${triggerId} was sent ${fireAt - Math.min(startedAt, startedAtBySender)} ms early`;
+    } else if (fireAt - acceptedAt >= YEAR_MS) {
+      world.count('trigger fired a year later');
+    }
+  }
+}
+
+export function* duplicatesNeedAFault(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
+  for (const { triggerId } of evidence.triggers) {
+    const arrivals = evidence.arrivalsOf(triggerId);
+    const leases = evidence.eventsOf(triggerId, 'TriggerFired').length;
+    if (arrivals.length > leases) {
+      yield `${triggerId} was sent ${arrivals.length} times under ${leases} leases`;
+    }
+    const isRepeated =
+      new Set(arrivals.map(({ attempt }) => attempt)).size < arrivals.length ||
+      arrivals.slice(0, -1).some(({ statusCode }) => statusCode === 200);
+    if (!isRepeated) continue;
+    world.count('duplicate attempt');
+    if (world.scenario.faults === 0) yield `${triggerId} was repeated without a fault`;
+  }
+}
+
+export function* payloadIsBytes(evidence: Evidence): Iterable<string> {
+  const { deadLetters, world } = evidence;
+  for (const { input } of world.history.registers) {
+    const { triggerId } = input;
+    const { payload } = input.registration.delivery;
+    for (const { delivery } of evidence.arrivalsOf(triggerId)) {
+      if (delivery.payload?.toString('hex') === payload?.toString('hex')) continue;
+      yield `${triggerId} arrived with another payload`;
+    }
+    const letter = deadLetters.find(({ key }) => key?.toString() === triggerId);
+    if (letter && payload && !letter.value.includes(payload)) {
+      yield `the dead letter of ${triggerId} lacks its payload`;
+    }
+  }
+}
+
+export function* attemptsAreSpentByTrying(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
+  for (const { triggerId, registration } of evidence.triggers) {
+    for (const { reason } of evidence.eventsOf(triggerId, 'LeaseReleased')) {
+      world.count(reason.includes('ran out') ? 'lease expired' : 'lease handed back');
+    }
+    const failed = evidence.arrivalsOf(triggerId).filter(({ statusCode }) => statusCode !== 200);
+    const retries = evidence.eventsOf(triggerId, 'TriggerRetried').length;
+    const deaths = evidence.eventsOf(triggerId, 'TriggerDeadLettered').length;
+    if (retries > 0) world.count('trigger retried');
+
+    const spent = retries + deaths;
+    const tried = new Set(failed.map(({ attempt }) => attempt)).size;
+    const { maxAttempts } = registration.retry;
+    if (spent > Math.min(tried, maxAttempts)) {
+      yield `${triggerId} spent ${spent} of ${maxAttempts} attempts, and ${tried} were seen to fail`;
+    }
+    if (deaths > 0 && tried < maxAttempts && !failed.some(({ statusCode }) => statusCode === 410)) {
+      yield `${triggerId} was dead-lettered after ${tried} of ${maxAttempts} attempts`;
+    }
+  }
+}

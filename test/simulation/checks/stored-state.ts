@@ -1,0 +1,60 @@
+import { type AgendaEntry, agendaEntryOf, type AgendaName } from '@tocsin/domain';
+import { rowCodec } from '@tocsin/journal';
+import { type Checkpoint, PartitionStore } from '@tocsin/store';
+import type { Cluster } from '../world/cluster';
+import { Ledger } from './ledger';
+
+const AGENDAS: readonly AgendaName[] = ['due', 'leased', 'ended', 'dead', 'writers'];
+const EVERYTHING = { count: Infinity, bytes: Infinity };
+
+/** Compares each sample of an owner's or a standby's store with the journal up to its checkpoint. */
+export async function replayPastStores(cluster: Cluster, partition: number): Promise<Ledger> {
+  const { broker, samples, world } = cluster;
+  const saved = [];
+  for (const sample of samples) {
+    const store = new PartitionStore(sample.store, partition);
+    const checkpoint = await store.checkpoint();
+    if (checkpoint && !checkpoint.restoring) saved.push({ ...sample, store, checkpoint });
+  }
+  saved.sort((one, other) => one.checkpoint.offset - other.checkpoint.offset);
+
+  const ledger = new Ledger(broker.partition(world.topics.journal(partition)).records, world);
+  for (const { machine, store, checkpoint } of saved) {
+    world.count('store compared');
+    const difference = await differenceOf(store, checkpoint, ledger.readTo(checkpoint.offset));
+    if (difference === undefined) continue;
+    const where = `${machine}'s store at journal[${partition}]@${checkpoint.offset}`;
+    world.violate('diverged state', `${where} is wrong about ${difference}`);
+  }
+  return ledger.readTo();
+}
+
+async function differenceOf(
+  store: PartitionStore,
+  { inbox, liveBytes }: Checkpoint,
+  ledger: Ledger,
+): Promise<string | undefined> {
+  const stored = await store.rowsAfter('', EVERYTHING);
+  for (const { key, value } of stored) {
+    const row = ledger.rows.get(key);
+    if (!row || !rowCodec.encode(row).equals(value)) return key;
+  }
+  if (stored.length !== ledger.rows.size) return 'the number of rows';
+  if (stored.reduce((sum, { value }) => sum + value.length, 0) !== liveBytes) return 'its size';
+  if (inbox.offset !== ledger.inbox.offset || inbox.index !== ledger.inbox.index) {
+    return 'the inbox position';
+  }
+
+  const indexed = await Promise.all(
+    AGENDAS.map((agenda) => store.agenda({ agenda, at: 0, key: '' }, Infinity, Infinity)),
+  );
+  const expected = [...ledger.rows].flatMap(([key, row]) => agendaEntryOf(row, key) ?? []);
+  return textOf(indexed.flat()) === textOf(expected) ? undefined : 'the agendas';
+}
+
+function textOf(entries: readonly AgendaEntry[]): string {
+  return entries
+    .map(({ agenda, at, key }) => `${agenda} ${at} ${key}`)
+    .sort()
+    .join();
+}

@@ -1,0 +1,115 @@
+import { YEAR_MS } from './workload';
+import type { Cluster, Machine } from './world/cluster';
+import type { Network } from './world/link';
+
+const HOUR_MS = 60 * 60 * 1000;
+
+/** Breaks something, and returns what mends it. */
+type Fault = (cluster: Cluster, machine: Machine) => () => void;
+
+const FAULTS: Readonly<Record<string, Fault>> = {
+  crash,
+
+  'crash and wiped disk': (cluster, machine) => {
+    const mend = crash(cluster, machine);
+    machine.disk.wipe();
+    return mend;
+  },
+
+  'all processors down': (cluster) => {
+    const losesDisks = cluster.world.dice.chance(0.4);
+    const processors = cluster.machines.filter(({ roles }) => roles.includes('processor'));
+    const mend = together(processors.map((machine) => crash(cluster, machine)));
+    if (losesDisks) for (const { disk } of processors) disk.wipe();
+    return mend;
+  },
+
+  // The processor has to mend this one itself.
+  'damaged disk': (_, { disk }) => {
+    disk.isDamaged = true;
+    return () => undefined;
+  },
+
+  'graceful stop': (cluster, machine) => {
+    const { process } = machine;
+    if (process?.state !== 'started' || !process.clock.isRunning) return () => undefined;
+    const stopped = cluster.stop(process);
+    return () => void stopped.then(() => cluster.start(machine));
+  },
+
+  pause: (_, { process }) => {
+    process?.pause();
+    return () => process?.clock.resume();
+  },
+
+  'cut from the log': (_, machine) => impair(machine, 'cutFromLog'),
+  'cut from its peers': (_, machine) => impair(machine, 'cutFromPeers'),
+  'flaky link': (_, machine) => impair(machine, 'flaky'),
+  'slow link': (_, machine) => impair(machine, 'slow'),
+  'log outage': ({ machines }) => together(machines.map((one) => impair(one, 'cutFromLog'))),
+  'flaky log': ({ machines }) => together(machines.map((one) => impair(one, 'flaky'))),
+
+  'clock step': (cluster, machine) => {
+    const { dice, scenario } = cluster.world;
+    const byMs = dice.pick([scenario.maxSkewMs + 100, 20_000, HOUR_MS, 2 * YEAR_MS]);
+    machine.skewMs = dice.pick([byMs, -byMs]);
+    cluster.world.trace('fault', () => `${machine.name} is off by ${machine.skewMs} ms`);
+    return () => (machine.skewMs = cluster.tolerableSkewMs());
+  },
+};
+
+/**
+ * Each seed draws on only some kinds of fault, since with all at once the harsh ones would hide the
+ * subtle ones. Every fault is mended by the end of the busy time.
+ */
+export function scheduleFaults(cluster: Cluster): void {
+  const { world } = cluster;
+  const { clock, dice, scenario } = world;
+  const all = Object.entries(FAULTS);
+  const kinds = Array.from({ length: dice.between(1, 5) }, () => dice.pick(all));
+  for (let made = 0; made < scenario.faults; made++) {
+    const [name, inject] = dice.pick(kinds);
+    const machine = dice.pick(cluster.machines);
+    const startMs = dice.between(0, scenario.busyMs - 1);
+    const lengthMs = dice.between(1, dice.pick([1000, 8000, 16_000]));
+    clock.after(startMs, () => {
+      world.count(`fault: ${name}`);
+      world.trace('fault', () => `${name} (${machine.name})`);
+      const mend = inject(cluster, machine);
+      clock.after(Math.min(lengthMs, scenario.busyMs - startMs), () => {
+        world.trace('fault', () => `${name} (${machine.name}) is over`);
+        mend();
+      });
+    });
+  }
+}
+
+/**
+ * Pauses every process while time passes. That is how a run reaches the reconciler's hour and the
+ * far-future triggers, without paying for each second on the way.
+ */
+export async function suspendAll(cluster: Cluster, forMs: number): Promise<void> {
+  const { broker, processes, world } = cluster;
+  world.trace('fault', () => `everything is suspended for ${forMs} ms`);
+  for (const process of processes) process.pause();
+  await world.clock.advance(forMs);
+  broker.tick();
+  for (const process of processes) process.clock.resume();
+}
+
+function crash(cluster: Cluster, machine: Machine): () => void {
+  cluster.kill(machine);
+  machine.disk.loseNewestWrites();
+  return () => cluster.start(machine);
+}
+
+function impair({ network }: Machine, how: keyof Network): () => void {
+  network[how]++;
+  return () => network[how]--;
+}
+
+function together(mends: readonly (() => void)[]): () => void {
+  return () => {
+    for (const mend of mends) mend();
+  };
+}

@@ -1,0 +1,49 @@
+import { Reconciler } from '../../apps/processor/src/owner/reconciler';
+import { Timers } from '../../apps/processor/src/owner/timers';
+import { Replica } from '../../apps/processor/src/replica/replica';
+import type { World } from './world/world';
+
+/** Watches what leaves no mark outside a process. It changes nothing, and returns its own undoing. */
+export function installProbes(world: World): () => void {
+  const { batching, maxTimers } = world.scenario.settings;
+  // Entries that were taken for a frame and put back come on top of the capacity.
+  const mostTimers = Math.max(maxTimers, 2 * batching.pageRows) + batching.frameCommands;
+  const undoings = [
+    watch(Timers.prototype, 'note', (timers) => {
+      const before = timers.size;
+      return () => {
+        if (timers.size < before) world.count('wheel overflow');
+        if (timers.size > mostTimers) world.violate('promise 9', `${timers.size} timers in memory`);
+      };
+    }),
+    watch(Reconciler.prototype, 'step', (reconciler) => {
+      if (reconciler.dueInMs <= 0) world.count('reconciler page');
+      return undefined;
+    }),
+    watch(Replica.prototype, 'count', (replica) => {
+      if (!replica.checkpoint.restoring) return undefined;
+      return () => {
+        if (!replica.checkpoint.restoring) world.count('restore from a snapshot');
+      };
+    }),
+  ];
+  return () => {
+    for (const undo of undoings) undo();
+  };
+}
+
+/** Calls `before` ahead of a method, and what that returns after it. */
+function watch<Target extends object>(
+  prototype: Target,
+  method: keyof Target,
+  before: (target: Target) => (() => void) | undefined,
+): () => void {
+  const original = prototype[method] as (...values: unknown[]) => unknown;
+  Reflect.set(prototype, method, function (this: Target, ...values: unknown[]) {
+    const after = before(this);
+    const result = original.apply(this, values);
+    after?.();
+    return result;
+  });
+  return () => Reflect.set(prototype, method, original);
+}

@@ -1,0 +1,82 @@
+import { checkRun } from './checks';
+import { Progress } from './checks/progress';
+import { scheduleFaults, suspendAll } from './faults';
+import { installProbes } from './probes';
+import type { SeedReport } from './report';
+import { scheduleWorkload, YEAR_MS } from './workload';
+import { Cluster } from './world/cluster';
+import { World } from './world/world';
+
+const HEARTBEAT_MS = 250;
+const HOUR_MS = 60 * 60 * 1000;
+/** Room for several leases to run out in turn, behind the smallest window. */
+const FINISH_WITHIN_MS = 180_000;
+/** Long enough for calls to be answered, and for the reconciler to get going. */
+const AFTERMATH_MS = 2500;
+const SAMPLED_BEATS = 0.03;
+/** An owner's inbox, a look at the journal, the owner directory, a dispatcher and an auditor. */
+const MAX_CURSORS_PER_PARTITION = 5;
+
+/** Runs one seed: load and faults, then calm until all is finished, then the checks. */
+export async function simulate(seed: number, print?: (line: string) => void): Promise<SeedReport> {
+  const world = new World(seed, print);
+  const cluster = new Cluster(world);
+  const onRejection = (error: unknown): void => world.fail('an unhandled rejection', error);
+  const removeProbes = installProbes(world);
+  process.on('unhandledRejection', onRejection);
+  try {
+    await play(cluster);
+    await checkRun(cluster);
+  } catch (error) {
+    world.fail('the run', error);
+  } finally {
+    process.off('unhandledRejection', onRejection);
+    removeProbes();
+  }
+  return { seed, violations: world.violations, counts: world.counts };
+}
+
+async function play(cluster: Cluster): Promise<void> {
+  const { machines, world } = cluster;
+  const { dice, scenario } = world;
+  world.trace('scenario', () => JSON.stringify(scenario));
+  if (scenario.faults === 0) world.count('seed without faults');
+  for (const machine of machines) cluster.start(machine);
+  scheduleWorkload(cluster);
+  scheduleFaults(cluster);
+  await runFor(cluster, scenario.busyMs + HEARTBEAT_MS);
+
+  // With work still open, so that the reconciler has pending and leased rows to judge.
+  if (scenario.faults > 0 && dice.chance(0.25)) await suspendAll(cluster, HOUR_MS);
+  await runFor(cluster, AFTERMATH_MS);
+  const progress = new Progress(cluster);
+  await demandFinish(cluster, progress);
+  if (scenario.waitsAYear && world.violations.length === 0) {
+    await suspendAll(cluster, YEAR_MS);
+    await runFor(cluster, AFTERMATH_MS);
+    await demandFinish(cluster, progress);
+  }
+  for (const machine of machines) cluster.kill(machine);
+}
+
+async function demandFinish(cluster: Cluster, progress: Progress): Promise<void> {
+  const { world } = cluster;
+  const giveUpAt = world.clock.monotonic() + FINISH_WITHIN_MS;
+  for (let debt = progress.debt(); debt !== undefined; debt = progress.debt()) {
+    if (world.clock.monotonic() >= giveUpAt) return world.violate('promise 1', debt);
+    await runFor(cluster, 4 * HEARTBEAT_MS);
+  }
+}
+
+async function runFor(cluster: Cluster, durationMs: number): Promise<void> {
+  const { broker, machines, world } = cluster;
+  for (let passedMs = 0; passedMs < durationMs; passedMs += HEARTBEAT_MS) {
+    await world.clock.advance(HEARTBEAT_MS);
+    broker.tick();
+    if (world.dice.chance(SAMPLED_BEATS)) cluster.sample(world.dice.pick(machines));
+    for (const { name, log } of cluster.processes) {
+      if (log.cursors.size <= MAX_CURSORS_PER_PARTITION * world.scenario.partitions) continue;
+      world.violate('promise 9', `${name} has ${log.cursors.size} cursors open`);
+    }
+  }
+}

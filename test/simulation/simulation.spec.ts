@@ -1,0 +1,61 @@
+import { spawnSync } from 'node:child_process';
+import { join } from 'node:path';
+import { MUTATIONS } from './mutations';
+import { MILESTONES } from './report';
+
+const TIME_LIMIT_MS = 240_000;
+
+/** In a child process: jest's sandbox is slow, and a mutation must not outlive its run. */
+function simulate(...options: string[]) {
+  return spawnSync(
+    process.execPath,
+    ['-r', '@swc-node/register', join(__dirname, 'main.ts'), ...options],
+    { cwd: join(__dirname, '../..'), encoding: 'utf8', timeout: TIME_LIMIT_MS, maxBuffer: 2 ** 26 },
+  );
+}
+
+describe('the simulator', () => {
+  it(
+    'keeps every promise over 300 seeds, which reach every milestone',
+    () => {
+      const { status, stdout, stderr } = simulate('--seeds', '300');
+
+      expect(stderr).toBe('');
+      expect(stdout).toMatch(/^300 of 300 seeds run in \d+ s, 0 failed$/m);
+      expect(status).toBe(0);
+      const missed = MILESTONES.filter((one) => !new RegExp(` [1-9]\\d*  ${one}\n`).test(stdout));
+      expect(missed).toEqual([]);
+    },
+    TIME_LIMIT_MS,
+  );
+
+  it('gives the same trace for the same seed, and another for another', () => {
+    const [first, again, other] = ['7', '7', '8'].map((seed) => simulate('--seed', seed).stdout);
+
+    expect(first).toContain('TriggerDelivered');
+    expect(again).toBe(first);
+    expect(other).not.toBe(first);
+  });
+
+  it.each(Object.keys(MUTATIONS))(
+    'fails without the %s, and the seed that it prints fails alone in the same way',
+    (mutation) => {
+      const { status, stdout, stderr } = simulate('--seeds', '60', '--mutation', mutation);
+
+      expect(stderr).toBe('');
+      expect(status).toBe(1);
+      const failure = /^ {2}((?:promise \d+|diverged state): .*)[^]*?test:simulation -- (.*)/m;
+      expect(stdout).toMatch(failure);
+      const [, violation, replay] = failure.exec(stdout);
+      expect(simulate(...replay.split(' ')).stdout).toContain(violation);
+    },
+    TIME_LIMIT_MS,
+  );
+
+  it('refuses a number of seeds that would prove nothing', () => {
+    const { status, stderr } = simulate('--seeds', '0');
+
+    expect(stderr).toContain('Expected a whole number from 1 after --seeds, found "0"');
+    expect(status).toBe(2);
+  });
+});

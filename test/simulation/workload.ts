@@ -1,0 +1,151 @@
+import type { Gateway } from '@tocsin/cluster';
+import {
+  type CancelTrigger,
+  ID_ENTROPY_BYTES,
+  newTriggerId,
+  type RegisterTrigger,
+  SLOT_COUNT,
+  slotOfKey,
+} from '@tocsin/domain';
+import { type Call, wasAccepted } from './history';
+import type { Cluster } from './world/cluster';
+import { RECEIVERS } from './world/receivers';
+import type { World } from './world/world';
+
+export const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+
+const CALLERS = ['alice', 'bob'];
+const KEYS = ['one', 'two', 'three'];
+const URLS = Object.keys(RECEIVERS);
+/** Cancels and look-ups go to recent triggers, where the races are. */
+const RECENT_REGISTERS = 12;
+
+type Request = (cluster: Cluster) => void;
+
+/** A request that is listed twice is made twice as often. */
+const REQUESTS: readonly Request[] = [
+  registerPlain,
+  registerPlain,
+  registerBurst,
+  raceForKey,
+  raceForKey,
+  cancel,
+  cancel,
+  cancel,
+  lookUp,
+  lookUp,
+];
+
+export function scheduleWorkload(cluster: Cluster): void {
+  const { clock, dice, scenario } = cluster.world;
+  for (let made = 0; made < scenario.requests; made++) {
+    const request = dice.pick(REQUESTS);
+    clock.after(dice.between(0, scenario.busyMs), () => request(cluster));
+  }
+}
+
+function registerPlain(cluster: Cluster): void {
+  register(cluster, drawRegister(cluster.world, cluster.world.dice.pick(CALLERS)));
+}
+
+/** They share inbox frames, which an owner may then have to take in parts. */
+function registerBurst(cluster: Cluster): void {
+  for (let left = cluster.world.dice.between(2, 6); left > 0; left--) registerPlain(cluster);
+}
+
+function raceForKey(cluster: Cluster): void {
+  const { dice } = cluster.world;
+  const [caller, key] = [dice.pick(CALLERS), dice.pick(KEYS)];
+  for (let left = dice.between(1, 3); left > 0; left--) {
+    register(cluster, drawRegister(cluster.world, caller, key));
+  }
+}
+
+function cancel(cluster: Cluster): void {
+  const target = drawTarget(cluster.world);
+  if (!target) return;
+  const input: CancelTrigger = { type: 'CancelTrigger', ...target };
+  call(cluster, cluster.world.history.cancels, input, (gateway) => submit(gateway, input));
+}
+
+function lookUp(cluster: Cluster): void {
+  const target = drawTarget(cluster.world);
+  if (!target) return;
+  call(cluster, cluster.world.history.lookUps, target, (gateway) =>
+    gateway.lookUp(target.caller, target.triggerId),
+  );
+}
+
+function register(cluster: Cluster, input: RegisterTrigger): void {
+  const { world } = cluster;
+  call(cluster, world.history.registers, input, async (gateway) => {
+    const outcome = await submit(gateway, input);
+    const hasProcessor = cluster.processes.some(({ processor }) => processor);
+    if (outcome.type === 'Registered' && !hasProcessor) world.count('register with no processor');
+    return outcome;
+  });
+}
+
+async function submit(gateway: Gateway, input: RegisterTrigger | CancelTrigger) {
+  const [outcome] = await gateway.submit([input]);
+  if (!outcome) throw new Error('Expected an outcome for the input, found none');
+  return outcome;
+}
+
+/** Puts a request to any API instance that is up, and writes down what came of it. */
+function call<Input extends { triggerId: string }, Result extends { type: string }>(
+  { processes, world }: Cluster,
+  calls: Call<Input, Result>[],
+  input: Input,
+  perform: (gateway: Gateway) => Promise<Result>,
+): void {
+  const ready = processes.flatMap(({ clock, gateway, link, state }) =>
+    gateway && clock.isRunning && state === 'started' ? { gateway, link } : [],
+  );
+  if (ready.length === 0) return;
+  const { gateway, link } = world.dice.pick(ready);
+  const { hindrances } = link;
+  const made: Call<Input, Result> = { input, sentAt: world.clock.now() };
+  calls.push(made);
+  perform(gateway).then(
+    (result) => {
+      made.answer = { result, at: world.clock.now(), wasHindered: link.hindrances > hindrances };
+      const asked = 'type' in input ? String(input.type) : 'LookUp';
+      world.trace(link.name, () => `answers ${asked} ${input.triggerId}: ${result.type}`);
+    },
+    (error: unknown) => world.fail(link.name, error),
+  );
+}
+
+/** An id that a caller was given. Now and then another caller tries it. */
+function drawTarget({ dice, history }: World): { caller: string; triggerId: string } | undefined {
+  const accepted = history.registers.filter(wasAccepted).slice(-RECENT_REGISTERS);
+  if (accepted.length === 0) return undefined;
+  const { triggerId, registration } = dice.pick(accepted).input;
+  return { triggerId, caller: dice.chance(0.05) ? 'mallory' : registration.caller };
+}
+
+function drawRegister({ clock, dice }: World, caller: string, key?: string): RegisterTrigger {
+  const now = clock.now();
+  const slot = key === undefined ? dice.between(0, SLOT_COUNT - 1) : slotOfKey(caller, key);
+  const inMs = dice.chance(0.06) ? YEAR_MS : dice.between(-500, dice.pick([500, 4000, 10_000]));
+  const url = dice.pick(dice.chance(0.4) ? URLS.slice(0, 1) : URLS);
+  // A parser would change the spaces, the number and the escape.
+  const text = `{ "id":"${dice.bytes(4).toString('hex')}",  "n": 1.0e2, "s": "é\\u00e9" }`;
+  return {
+    type: 'RegisterTrigger',
+    triggerId: newTriggerId(now, slot, dice.bytes(ID_ENTROPY_BYTES)),
+    registration: {
+      caller,
+      acceptedAt: now,
+      fireAt: now + inMs,
+      delivery: {
+        target: { url, method: 'POST', headers: [], bodyFormat: 'raw' },
+        payload: dice.chance(0.1) ? null : Buffer.from(text),
+        timeoutMs: dice.pick([200, 1000]),
+      },
+      retry: { maxAttempts: dice.between(1, 3), backoffMs: [100, 1000], jitter: 0.25 },
+      idempotency: key === undefined ? null : { key, fingerprint: dice.pick(['a', 'a', 'b']) },
+    },
+  };
+}

@@ -1,0 +1,106 @@
+import { Auditor } from '@tocsin/audit';
+import { type AskOwner, ClusterGateway } from '@tocsin/cluster';
+import { Dispatcher } from '@tocsin/dispatcher';
+import { ClockCheck, type Context, persist } from '@tocsin/journal';
+import { Processor } from '@tocsin/processor';
+import type { Host, LogFields, Logger } from '@tocsin/system';
+import { seededRandom } from '@tocsin/system/testing';
+import { describeFields } from '../describe';
+import type { Broker } from './broker';
+import type { Machine } from './cluster';
+import { Link } from './link';
+import { ProcessClock } from './process-clock';
+import { SimulatedLog } from './simulated-log';
+import { SimulatedSender } from './simulated-sender';
+import type { World } from './world';
+
+const DRAIN_TIMEOUT_MS = 4000;
+
+/** The real roles, started and stopped in the same order as by the CLI's `Service`. */
+export class SimulatedProcess {
+  readonly clock: ProcessClock;
+  readonly link: Link;
+  readonly log: SimulatedLog;
+  gateway: ClusterGateway | undefined;
+  processor: Processor | undefined;
+  state: 'starting' | 'started' | 'stopping' = 'starting';
+  private dispatcher: Dispatcher | undefined;
+  private auditor: Auditor | undefined;
+  private readonly context: Context;
+  private readonly stopping = new AbortController();
+
+  /** The name is also its address, and no later process has the same. */
+  constructor(
+    private readonly world: World,
+    broker: Broker,
+    readonly machine: Machine,
+    readonly name: string,
+  ) {
+    this.clock = new ProcessClock(world, () => machine.skewMs);
+    this.link = new Link(world, name, this.clock, machine.network);
+    this.log = new SimulatedLog(broker, this.link);
+    const host: Host = {
+      clock: this.clock,
+      random: seededRandom(`${world.seed}/${name}`),
+      logger: this.newLogger({}),
+      fail: (error) => world.fail(name, error),
+    };
+    const clockCheck = new ClockCheck(world.scenario.maxSkewMs, host);
+    this.context = { ...host, log: this.log, topics: world.topics, clockCheck };
+  }
+
+  async start(askOwner: AskOwner): Promise<void> {
+    const { clock, context, machine, name, world } = this;
+    const { clockCheck, log, topics } = context;
+    const { signal } = this.stopping;
+    await persist(clock, signal, () => log.open(topics.specs));
+    clockCheck.probeWhileUntrusted(log, topics, signal).catch(context.fail);
+
+    if (machine.roles.includes('api')) this.gateway = new ClusterGateway(context, askOwner);
+    if (machine.roles.includes('processor')) {
+      const settings = { ...world.scenario.settings, address: name };
+      const keyValueStore = machine.disk.open(clock);
+      this.processor = new Processor({ ...context, keyValueStore, settings });
+      await this.processor.start();
+    }
+    if (machine.roles.includes('dispatcher')) {
+      this.dispatcher = new Dispatcher(context, new SimulatedSender(world, name, clock));
+    }
+    if (machine.roles.includes('audit')) this.auditor = new Auditor(context);
+    this.state = 'started';
+  }
+
+  async stop(): Promise<void> {
+    this.state = 'stopping';
+    this.link.hindrances++;
+    this.stopping.abort();
+    await Promise.all([
+      this.stopAnswering(),
+      this.dispatcher?.stop(DRAIN_TIMEOUT_MS),
+      this.auditor?.stop(),
+    ]);
+    await this.log.close();
+  }
+
+  pause(): void {
+    this.link.hindrances++;
+    this.clock.pause();
+  }
+
+  private async stopAnswering(): Promise<void> {
+    await this.processor?.handOver(DRAIN_TIMEOUT_MS / 2);
+    await Promise.all([this.gateway?.close(), this.processor?.stop()]);
+  }
+
+  private newLogger(bound: LogFields): Logger {
+    const { name, world } = this;
+    const write = (fields: LogFields, message: string): void => {
+      const text = (): string => `${message} ${describeFields({ ...bound, ...fields })}`;
+      world.trace(name, text);
+      if ('alarm' in fields) world.violate('alarm', text());
+      if (message.startsWith('Not firing')) world.count('clock distrusted');
+    };
+    const child = (fields: LogFields): Logger => this.newLogger({ ...bound, ...fields });
+    return { debug: write, info: write, warn: write, error: write, child };
+  }
+}

@@ -1,0 +1,52 @@
+import { Topics } from '@tocsin/journal';
+import { messageOf } from '@tocsin/system';
+import { ManualClock, seededRandom } from '@tocsin/system/testing';
+import { Dice } from '../dice';
+import { History } from '../history';
+import type { Milestone } from '../report';
+import { drawScenario, type Scenario } from '../scenario';
+
+/** What every part of one run shares. Its clock tells the true time, which is also the log's. */
+export class World {
+  readonly clock = new ManualClock();
+  readonly dice: Dice;
+  readonly scenario: Scenario;
+  readonly topics: Topics;
+  readonly history = new History();
+  readonly violations: string[] = [];
+  readonly counts: Record<string, number> = {};
+
+  constructor(
+    readonly seed: number,
+    private readonly print?: (line: string) => void,
+  ) {
+    this.dice = new Dice(seededRandom(seed));
+    this.scenario = drawScenario(this.dice);
+    this.topics = new Topics('', this.scenario.partitions);
+  }
+
+  /** The text is made only when a trace is wanted, so making it must not throw the dice. */
+  trace(who: string, text: () => string): void {
+    this.print?.(
+      `${(this.clock.monotonic() / 1000).toFixed(3).padStart(9)} ${who.padEnd(11)} ${text()}`,
+    );
+  }
+
+  count(what: Milestone | `fault: ${string}`): void {
+    this.counts[what] = (this.counts[what] ?? 0) + 1;
+  }
+
+  violate(rule: string, detail: string): void {
+    this.violations.push(`${rule}: ${detail}`);
+    this.trace('VIOLATION', () => `${rule}: ${detail}`);
+  }
+
+  fail(who: string, error: unknown): void {
+    this.violate('fatal fault', `${who}: ${messageOf(error)}`);
+    this.trace(who, () => (error instanceof Error ? (error.stack ?? '') : ''));
+  }
+
+  latencyMs(): number {
+    return this.dice.between(0, this.scenario.maxLatencyMs);
+  }
+}
