@@ -24,6 +24,7 @@ const AGENDA_OF_STATUS: Record<TriggerStatus, AgendaName> = {
   in_flight: 'leased',
   delivered: 'ended',
   cancelled: 'ended',
+  expired: 'ended',
   failed: 'dead',
 };
 

@@ -4,6 +4,7 @@ export * from './decide';
 export * from './decision';
 export * from './events';
 export * from './evolve';
+export * from './policies';
 export * from './rows';
 export { START_WINDOW_MS } from './rules/fire';
 export * from './state';

@@ -6,6 +6,7 @@ export type BodyFormat = (typeof BODY_FORMATS)[number];
 
 export interface Header {
   readonly name: string;
+  /** Sealed by the API and opened by the sender. Nothing in between can read it. */
   readonly value: string;
 }
 
@@ -39,6 +40,8 @@ export const DEFAULT_RETRY: RetryPolicy = {
 };
 
 export const DEFAULT_TIMEOUT_MS = 15_000;
+export const DEFAULT_QUEUE = 'default';
+export const MAX_PRIORITY = 9;
 
 export interface Idempotency {
   readonly key: string;
@@ -51,6 +54,12 @@ export interface Registration {
   readonly caller: string;
   readonly acceptedAt: number;
   readonly fireAt: number;
+  /** No attempt starts after this moment. */
+  readonly expiresAt: number | null;
+  /** A name of letters, digits, dots, hyphens and underscores. */
+  readonly queue: string;
+  /** From 0 to `MAX_PRIORITY`. Higher goes first among a queue's due triggers. */
+  readonly priority: number;
   readonly delivery: Delivery;
   readonly retry: RetryPolicy;
   readonly idempotency: Idempotency | null;
@@ -79,4 +88,5 @@ export interface Lease {
   readonly until: number;
 }
 
-export type TriggerStatus = 'pending' | 'in_flight' | 'delivered' | 'failed' | 'cancelled';
+export type TriggerStatus =
+  'pending' | 'in_flight' | 'delivered' | 'failed' | 'cancelled' | 'expired';

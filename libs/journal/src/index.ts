@@ -1,4 +1,5 @@
 export type { ItemList } from './avro/item-list';
+export * from './avro/record-format';
 export * from './clock-check';
 export * from './context';
 export * from './inbox-frames';

@@ -5,6 +5,7 @@ export class Topics {
   readonly processors: string;
   readonly dispatchers: string;
   readonly auditors: string;
+  readonly control: TopicPartition;
   readonly dlq: TopicPartition;
   readonly inboxTopic: string;
   readonly journalTopic: string;
@@ -16,6 +17,7 @@ export class Topics {
     this.processors = `${prefix}processor`;
     this.dispatchers = `${prefix}dispatcher`;
     this.auditors = `${prefix}audit`;
+    this.control = { topic: `${prefix}control`, partition: 0 };
     this.dlq = { topic: `${prefix}dlq`, partition: 0 };
     this.inboxTopic = `${prefix}inbox`;
     this.journalTopic = `${prefix}journal`;
@@ -29,6 +31,7 @@ export class Topics {
     return [
       { name: this.inboxTopic, partitions: this.partitionCount, kind: 'internal' },
       { name: this.journalTopic, partitions: this.partitionCount, kind: 'internal' },
+      { name: this.control.topic, partitions: 1, kind: 'internal' },
       { name: this.dlq.topic, partitions: 1, kind: 'public' },
     ];
   }

@@ -12,6 +12,7 @@ export function cancel(state: State, command: CancelTrigger): Decision {
   switch (found.status) {
     case 'pending':
     case 'failed':
+    case 'expired':
       return {
         events: [{ type: 'TriggerCancelled', triggerId, failure: null }],
         verdict: { type: 'Cancelled', triggerId },

@@ -8,6 +8,9 @@ export function aRegistration(overrides: Partial<Registration> = {}): Registrati
     caller: 'shop',
     acceptedAt: NOW - HOUR_MS,
     fireAt: NOW,
+    expiresAt: null,
+    queue: 'default',
+    priority: 0,
     delivery: {
       target: {
         url: 'https://shop.example/holds',
