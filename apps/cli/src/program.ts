@@ -1,6 +1,9 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { exportCommand } from './commands/export.command';
+import { importCommand } from './commands/import.command';
 import { devCommand, serveCommand } from './commands/run.command';
+import { topicsCommand } from './commands/topics.command';
 
 export function createProgram(): Command {
   const { description, version } = JSON.parse(
@@ -11,5 +14,8 @@ export function createProgram(): Command {
     .description(description)
     .version(version)
     .addCommand(devCommand())
-    .addCommand(serveCommand());
+    .addCommand(serveCommand())
+    .addCommand(exportCommand())
+    .addCommand(importCommand())
+    .addCommand(topicsCommand());
 }

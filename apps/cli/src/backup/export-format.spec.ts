@@ -1,0 +1,167 @@
+import { Readable } from 'node:stream';
+import { MAX_NESTING_DEPTH, MAX_PAYLOAD_BYTES } from '@tocsin/contracts';
+import { type PortableRow, slotOfKey } from '@tocsin/domain';
+import { rowCodec } from '@tocsin/journal';
+import fc from 'fast-check';
+import { firstLine, lastLine, parseExport, rowLine } from './export-format';
+import { linesOf, MAX_LINE_BYTES } from './lines';
+import { SAMPLE_AT, sampleId, sampleTrigger } from './testing/sample-rows';
+
+const FIRST = firstLine(SAMPLE_AT);
+const ROW = rowLine(sampleTrigger());
+const exportOf = (...lines: string[]) => FIRST + lines.join('') + lastLine(lines.length);
+
+async function read(text: string | Buffer, chunkBytes = 65_536) {
+  const bytes = Buffer.from(text);
+  const chunks = [];
+  for (let at = 0; at < bytes.length; at += chunkBytes) {
+    chunks.push(bytes.subarray(at, at + chunkBytes));
+  }
+  const rows = [];
+  for await (const row of parseExport(linesOf(Readable.from(chunks)))) rows.push(row);
+  return rows;
+}
+
+function rowWith(field: string, value: unknown) {
+  const row = JSON.parse(ROW);
+  const path = field.split('.');
+  path.slice(0, -1).reduce((parent, name) => parent[name], row)[path.at(-1)!] = value;
+  return `${JSON.stringify(row)}\n`;
+}
+
+const instant = fc.integer({ min: 0, max: SAMPLE_AT });
+const space = fc.constantFrom('', ' ', '\r\n\t');
+const payload = fc
+  .tuple(space, fc.oneof(fc.json({ stringUnit: 'binary' }), fc.constant('1.0e2')), space)
+  .map(([before, text, after]) => Buffer.from(`[${before}${text}${after}]`));
+const failure = fc.record({
+  startedAt: instant,
+  durationMs: fc.nat(300_000),
+  statusCode: fc.option(fc.integer({ min: 100, max: 999 })),
+  error: fc.string({ unit: 'binary' }),
+  response: fc.uint8Array({ maxLength: 256, size: 'max' }).map((bytes) => Buffer.from(bytes)),
+});
+const trigger = fc
+  .record({
+    key: fc.option(fc.string({ unit: 'grapheme-ascii', minLength: 1 })),
+    payload: fc.option(payload),
+    headers: fc.array(fc.string(), { maxLength: 4 }),
+    fireAt: fc.integer({ min: Date.parse('0000-01-01T00:00:00+23:59'), max: SAMPLE_AT }),
+    status: fc.constantFrom('pending', 'in_flight', 'delivered', 'failed', 'cancelled'),
+    attempts: fc.nat(100),
+    cancelRequested: fc.boolean(),
+    failures: fc.array(failure, { maxLength: 20 }),
+  })
+  .map(({ key, payload, headers, fireAt, ...rest }) => {
+    const sample = sampleTrigger(sampleId(slotOfKey('shop', key ?? '')));
+    const { delivery } = sample.registration;
+    const target = {
+      ...delivery.target,
+      headers: headers.map((value, index) => ({ name: `X-Header-${9 - index}`, value })),
+    };
+    const registration = {
+      ...sample.registration,
+      fireAt,
+      delivery: { ...delivery, target, payload },
+      idempotency: key === null ? null : { key, fingerprint: 'a-B_9' },
+    };
+    return { ...sample, ...rest, registration };
+  });
+const otherRow = fc.tuple(fc.nat(1023), instant).chain(([slot, at]) => {
+  const common = { triggerId: sampleId(slot, 1), at };
+  return fc.constantFrom<object>(
+    { type: 'Alias', ...common, originalId: sampleId(slot) },
+    { type: 'Rejection', ...common, caller: 'shop', fireAt: at, reason: 'idempotency_key_reused' },
+  );
+});
+
+describe('the export format', () => {
+  it('gives back the stored bytes of any rows, however the text is split', async () => {
+    const property = fc.asyncProperty(
+      fc.array(fc.oneof(trigger, otherRow)),
+      fc.integer({ min: 61, max: 5000 }),
+      async (rows, chunkBytes) => {
+        const stored = rows.map((row) => rowCodec.encode(row as PortableRow));
+        const lines = stored.map((bytes) => rowLine(rowCodec.decode(bytes) as PortableRow));
+        const back = (await read(exportOf(...lines), chunkBytes)).map(rowCodec.encode);
+        expect(Buffer.concat(back).toString('hex')).toBe(Buffer.concat(stored).toString('hex'));
+      },
+    );
+    await fc.assert(property, { seed: 20_270_101, numRuns: 100 });
+  });
+
+  it.each([
+    ['a byte order mark', `\uFEFF${exportOf(ROW)}`],
+    ['CRLF', exportOf(ROW).replaceAll('\n', '\r\n')],
+    ['blank lines', `\n${exportOf(ROW).replaceAll('\n', '\n \n')}`],
+    ['no final line break', exportOf(ROW).trimEnd()],
+  ])('reads an export with %s', async (_, text) => {
+    expect(await read(text, 1)).toEqual([sampleTrigger()]);
+  });
+
+  it.each([
+    ['The export is empty', ''],
+    ['Line 1: expected the format', ROW],
+    ['Line 1: expected version 1, found 2', exportOf().replace('"version":1', '"version":2')],
+    ['cut short: no End line follows its 1 rows', FIRST + ROW],
+    ['Line 2: expected one whole JSON object', FIRST + ROW.slice(0, 50)],
+    ['Line 3: rows is 2, but the export holds 1', FIRST + ROW + lastLine(2)],
+    ['Line 3: it comes after the End line', exportOf() + exportOf()],
+    ['Line 1: expected UTF-8, found UTF-16', Buffer.from(`\uFEFF${exportOf()}`, 'utf16le')],
+    ['Line 2: expected UTF-8', Buffer.from(exportOf(ROW.replace('hold', 'é')), 'latin1')],
+  ])('refuses with "%s"', async (message, text) => {
+    await expect(read(text)).rejects.toThrow(message);
+  });
+
+  const nested = (depth: number) => '['.repeat(depth) + ']'.repeat(depth);
+  const text = (bytes: number) => JSON.stringify('x'.repeat(bytes - 2));
+
+  it.each<[string, unknown]>([
+    ['type', 'Schedule'],
+    ['type', 'toString'],
+    ['triggerId', 'writer:someone'],
+    ['colour', 'red'],
+    ['status', undefined],
+    ['statusAt', 1.5],
+    ['statusAt', 2 ** 53],
+    ['leases', 2 ** 31],
+    ['failures', [{}]],
+    ['registration.caller', 'a:b'],
+    ['registration.fireAt', '2027-01-01T08:00:00Z'],
+    ['registration.fireAt', Date.parse('2040-01-01T00:00:00Z')],
+    ['registration.idempotency', { key: 'of another slot', fingerprint: 'abc' }],
+    ['registration.retry.backoffMs', []],
+    ['registration.delivery.timeoutMs', 0],
+    ['registration.delivery.payload', { holdId: 7 }],
+    ['registration.delivery.payload', '{"holdId": '],
+    ['registration.delivery.payload', '"\ud800"'],
+    ['registration.delivery.payload', text(MAX_PAYLOAD_BYTES + 1)],
+    ['registration.delivery.payload', nested(MAX_NESTING_DEPTH + 1)],
+    ['registration.delivery.target.url', 'ftp://shop.example'],
+    ['registration.delivery.target.headers', { Host: 'shop.example' }],
+    ['registration.delivery.target.headers', { Note: 'two\r\nlines' }],
+  ])('names the line and a bad %s (%#)', async (field, value) => {
+    await expect(read(exportOf(ROW, rowWith(field, value)))).rejects.toThrow(`Line 3: ${field}`);
+  });
+
+  it('takes payloads at the limits', async () => {
+    const payloads = [text(MAX_PAYLOAD_BYTES), nested(MAX_NESTING_DEPTH), `"${'['.repeat(600)}"`];
+    const rows = payloads.map((each) => sampleTrigger(sampleId(1), each));
+    const lines = rows.map(rowLine);
+    expect((await read(exportOf(...lines))).map(rowLine)).toEqual(lines);
+  });
+
+  it('never makes a pending trigger due before its fireAt', async () => {
+    const rows = await read(exportOf(rowWith('registration.fireAt', SAMPLE_AT + 5)));
+    expect(rows).toMatchObject([{ statusAt: SAMPLE_AT + 5 }]);
+  });
+
+  it('stops reading a line that never ends', async () => {
+    let bytes = 0;
+    async function* endless() {
+      for (; ; bytes += 1024) yield Buffer.alloc(1024, 'x');
+    }
+    await expect(linesOf(endless()).next()).rejects.toThrow('Line 1: it is longer than');
+    expect(bytes).toBe(MAX_LINE_BYTES);
+  });
+});

@@ -1,0 +1,147 @@
+import { fieldName, formatInstant } from '@tocsin/contracts';
+import type { PortableRow, Row, Trigger } from '@tocsin/domain';
+import { OperatorError } from '@tocsin/system';
+import { ROW_SCHEMAS } from './row.schemas';
+
+const FORMAT = 'tocsin-export';
+const VERSION = 1;
+const END = 'End';
+const MAX_QUOTED_LENGTH = 60;
+
+type Fields = Readonly<Record<string, unknown>>;
+
+export interface Line {
+  /** From 1, as an editor counts. */
+  readonly number: number;
+  readonly text: string;
+}
+
+/** A fault in an export's content. */
+export class BadExportError extends OperatorError {}
+
+export function badLine(number: number, fault: string): BadExportError {
+  return new BadExportError(`Line ${number}: ${fault}`);
+}
+
+export function isPortable(row: Row): row is PortableRow {
+  return isKind(row.type);
+}
+
+export function firstLine(exportedAt: number): string {
+  return lineOf({ format: FORMAT, version: VERSION, exportedAt: formatInstant(exportedAt) });
+}
+
+export function rowLine(row: PortableRow): string {
+  // The store's codec decides the order of a row's fields, and a reader wants these two first.
+  const { type, triggerId, ...rest } = row.type === 'Trigger' ? withText(row) : row;
+  return lineOf({ type, triggerId, ...rest });
+}
+
+export function lastLine(rows: number): string {
+  return lineOf({ type: END, rows });
+}
+
+/**
+ * Yields each row once it has been checked. Only when it returns is the export known to be whole.
+ *
+ * @throws BadExportError that names the line and the field.
+ */
+export async function* parseExport(lines: AsyncIterable<Line>): AsyncGenerator<PortableRow> {
+  let place: 'start' | 'rows' | 'end' = 'start';
+  let rows = 0;
+  for await (const { number, text } of lines) {
+    if (text.trim() === '') continue;
+    if (place === 'end') {
+      throw badLine(number, `it comes after the ${END} line. Import each export on its own.`);
+    }
+    const fields = fieldsOf(number, text);
+    if (place === 'start') {
+      checkFirst(number, fields);
+      place = 'rows';
+    } else if (fields.type === END) {
+      checkCount(number, fields, rows);
+      place = 'end';
+    } else {
+      yield rowOf(number, fields);
+      rows++;
+    }
+  }
+  if (place === 'start') throw new BadExportError('The export is empty.');
+  if (place === 'rows') {
+    throw new BadExportError(`The export is cut short: no ${END} line follows its ${rows} rows.`);
+  }
+}
+
+const lineOf = (fields: object): string => `${JSON.stringify(fields)}\n`;
+
+const isKind = (type: unknown): type is PortableRow['type'] =>
+  typeof type === 'string' && Object.hasOwn(ROW_SCHEMAS, type);
+
+const quote = (value: unknown): string =>
+  value === undefined ? 'none' : JSON.stringify(value).slice(0, MAX_QUOTED_LENGTH);
+
+/** A payload is a string and not a nested value, which any JSON tool would be free to respell. */
+function withText(trigger: Trigger): Fields {
+  const { registration, failures } = trigger;
+  const { target, payload, timeoutMs } = registration.delivery;
+  const headers = Object.fromEntries(target.headers.map(({ name, value }) => [name, value]));
+  const delivery = {
+    target: { ...target, headers },
+    payload: payload?.toString() ?? null,
+    timeoutMs,
+  };
+  return {
+    ...trigger,
+    registration: { ...registration, delivery },
+    failures: failures.map((each) => ({ ...each, response: each.response.toString('base64') })),
+  };
+}
+
+function fieldsOf(number: number, text: string): Fields {
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    // The parser's own message quotes the line, which may hold a credential.
+    value = undefined;
+  }
+  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Fields;
+  throw badLine(number, 'expected one whole JSON object. Is it cut short, wrapped or reformatted?');
+}
+
+function checkFirst(number: number, { format, version }: Fields): void {
+  if (format !== FORMAT) {
+    throw badLine(number, `expected the format "${FORMAT}", found ${quote(format)}.`);
+  }
+  if (version !== VERSION) {
+    const fix = 'Import it with the release that wrote it, or a later one.';
+    throw badLine(number, `expected version ${VERSION}, found ${quote(version)}. ${fix}`);
+  }
+}
+
+function checkCount(number: number, { rows: stated }: Fields, rows: number): void {
+  if (stated === rows) return;
+  throw badLine(
+    number,
+    `rows is ${quote(stated)}, but the export holds ${rows}. ` +
+      'If lines were added or removed on purpose, correct the count.',
+  );
+}
+
+function rowOf(number: number, fields: Fields): PortableRow {
+  if (!isKind(fields.type)) {
+    const known = Object.keys(ROW_SCHEMAS).join(', ');
+    const hint = 'A later release may have written it.';
+    throw badLine(number, `type must be one of ${known}, found ${quote(fields.type)}. ${hint}`);
+  }
+  const result = ROW_SCHEMAS[fields.type].safeParse(fields);
+  if (result.success) return result.data;
+
+  // A misspelt name comes first, because it is often why another field seems to be missing.
+  const { issues } = result.error;
+  const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
+  const { path = [], message = 'is not valid.' } = unknown
+    ? { path: [...unknown.path, ...unknown.keys.slice(0, 1)], message: 'is not a known field.' }
+    : (issues[0] ?? {});
+  throw badLine(number, `${fieldName(path)} ${message}`);
+}

@@ -1,0 +1,62 @@
+import { type Config, loadConfig } from '@tocsin/config';
+import type { Context } from '@tocsin/journal';
+import { OperatorError, systemRandom, within } from '@tocsin/system';
+import type { Command } from 'commander';
+import { contextFor } from '../context';
+import { startLifetime } from '../lifetime';
+
+const CLOSE_WITHIN_MS = 5000;
+const SWITCHED_ON = /^\s*(true|yes|on|1)\s*$/i;
+
+export interface LogTool {
+  readonly context: Context;
+  /** Aborts when the command is over, however that comes about. */
+  readonly signal: AbortSignal;
+  readonly closeAtEnd: (resource: Closable) => void;
+}
+
+interface Closable {
+  close(): Promise<void>;
+}
+
+/** A guess at the back end could read the wrong log, or fill one that no service will open. */
+export function logToolConfig(command: Command): Config {
+  const config = loadConfig('tool', command.opts(), process.env, systemRandom);
+  if (config.kafka) return config;
+  // Only the setting tells a chosen embedded log from none, and `Config` does not keep it.
+  const { embedded } = command.opts<{ embedded?: boolean }>();
+  if (embedded ?? SWITCHED_ON.test(process.env.TOCSIN_EMBEDDED ?? '')) return config;
+  throw new OperatorError(
+    'Expected --kafka HOST:PORT (TOCSIN_KAFKA) or --embedded (TOCSIN_EMBEDDED), found neither.',
+  );
+}
+
+/**
+ * Runs a command's work on the log until it ends or a signal comes, and closes what it opened.
+ *
+ * @param aftermath Says what a failure at this moment leaves behind.
+ */
+export async function runLogTool(
+  config: Config,
+  work: (tool: LogTool) => Promise<void>,
+  aftermath: () => string,
+): Promise<void> {
+  const { host, ended } = startLifetime(config);
+  const context = contextFor(config, host);
+  const over = new AbortController();
+  const resources: Closable[] = [context.log];
+  const closeAtEnd = (resource: Closable): void => void resources.push(resource);
+  const stopped = ended.then(() => {
+    throw new OperatorError('Stopped before the end.');
+  });
+  try {
+    await Promise.race([work({ context, signal: over.signal, closeAtEnd }), stopped]);
+  } catch (error) {
+    if (!(error instanceof OperatorError)) throw error;
+    throw new OperatorError(`${error.message}\n${aftermath()}`, { cause: error });
+  } finally {
+    over.abort();
+    const closed = Promise.allSettled(resources.map((resource) => resource.close()));
+    await within(host.clock, CLOSE_WITHIN_MS, closed);
+  }
+}
