@@ -1,0 +1,148 @@
+import { once } from 'node:events';
+import { watch } from 'node:fs';
+import { readdir, readFile, stat, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { gunzipSync } from 'node:zlib';
+import { Kafka, logLevel } from 'kafkajs';
+import { firstLine, lastLine, rowLine } from '../../apps/cli/src/backup/export-format';
+import { sampleId, sampleTrigger } from '../../apps/cli/src/backup/testing/sample-rows';
+import { testBrokers, uniquePrefix } from '../kafka';
+import { Workbench } from './workbench';
+
+const PAYLOAD = '{ "big": 12345678901234567890,\r\n\t"é": "\\u00e9 🔔", "one": 1.0 }';
+const rowsOf = (exported: string) => exported.trimEnd().split('\n').slice(1, -1).sort();
+const onKafka = (prefix: string, partitions: number) => [
+  ...['--kafka', testBrokers().join(), '--topic-prefix', prefix],
+  ...['--partitions', String(partitions)],
+];
+
+function sampleExport(count: number) {
+  const payload = JSON.stringify('x'.repeat(2000));
+  const rows = Array.from({ length: count }, (_, serial) =>
+    rowLine(sampleTrigger(sampleId(serial % 1024, serial), payload)),
+  );
+  return firstLine(0) + rows.join('') + lastLine(count);
+}
+
+let bench: Workbench;
+beforeEach(() => void (bench = new Workbench()));
+afterEach(() => bench.dispose());
+
+describe('export and import', () => {
+  it('move an embedded log to Kafka with another partition count', async () => {
+    const receiver = await bench.receiver();
+    const old = await bench.service(['dev']);
+    const oldApi = bench.client(old);
+    const later = { callbackUrl: receiver.url, delaySeconds: 3600, headers: { 'X-Token': 'a' } };
+    const register = async (trigger: unknown, key?: string) =>
+      String((await oldApi.register(trigger, key)).json.triggerId);
+    await old.serving(4);
+
+    receiver.respond = ({ path }, response) =>
+      response.writeHead(path === '/gone' ? 410 : 200).end(Buffer.from([0xff, 0]));
+    const delivered = await register({ callbackUrl: receiver.url, delaySeconds: 0 });
+    const failed = await register({ callbackUrl: `${receiver.url}/gone`, delaySeconds: 0 });
+    const cancelled = await register(later);
+    await oldApi.cancel(cancelled);
+    const keyed = await register(later, 'order-7');
+    await oldApi.register(later, 'order-7');
+    await oldApi.register({ ...later, delaySeconds: 1 }, 'order-7');
+    await receiver.receive([delivered, failed]);
+
+    const embedded = ['--embedded', '--data-dir', old.dataDir];
+    expect((await bench.run(['export', ...embedded])).stderr).toContain('Stop Tocsin first');
+    const soon = `{"callbackUrl":"${receiver.url}","delaySeconds":3,"bodyFormat":"raw","payload":${PAYLOAD}}`;
+    const pending = await Promise.all(Array.from({ length: 12 }, () => register(soon)));
+    await old.stop('SIGTERM');
+
+    await bench.output(['export', 'backup.ndjson.gz', ...embedded]);
+    const file = join(bench.directory, 'backup.ndjson.gz');
+    expect((await stat(file)).mode & 0o777).toBe(0o600);
+    const before = rowsOf(gunzipSync(await readFile(file)).toString());
+
+    const kafka = onKafka(uniquePrefix(), 3);
+    await bench.output(['import', file, ...kafka]);
+    expect(rowsOf(await bench.output(['export', ...kafka]))).toEqual(before);
+
+    const api = bench.client(await bench.service(['dev', ...kafka]));
+    await receiver.receive(pending);
+    await bench.output(['import', '-', ...kafka], await readFile(file));
+
+    const idOf = (type: string) =>
+      before.map((line) => JSON.parse(line)).find((row) => row.type === type).triggerId;
+    const ids = [delivered, failed, cancelled, keyed, idOf('Rejection'), ...pending];
+    const statuses = await Promise.all(ids.map(async (id) => (await api.get(id)).json.status));
+    expect(statuses).toEqual([
+      ...['delivered', 'failed', 'cancelled', 'pending', 'rejected'],
+      ...pending.map(() => 'delivered'),
+    ]);
+    expect((await api.get(idOf('Alias'))).json.triggerId).toBe(keyed);
+    expect(await api.register(later, 'order-7')).toMatchObject({
+      status: 200,
+      json: { triggerId: keyed },
+    });
+    expect(rowsOf(await bench.output(['export', ...kafka])).length).toBe(before.length + 1);
+    expect(receiver.arrivals.items).toHaveLength(pending.length + 2);
+    for (const id of pending) {
+      expect(receiver.arrivalsOf(id).map(({ body }) => body.toString())).toEqual([PAYLOAD]);
+    }
+    expect(await readdir(bench.directory)).toEqual(['backup.ndjson.gz']);
+  }, 120_000);
+
+  it('export what was accepted although no processor has ever run', async () => {
+    const kafka = onKafka(uniquePrefix(), 2);
+    const service = await bench.service(['dev', '--roles', 'api', ...kafka]);
+    const trigger = { callbackUrl: service.url, delaySeconds: 60 };
+    const { triggerId } = (await bench.client(service).register(trigger)).json;
+
+    const rows = rowsOf(await bench.output(['export', ...kafka])).map((line) => JSON.parse(line));
+    expect(rows).toMatchObject([{ triggerId, status: 'pending' }]);
+    const wrongCount = await bench.run(['export', ...kafka, '--partitions', '1']);
+    expect(wrongCount).toMatchObject({ code: 1, stdout: '' });
+    expect(wrongCount.stderr).toContain('has 2 partitions');
+  });
+
+  it('create nothing when the log or the file is wrong', async () => {
+    const prefix = uniquePrefix();
+    const kafka = onKafka(prefix, 2);
+    const runs = await Promise.all([
+      bench.run(['export', 'out', ...kafka]),
+      bench.run(['export', 'out', '--embedded']),
+      bench.run(['import', '-'], sampleExport(1)),
+      bench.run(['import', '-', ...kafka], sampleExport(3).replace('"rows":3', '"rows":4')),
+    ]);
+    expect(runs).toMatchObject(
+      ['Found no log', 'Found no log', 'found neither', 'Line 5: rows is 4'].map((message) => ({
+        code: 1,
+        stderr: expect.stringContaining(message),
+      })),
+    );
+    expect(await readdir(bench.directory)).toEqual([]);
+
+    const admin = new Kafka({ brokers: testBrokers(), logLevel: logLevel.NOTHING }).admin();
+    const topics = await admin.listTopics().finally(() => admin.disconnect());
+    expect(topics.filter((name) => name.startsWith(prefix))).toEqual([]);
+  });
+
+  it('leave nothing behind when the reader goes or Ctrl-C comes', async () => {
+    await bench.output(['import', '-', '--embedded'], sampleExport(3000));
+    await writeFile(join(bench.directory, 'old'), 'an earlier backup');
+
+    const piped = bench.spawn(['export', '--embedded']);
+    piped.stdout.once('data', () => piped.stdout.destroy());
+    const [stderr, [code]] = await Promise.all([text(piped.stderr), once(piped, 'close')]);
+    expect({ code, stderr }).toEqual({ code: 1, stderr: expect.stringContaining('has gone') });
+
+    const watcher = watch(bench.directory);
+    const stopped = bench.spawn(['export', 'old', '--embedded']);
+    watcher.on('change', (_, name) => {
+      if (!String(name).endsWith('.partial')) return;
+      watcher.close();
+      stopped.kill('SIGINT');
+    });
+    expect(await once(stopped, 'exit')).toEqual([1, null]);
+    expect((await readdir(bench.directory)).sort()).toEqual(['old', 'tocsin-data']);
+    expect(await readFile(join(bench.directory, 'old'), 'utf8')).toBe('an earlier backup');
+  });
+});

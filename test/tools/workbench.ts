@@ -1,0 +1,75 @@
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { mkdtempSync } from 'node:fs';
+import { rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
+import { ApiClient } from '../support/api-client';
+import { Receiver } from '../support/receiver';
+import { TOCSIN_BIN, TocsinProcess } from '../support/tocsin-process';
+
+type Environment = Readonly<Record<string, string>>;
+
+export interface ToolRun {
+  readonly code: number | null;
+  readonly stdout: string;
+  readonly stderr: string;
+}
+
+/** Runs `tocsin` commands in a directory of their own, and clears away all that a test started. */
+export class Workbench {
+  /** The commands' working directory, and their temporary one too. */
+  readonly directory = mkdtempSync(join(tmpdir(), 'tocsin-tools-'));
+  private readonly cleanUps: (() => unknown)[] = [];
+
+  spawn(args: readonly string[]): ChildProcessWithoutNullStreams {
+    const child = spawn(process.execPath, [TOCSIN_BIN, ...args], {
+      cwd: this.directory,
+      env: { PATH: process.env.PATH, TMPDIR: this.directory },
+    });
+    this.cleanUps.push(() => child.kill('SIGKILL'));
+    return child;
+  }
+
+  async run(args: readonly string[], input: string | Buffer = ''): Promise<ToolRun> {
+    const child = this.spawn(args);
+    child.stdin.on('error', () => undefined).end(input);
+    const [stdout, stderr] = await Promise.all([
+      text(child.stdout),
+      text(child.stderr),
+      once(child, 'close'),
+    ]);
+    return { code: child.exitCode, stdout, stderr };
+  }
+
+  /** The standard output of a command that must succeed. */
+  async output(args: readonly string[], input?: string | Buffer): Promise<string> {
+    const { code, stdout, stderr } = await this.run(args, input);
+    if (code !== 0) throw new Error(`Expected tocsin ${args.join(' ')} to succeed:\n${stderr}`);
+    return stdout;
+  }
+
+  async service(args: readonly string[], env?: Environment): Promise<TocsinProcess> {
+    const service = await TocsinProcess.prepare({ args, env });
+    this.cleanUps.push(() => service.dispose());
+    return service.start();
+  }
+
+  client(service: TocsinProcess): ApiClient {
+    const client = new ApiClient(service.url);
+    this.cleanUps.push(() => client.close());
+    return client;
+  }
+
+  async receiver(): Promise<Receiver> {
+    const receiver = await Receiver.start();
+    this.cleanUps.push(() => receiver.close());
+    return receiver;
+  }
+
+  async dispose(): Promise<void> {
+    for (const cleanUp of this.cleanUps.reverse()) await cleanUp();
+    await rm(this.directory, { recursive: true, force: true });
+  }
+}
