@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type Header } from '@tocsin/domain';
-import { DEFAULT_BODY_FORMAT, DEFAULT_METHOD } from './request.schemas';
+import { DEFAULT_QUEUE, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type Header } from '@tocsin/domain';
+import { DEFAULT_BODY_FORMAT, DEFAULT_METHOD, DEFAULT_PRIORITY } from './request.schemas';
 import type { TriggerRequest } from './trigger-request';
 
 const DIGEST_BYTES = 16;
@@ -12,7 +12,8 @@ const DIGEST_BYTES = 16;
  * the names and order below are fixed, and a field at its default is left out: a field that is
  * added in the same way changes no fingerprint of a request that does not use it.
  */
-export function fingerprintOf({ timing, delivery, retry }: TriggerRequest): string {
+export function fingerprintOf(request: TriggerRequest): string {
+  const { timing, delivery, retry } = request;
   const { target, payload, timeoutMs } = delivery;
   const meaning = JSON.stringify({
     url: target.url,
@@ -25,6 +26,10 @@ export function fingerprintOf({ timing, delivery, retry }: TriggerRequest): stri
     maxAttempts: unless(DEFAULT_RETRY.maxAttempts, retry.maxAttempts),
     backoffMs: unless(DEFAULT_BACKOFF, retry.backoffMs.join()),
     jitter: unless(DEFAULT_RETRY.jitter, retry.jitter),
+    jitterMs: unless(0, request.jitterMs ?? 0),
+    expiresAfterMs: request.expiresAfterMs ?? undefined,
+    queue: unless(DEFAULT_QUEUE, request.queue),
+    priority: unless(DEFAULT_PRIORITY, request.priority),
   });
   // The JSON text marks its own end and no payload is empty, so nothing need stand between them.
   const hash = createHash('sha256').update(meaning);

@@ -1,4 +1,5 @@
 export * from './field-names';
+export { nameSchema } from './field.schemas';
 export * from './fingerprint';
 export * from './idempotency-key';
 export * from './limits';

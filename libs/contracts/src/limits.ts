@@ -2,20 +2,24 @@ const KIB = 1024;
 const DAY_SECONDS = 86_400;
 
 /*
- * Together these keep one registration under 100 KiB, so that several always fit in one record of
- * the log.
+ * Together these keep one registration under 320 KiB, sealed headers included, so that it always
+ * fits in one record of the log.
  */
-export const MAX_PAYLOAD_BYTES = 64 * KIB;
+/** The most that a caller's own limit may be. */
+export const MAX_PAYLOAD_BYTES = 256 * KIB;
 export const MAX_URL_LENGTH = 4096;
 export const MAX_HEADERS = 50;
 /** Names and values together. */
 export const MAX_HEADERS_BYTES = 16 * KIB;
 export const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
+/** Of a queue or a caller. */
+export const MAX_NAME_LENGTH = 64;
 export const MAX_ATTEMPTS = 100;
 export const MAX_BACKOFF_STEPS = 100;
 
 export const MAX_BACKOFF_SECONDS = 7 * DAY_SECONDS;
 export const MAX_TIMEOUT_SECONDS = 300;
+export const MAX_JITTER_SECONDS = DAY_SECONDS;
 export const MAX_YEARS_AHEAD = 10;
 /** Ten years hold at most three leap days. */
 export const MAX_DELAY_SECONDS = (MAX_YEARS_AHEAD * 365 + 3) * DAY_SECONDS;

@@ -1,4 +1,10 @@
-import { DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type Header, type RetryPolicy } from '@tocsin/domain';
+import {
+  DEFAULT_QUEUE,
+  DEFAULT_RETRY,
+  DEFAULT_TIMEOUT_MS,
+  type Header,
+  type RetryPolicy,
+} from '@tocsin/domain';
 import { parseIdempotencyKey } from './idempotency-key';
 import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import { orProblem, type Problem, refusal } from './problem';
@@ -6,6 +12,7 @@ import {
   batchItemSchema,
   DEFAULT_BODY_FORMAT,
   DEFAULT_METHOD,
+  DEFAULT_PRIORITY,
   type TriggerFields,
   triggerRequestSchema,
 } from './request.schemas';
@@ -37,9 +44,13 @@ function requestOf(body: TriggerBody, schema: TriggerSchema): TriggerRequest {
     const detail = 'payload cannot go with GET, which sends no body. Leave it out, or use POST.';
     throw refusal('conflicting_fields', detail, 'payload');
   }
-  const { timeoutSeconds } = fields;
+  const { timeoutSeconds, jitterSeconds, expiresAfterSeconds } = fields;
   return {
     timing: timingOf(fields),
+    jitterMs: isGiven(jitterSeconds) ? secondsToMs(jitterSeconds) : null,
+    expiresAfterMs: isGiven(expiresAfterSeconds) ? secondsToMs(expiresAfterSeconds) : null,
+    queue: fields.queue ?? DEFAULT_QUEUE,
+    priority: fields.priority ?? DEFAULT_PRIORITY,
     delivery: {
       target: {
         url: fields.callbackUrl,

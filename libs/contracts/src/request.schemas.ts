@@ -1,5 +1,14 @@
-import { BODY_FORMATS, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, HTTP_METHODS } from '@tocsin/domain';
+import {
+  BODY_FORMATS,
+  DEFAULT_CALLER_SETTINGS,
+  DEFAULT_QUEUE,
+  DEFAULT_RETRY,
+  DEFAULT_TIMEOUT_MS,
+  HTTP_METHODS,
+  MAX_PRIORITY,
+} from '@tocsin/domain';
 import { z } from 'zod';
+import { nameSchema, numberBetween, wholeNumberBetween } from './field.schemas';
 import * as limits from './limits';
 import { EXAMPLE_INSTANT, type InstantFault, parseInstant } from './time';
 import { faultOfHeaders, faultOfUrl } from './webhook-rules';
@@ -8,23 +17,10 @@ import { faultOfHeaders, faultOfUrl } from './webhook-rules';
 
 export const DEFAULT_METHOD = 'POST';
 export const DEFAULT_BODY_FORMAT = 'envelope';
+export const DEFAULT_PRIORITY = 0;
 
 /** Names that are kept for features to come. Ignoring one would break what it promises. */
-export const UNSUPPORTED_FIELDS: readonly string[] = [
-  'kafka',
-  'key',
-  'tags',
-  'queue',
-  'priority',
-  'precise',
-  'jitterSeconds',
-  'expiresAfterSeconds',
-];
-
-function numberBetween(min: number, max: number, kind: string): z.ZodNumber {
-  const error = `must be ${kind} from ${min} to ${max}, written without quotes.`;
-  return z.number(error).min(min, error).max(max, error);
-}
+export const UNSUPPORTED_FIELDS: readonly string[] = ['kafka', 'key', 'tags', 'precise'];
 
 const callbackUrl = z
   .string('must be a string with an http or https URL.')
@@ -63,8 +59,7 @@ const backoffError = `must be an array of 1 to ${limits.MAX_BACKOFF_STEPS} waits
 export const retrySchema = z
   .strictObject(
     {
-      maxAttempts: numberBetween(1, limits.MAX_ATTEMPTS, 'a whole number')
-        .int(`must be a whole number from 1 to ${limits.MAX_ATTEMPTS}.`)
+      maxAttempts: wholeNumberBetween(1, limits.MAX_ATTEMPTS)
         .nullish()
         .meta({ description: 'The first attempt counts.', default: DEFAULT_RETRY.maxAttempts }),
       backoffSeconds: z
@@ -107,7 +102,9 @@ export const triggerRequestSchema = z
     payload: z
       .unknown()
       .optional()
-      .describe(`Any JSON value of up to ${limits.MAX_PAYLOAD_BYTES} bytes, delivered unchanged.`),
+      .describe(
+        `Any JSON value within the caller's limit (${DEFAULT_CALLER_SETTINGS.maxPayloadBytes} bytes by default), delivered unchanged.`,
+      ),
     method: z
       .enum(HTTP_METHODS, `must be one of ${HTTP_METHODS.join(', ')}.`)
       .nullish()
@@ -131,6 +128,20 @@ export const triggerRequestSchema = z
         description: 'The time allowed for one attempt.',
         default: DEFAULT_TIMEOUT_MS / 1000,
       }),
+    expiresAfterSeconds: numberBetween(0.001, limits.MAX_DELAY_SECONDS, 'a number of seconds')
+      .nullish()
+      .describe('No attempt starts later than this after `fireAt`. The trigger ends as `expired`.'),
+    jitterSeconds: numberBetween(0, limits.MAX_JITTER_SECONDS, 'a number of seconds')
+      .nullish()
+      .describe("Adds a random wait of up to this to `fireAt`. It replaces the caller's setting."),
+    queue: nameSchema.nullish().meta({
+      description: 'The queue whose rate, concurrency and pause apply.',
+      default: DEFAULT_QUEUE,
+    }),
+    priority: wholeNumberBetween(0, MAX_PRIORITY).nullish().meta({
+      description: "Higher goes first among a queue's due triggers.",
+      default: DEFAULT_PRIORITY,
+    }),
   })
   .describe('A webhook to send later. Give one of `delaySeconds` and `fireAt`.');
 

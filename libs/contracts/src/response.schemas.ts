@@ -4,7 +4,7 @@ import { problemSchema } from './problem';
 
 const instant = z.string().meta({ format: 'date-time' });
 const triggerId = z.string().describe('`trg_` and 28 letters and digits.');
-const fireAt = instant.describe('No attempt starts before this time.');
+const fireAt = instant.describe('No attempt starts before this time. It includes any jitter.');
 const undecided = z
   .literal('undecided')
   .describe('The request is in the log, but its result was not known in time.');
@@ -66,10 +66,13 @@ export const failureSchema = z
 export const triggerViewSchema = z
   .object({
     triggerId,
-    status: z.enum(['pending', 'in_flight', 'delivered', 'failed', 'cancelled']),
+    status: z.enum(['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired']),
     fireAt,
+    expiresAt: instant.nullable().describe('No attempt starts after this time. Null is never.'),
     acceptedAt: instant,
-    endedAt: instant.nullable().describe('When it was delivered, failed or was cancelled.'),
+    endedAt: instant
+      .nullable()
+      .describe('When it was delivered, failed, expired or was cancelled.'),
     attempts: z.int().describe('How many attempts have finished.'),
     nextAttemptAt: instant.nullable().describe('Null unless the trigger is pending.'),
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
@@ -80,6 +83,9 @@ export const triggerViewSchema = z
     headers: z.record(z.string(), z.string()).describe('Each value is masked.'),
     bodyFormat: z.enum(BODY_FORMATS),
     timeoutSeconds: z.number(),
+    expiresAfterSeconds: z.number().nullable(),
+    queue: z.string(),
+    priority: z.int(),
     retry: z.object({
       maxAttempts: z.int(),
       backoffSeconds: z.array(z.number()),

@@ -22,12 +22,14 @@ export function renderTrigger(row: Trigger | Rejection): string {
 }
 
 function triggerViewOf(trigger: Trigger): TriggerView {
-  const { fireAt, acceptedAt, delivery, retry, idempotency } = trigger.registration;
+  const { fireAt, expiresAt, acceptedAt, queue, priority, delivery, retry, idempotency } =
+    trigger.registration;
   const { target } = delivery;
   return {
     triggerId: trigger.triggerId,
     status: trigger.status,
     fireAt: formatInstant(fireAt),
+    expiresAt: expiresAt === null ? null : formatInstant(expiresAt),
     acceptedAt: formatInstant(acceptedAt),
     endedAt: hasEnded(trigger) ? formatInstant(trigger.statusAt) : null,
     attempts: trigger.attempts,
@@ -46,6 +48,9 @@ function triggerViewOf(trigger: Trigger): TriggerView {
     headers: Object.fromEntries(target.headers.map(({ name }) => [name, MASKED_VALUE])),
     bodyFormat: target.bodyFormat,
     timeoutSeconds: delivery.timeoutMs / 1000,
+    expiresAfterSeconds: expiresAt === null ? null : (expiresAt - fireAt) / 1000,
+    queue,
+    priority,
     retry: {
       maxAttempts: retry.maxAttempts,
       backoffSeconds: retry.backoffMs.map((waitMs) => waitMs / 1000),

@@ -11,6 +11,7 @@ import {
   type TriggerRequest,
 } from '@tocsin/contracts';
 import {
+  DEFAULT_CALLER_SETTINGS,
   ID_ENTROPY_BYTES,
   newTriggerId,
   type RegisterTrigger,
@@ -60,7 +61,13 @@ export class RegistrationService {
     return {
       type: 'RegisterTrigger',
       triggerId: newTriggerId(now, slot, random.bytes(ID_ENTROPY_BYTES)),
-      registration: registrationOf(request, caller, now),
+      registration: registrationOf(request, {
+        caller,
+        settings: DEFAULT_CALLER_SETTINGS,
+        acceptedAt: now,
+        random,
+        seal: (value) => value,
+      }),
     };
   }
 }

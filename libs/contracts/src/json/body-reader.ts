@@ -1,11 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { duplicateField, fieldName, type FieldPath, unknownField } from '../field-names';
-import {
-  MAX_BATCH_TRIGGERS,
-  MAX_FIELDS_BYTES,
-  MAX_NESTING_DEPTH,
-  MAX_PAYLOAD_BYTES,
-} from '../limits';
+import { MAX_BATCH_TRIGGERS, MAX_FIELDS_BYTES, MAX_NESTING_DEPTH } from '../limits';
 import { refusal } from '../problem';
 import { JsonScanner } from './json-scanner';
 
@@ -68,7 +63,7 @@ export function readTriggerBody(scanner: JsonScanner): TriggerBody {
     skipField(scanner, path);
     if (name === 'payload') {
       if (payload !== null) throw duplicateField(path);
-      payload = payloadOf(bytes.subarray(start, scanner.offset));
+      payload = bytes.subarray(start, scanner.offset);
       expectUtf8(payload, path);
       return;
     }
@@ -151,12 +146,6 @@ function expectNewName(members: Fields, name: string, path: FieldPath): void {
   // Assigning to this name would set the object's prototype instead of adding a member.
   if (name === '__proto__') throw unknownField(path, []);
   if (Object.hasOwn(members, name)) throw duplicateField(path);
-}
-
-function payloadOf(bytes: Buffer): Buffer {
-  if (bytes.length <= MAX_PAYLOAD_BYTES) return bytes;
-  const detail = `payload is ${bytes.length} bytes, and the limit is ${MAX_PAYLOAD_BYTES}. Store the data elsewhere and send a reference to it.`;
-  throw refusal('payload_too_large', detail, 'payload');
 }
 
 function expectFieldsToFit(sizeBytes: number, path: FieldPath): void {

@@ -1,0 +1,25 @@
+import { z } from 'zod';
+import { MAX_NAME_LENGTH } from './limits';
+
+/* Every message here is worded to follow the name of its field. */
+
+export function numberBetween(min: number, max: number, kind: string): z.ZodNumber {
+  const error = `must be ${kind} from ${min} to ${max}, written without quotes.`;
+  return z.number(error).min(min, error).max(max, error);
+}
+
+export function wholeNumberBetween(min: number, max: number): z.ZodNumber {
+  const error = `must be a whole number from ${min} to ${max}.`;
+  return numberBetween(min, max, 'a whole number').int(error);
+}
+
+const nameError = `must be 1 to ${MAX_NAME_LENGTH} letters, digits, dots, hyphens or underscores, and not dots alone.`;
+
+/**
+ * Of a queue or a caller. It has no colon, which parts names in the state's keys, and is not a
+ * segment that clients drop from a URL's path.
+ */
+export const nameSchema = z
+  .string(nameError)
+  .max(MAX_NAME_LENGTH, nameError)
+  .regex(/^\.*[\w-][\w.-]*$/, nameError);
