@@ -21,7 +21,9 @@ const OPTIONS = {
 const SCAN_STRIDE = 256;
 const NO_BYTES = Buffer.alloc(0);
 
-const DAMAGE = /corrupt|checksum|no such file|bad table|sst file|manifest|current file/i;
+/** The last of these is how RocksDB puts it when CURRENT is missing. */
+const DAMAGE =
+  /corrupt|checksum|no such file|bad table|sst file|manifest|current file|existing log file/i;
 const DISK_FULL = /no space left|quota exceeded|file too large/i;
 const LOCKED = /\block\b/i;
 
