@@ -26,6 +26,12 @@ export interface ProcessOptions {
   readonly nodeFlags?: readonly string[];
 }
 
+/** What holds for one run only. */
+export interface RunOptions {
+  /** Stands in for a full disk: no file may grow past this many blocks of 512 bytes. */
+  readonly maxFileBlocks?: number;
+}
+
 const children = new Set<ChildProcessWithoutNullStreams>();
 process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
 
@@ -33,6 +39,8 @@ process.on('exit', () => children.forEach((child) => child.kill('SIGKILL')));
 export class TocsinProcess {
   /** What the current run has logged. A line that is not JSON has only a message. */
   log = new Watched<LogLine>();
+  /** The lines that the current run has printed on its standard output. */
+  output = new Watched<string>();
   /** The current run's exit code, or null if a signal ended it. */
   exited: Promise<number | null> = Promise.resolve(null);
   private child: ChildProcessWithoutNullStreams | undefined;
@@ -56,19 +64,25 @@ export class TocsinProcess {
   }
 
   /** Resolves once it listens, and rejects with its output if it ends first. */
-  async start(moreArgs: readonly string[] = []): Promise<this> {
+  async start(moreArgs: readonly string[] = [], { maxFileBlocks }: RunOptions = {}): Promise<this> {
     const { args, env, nodeFlags = [] } = this.options;
     const place = ['--host', '127.0.0.1', '--port', String(this.port), '--data-dir', this.dataDir];
-    const child = spawn(
-      process.execPath,
-      [...nodeFlags, TOCSIN_BIN, ...args, ...place, ...moreArgs],
-      {
-        env: { PATH: process.env.PATH, TOCSIN_LOG_FORMAT: 'json', ...TEST_SECRETS, ...env },
-      },
-    );
+    const words = [...nodeFlags, TOCSIN_BIN, ...args, ...place, ...moreArgs];
+    const settings = {
+      env: { PATH: process.env.PATH, TOCSIN_LOG_FORMAT: 'json', ...TEST_SECRETS, ...env },
+    };
+    const child =
+      maxFileBlocks === undefined
+        ? spawn(process.execPath, words, settings)
+        : spawn(
+            'sh',
+            ['-c', `ulimit -f ${maxFileBlocks} && exec "$@"`, 'sh', process.execPath, ...words],
+            settings,
+          );
     const log = (this.log = new Watched<LogLine>());
+    const output = (this.output = new Watched<string>());
     children.add((this.child = child));
-    child.stdout.resume();
+    createInterface(child.stdout).on('line', (line) => output.push(line));
     createInterface(child.stderr).on('line', (line) => log.push(parseLine(line)));
     this.exited = new Promise((resolve) => {
       child.on('close', (code) => {
@@ -94,6 +108,11 @@ export class TocsinProcess {
         line.message === 'Serving the partition' && partitions.add(line.partition).size >= count,
       `${count} partitions to be served`,
     );
+  }
+
+  /** The current run's first log line, past or future, with this message. */
+  logged(message: string): Promise<LogLine> {
+    return this.log.find((line) => line.message === message, `the log line "${message}"`);
   }
 
   signal(signal: NodeJS.Signals): void {

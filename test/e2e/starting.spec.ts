@@ -1,0 +1,4 @@
+import { describeStarting } from './scenarios/starting';
+import { embedded } from './support/back-ends';
+
+describeStarting(embedded);
