@@ -5,6 +5,9 @@ import type { Context } from './context';
 import { FULL_FRAME_BYTES, type InboxEntry, inboxFormat } from './inbox-frames';
 import { ifAvailable } from './persist';
 
+/** Inputs share their frame's deadline, so a frame that has waited this much of it takes no more. */
+const OPEN_SHARE_OF_PATIENCE = 0.25;
+
 export interface InboxWriterOptions {
   /** How long a frame waits for company before it is sent. */
   readonly lingerMs: number;
@@ -21,7 +24,7 @@ export interface Ticket {
 interface WaitingFrame {
   readonly entries: ItemList<InboxEntry>;
   readonly logged: Deferred<number | undefined>;
-  readonly giveUpAt: number;
+  readonly openedAt: number;
 }
 
 /**
@@ -62,10 +65,11 @@ export class InboxWriter {
   private openFrame(partition: number): WaitingFrame {
     const frames = this.waiting.get(partition) ?? this.startSending(partition);
     const last = frames.at(-1);
-    if (last && last.entries.bytes < FULL_FRAME_BYTES) return last;
+    const openedAt = this.context.clock.monotonic();
+    const openSince = openedAt - this.options.patienceMs * OPEN_SHARE_OF_PATIENCE;
+    if (last && last.entries.bytes < FULL_FRAME_BYTES && last.openedAt >= openSince) return last;
 
-    const giveUpAt = this.context.clock.monotonic() + this.options.patienceMs;
-    const frame: WaitingFrame = { entries: inboxFormat.newItems(), logged: deferred(), giveUpAt };
+    const frame: WaitingFrame = { entries: inboxFormat.newItems(), logged: deferred(), openedAt };
     frames.push(frame);
     return frame;
   }
@@ -102,7 +106,7 @@ export class InboxWriter {
     const { clock, clockCheck, log, topics } = this.context;
     const { signal } = this.closing;
     const value = inboxFormat.encodeFrame({ writerId: this.id }, frame.entries);
-    const leftMs = (): number => frame.giveUpAt - clock.monotonic();
+    const leftMs = (): number => frame.openedAt + this.options.patienceMs - clock.monotonic();
 
     for (let failures = 0; leftMs() > 0 && !signal.aborted; failures++) {
       const append = clockCheck.during(() => log.append(topics.inbox(partition), [{ value }]));
