@@ -63,7 +63,10 @@ async function demandFinish(cluster: Cluster, progress: Progress): Promise<void>
   const { world } = cluster;
   const giveUpAt = world.clock.monotonic() + FINISH_WITHIN_MS;
   for (let debt = progress.debt(); debt !== undefined; debt = progress.debt()) {
-    if (world.clock.monotonic() >= giveUpAt) return world.violate('promise 1', debt);
+    if (world.clock.monotonic() >= giveUpAt) {
+      world.violate('promise 1', debt);
+      return;
+    }
     await runFor(cluster, 4 * HEARTBEAT_MS);
   }
 }

@@ -4,6 +4,7 @@ import { MUTATIONS } from './mutations';
 import { MILESTONES } from './report';
 
 const TIME_LIMIT_MS = 240_000;
+jest.setTimeout(TIME_LIMIT_MS);
 
 /** In a child process: jest's sandbox is slow, and a mutation must not outlive its run. */
 function simulate(...options: string[]) {
@@ -15,19 +16,15 @@ function simulate(...options: string[]) {
 }
 
 describe('the simulator', () => {
-  it(
-    'keeps every promise over 300 seeds, which reach every milestone',
-    () => {
-      const { status, stdout, stderr } = simulate('--seeds', '300');
+  it('keeps every promise over 300 seeds, which reach every milestone', () => {
+    const { status, stdout, stderr } = simulate('--seeds', '300');
 
-      expect(stderr).toBe('');
-      expect(stdout).toMatch(/^300 of 300 seeds run in \d+ s, 0 failed$/m);
-      expect(status).toBe(0);
-      const missed = MILESTONES.filter((one) => !new RegExp(` [1-9]\\d*  ${one}\n`).test(stdout));
-      expect(missed).toEqual([]);
-    },
-    TIME_LIMIT_MS,
-  );
+    expect(stderr).toBe('');
+    expect(stdout).toMatch(/^300 of 300 seeds run in \d+ s, 0 failed$/m);
+    expect(status).toBe(0);
+    const missed = MILESTONES.filter((one) => !new RegExp(` [1-9]\\d*  ${one}\n`).test(stdout));
+    expect(missed).toEqual([]);
+  });
 
   it('gives the same trace for the same seed, and another for another', () => {
     const [first, again, other] = ['7', '7', '8'].map((seed) => simulate('--seed', seed).stdout);
@@ -40,7 +37,7 @@ describe('the simulator', () => {
   it.each(Object.keys(MUTATIONS))(
     'fails without the %s, and the seed that it prints fails alone in the same way',
     (mutation) => {
-      const { status, stdout, stderr } = simulate('--seeds', '60', '--mutation', mutation);
+      const { status, stdout, stderr } = simulate('--seeds', '100', '--mutation', mutation);
 
       expect(stderr).toBe('');
       expect(status).toBe(1);
@@ -49,7 +46,6 @@ describe('the simulator', () => {
       const [, violation, replay] = failure.exec(stdout);
       expect(simulate(...replay.split(' ')).stdout).toContain(violation);
     },
-    TIME_LIMIT_MS,
   );
 
   it('refuses a number of seeds that would prove nothing', () => {

@@ -1,3 +1,4 @@
+import { decodeJournalRecord } from '@tocsin/journal';
 import {
   type Appended,
   type LogRecord,
@@ -8,6 +9,16 @@ import {
 import { describeRecord } from '../describe';
 import { Group } from './group';
 import type { World } from './world';
+
+const LATEST_ARRIVAL_MS = 8000;
+
+/** A journal frame that was reported as failed, and is still on its way. */
+interface Straggler {
+  readonly partition: number;
+  readonly epoch: number;
+  readonly sequence: number;
+  readonly land: () => void;
+}
 
 export interface StoredPartition {
   /** Trimmed records stay here, out of the processes' reach, for the checks to read. */
@@ -20,6 +31,7 @@ export interface StoredPartition {
 export class Broker {
   private readonly partitions = new Map<string, StoredPartition>();
   private readonly groups = new Map<string, Group>();
+  private readonly stragglers = new Set<Straggler>();
 
   constructor(private readonly world: World) {}
 
@@ -54,7 +66,27 @@ export class Broker {
     const woken = [...waiting];
     waiting.clear();
     for (const wake of woken) wake();
+    if (to.topic === world.topics.journalTopic) this.releaseStraggler(to.partition, added);
     return first;
+  }
+
+  /**
+   * Some frames wait for the worst moment, which chance alone seldom finds: when a later epoch has
+   * reached their sequence number, so that only their epoch tells them from a frame that counts.
+   */
+  appendLate(writer: string, to: TopicPartition, added: readonly NewRecord[]): void {
+    const { clock, dice, topics } = this.world;
+    const land = (): void => {
+      this.world.count('late append');
+      this.append(writer, to, added);
+    };
+    const record = to.topic === topics.journalTopic ? firstRecordOf(added) : undefined;
+    if (record && record.type !== 'Claim' && dice.chance(0.5)) {
+      const { epoch, sequence } = record;
+      this.stragglers.add({ partition: to.partition, epoch, sequence, land });
+    } else {
+      clock.after(dice.between(1, dice.pick([300, LATEST_ARRIVAL_MS])), land);
+    }
   }
 
   trim(writer: string, where: TopicPartition, beforeOffset: number): void {
@@ -64,9 +96,10 @@ export class Broker {
     stored.start = beforeOffset;
     const name = `${where.topic}[${where.partition}]`;
     world.trace(writer, () => `trims ${name} before ${beforeOffset}`);
-    if (where.topic !== world.topics.journalTopic) return world.count('inbox trimmed');
+    const isJournal = where.topic === world.topics.journalTopic;
+    world.count(isJournal ? 'journal trimmed' : 'inbox trimmed');
+    if (!isJournal) return;
 
-    world.count('journal trimmed');
     for (const group of world.topics.requiredReaders) {
       const offset = this.group(group).positions.get(where.partition)?.offset ?? 0;
       if (offset >= beforeOffset) continue;
@@ -81,4 +114,21 @@ export class Broker {
   tick(): void {
     for (const group of this.groups.values()) group.tick();
   }
+
+  private releaseStraggler(partition: number, added: readonly NewRecord[]): void {
+    const record = this.stragglers.size > 0 ? firstRecordOf(added) : undefined;
+    if (!record) return;
+    const [epoch, next] =
+      record.type === 'Claim' ? [Infinity, 0] : [record.epoch, record.sequence + 1];
+    const straggler = [...this.stragglers].find(
+      (one) => one.partition === partition && one.epoch < epoch && one.sequence === next,
+    );
+    if (!straggler) return;
+    this.stragglers.delete(straggler);
+    straggler.land();
+  }
+}
+
+function firstRecordOf([first]: readonly NewRecord[]) {
+  return first && decodeJournalRecord(first.value);
 }

@@ -3,7 +3,6 @@ import type { ProcessClock } from './process-clock';
 import type { World } from './world';
 
 const LONGEST_TRY_MS = 2000;
-const LATEST_ARRIVAL_MS = 8000;
 const FLAKY_LOSS = 0.2;
 const SLOWEST_MS = 400;
 
@@ -33,11 +32,17 @@ export class Link {
 
   latencyMs(): number {
     const { world } = this;
-    return this.network.slow > 0 ? world.dice.between(0, SLOWEST_MS) : world.latencyMs();
+    if (this.network.slow === 0) return world.latencyMs();
+    this.hindrances++;
+    return world.dice.between(0, SLOWEST_MS);
   }
 
-  /** One bounded try. A request that has left takes effect even if its process dies. */
-  call<Result>(effect: () => Result, { mayLandLate = false } = {}): Promise<Result> {
+  /**
+   * One bounded try. A request that has left takes effect even if its process dies.
+   *
+   * @param onStray Told when the request went astray, and is yet to arrive.
+   */
+  call<Result>(effect: () => Result, onStray?: () => void): Promise<Result> {
     const { clock, world } = this;
     const { dice } = world;
     return new Promise((resolve, reject: (error: Error) => void) => {
@@ -47,17 +52,12 @@ export class Link {
           reject(new LogUnavailableError('The log did not answer'));
         });
       };
-      const landLate = (): void => {
-        world.count('late append');
-        effect();
-      };
       const wasUp = this.isUp;
       world.clock.after(this.latencyMs(), () => {
         if (!wasUp || this.drops()) {
-          if (mayLandLate && dice.chance(wasUp ? 0.6 : 0.1)) {
-            world.clock.after(dice.between(1, dice.pick([300, LATEST_ARRIVAL_MS])), landLate);
-          }
-          return giveUp();
+          if (dice.chance(wasUp ? 0.6 : 0.2)) onStray?.();
+          giveUp();
+          return;
         }
         let reply: () => void;
         try {
@@ -68,7 +68,8 @@ export class Link {
         }
         if (this.drops()) {
           world.count('lost acknowledgement');
-          return giveUp();
+          giveUp();
+          return;
         }
         clock.after(this.latencyMs(), reply);
       });

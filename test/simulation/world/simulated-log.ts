@@ -32,7 +32,10 @@ export class SimulatedLog implements Log {
 
   append(to: TopicPartition, records: readonly NewRecord[]): Promise<Appended> {
     const { broker, link } = this;
-    return link.call(() => broker.append(link.name, to, records), { mayLandLate: true });
+    return link.call(
+      () => broker.append(link.name, to, records),
+      () => broker.appendLate(link.name, to, records),
+    );
   }
 
   follow(partition: TopicPartition, fromOffset: number): Cursor {

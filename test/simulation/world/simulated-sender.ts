@@ -22,7 +22,10 @@ export class SimulatedSender implements Sender {
 
   send(attempt: Attempt, done: Finish): void {
     const { clock, world } = this;
-    if (this.isClosed) return done({ type: 'NotTried', reason: 'shutting down' });
+    if (this.isClosed) {
+      done({ type: 'NotTried', reason: 'shutting down' });
+      return;
+    }
     const finish: Finish = (outcome) => {
       if (!this.queued.delete(finish) && !this.started.delete(finish)) return;
       done(outcome);
