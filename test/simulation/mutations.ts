@@ -37,7 +37,7 @@ export function loadMutated(name: string): void {
     throw new Error(`Expected one of ${Object.keys(MUTATIONS).join(', ')}, found ${name}`);
   }
   const load = createRequire(__filename);
-  const loaders = Reflect.get(load, 'extensions') as Record<
+  const loaders = Reflect.get(load, 'extensions') as unknown as Record<
     '.ts',
     (module: LoadingModule, file: string) => unknown
   >;

@@ -87,7 +87,7 @@ export function* oneTriggerPerKey(evidence: Evidence): Iterable<string> {
 export function* writesNeedOnlyTheLog({ world }: Evidence): Iterable<string> {
   for (const { input, answer } of [...world.history.registers, ...world.history.cancels]) {
     if (answer?.result.type === 'Unavailable' && !answer.wasHindered) {
-      yield `${input.type} ${input.triggerId} was refused though the log was there`;
+      yield `${input.type} ${input.triggerId} was refused, but no log call had failed`;
     }
   }
 }
