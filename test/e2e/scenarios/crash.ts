@@ -63,17 +63,19 @@ export async function expectToSurviveKill(
   const isEarly = ({ triggerId, at }: Arrival): boolean => at < (fireAts.get(triggerId) ?? 0);
   expect(receiver.arrivals.items.filter(isEarly)).toEqual([]);
   expect(cancelled.size).toBeGreaterThan(0);
-  for (const view of await Promise.all([...cancelled].map((id) => api.read(id)))) {
+  for (const view of await Promise.all([...cancelled.keys()].map((id) => api.read(id)))) {
     expect(view.status).toBe('cancelled');
-    // A cancel between retries also gets a 200, so an attempt that timed out may have come before.
-    expect(receiver.arrivalsOf(view.triggerId).length).toBeLessThanOrEqual(view.attempts);
+    // A 200 may follow an attempt whose lease ran out, or one that timed out and is still unread.
+    const answeredAt = cancelled.get(view.triggerId) ?? 0;
+    const later = receiver.arrivalsOf(view.triggerId).filter(({ at }) => at >= answeredAt);
+    expect(later.length).toBeLessThanOrEqual(view.attempts);
   }
 }
 
 interface Load {
   readonly accepted: Accepted[];
-  /** Answered 200. */
-  readonly cancelled: Set<string>;
+  /** When each was answered 200. */
+  readonly cancelled: Map<string, number>;
   /** Cancelled during an attempt, which may or may not arrive. */
   readonly inDoubt: Set<string>;
 }
@@ -82,11 +84,11 @@ async function registerAndCancel(
   api: Caller,
   trigger: (delaySeconds: number) => object,
 ): Promise<Load> {
-  const load: Load = { accepted: [], cancelled: new Set(), inDoubt: new Set() };
+  const load: Load = { accepted: [], cancelled: new Map(), inDoubt: new Set() };
   const cancel = async (triggerId: string): Promise<void> => {
     const { status } = await api.decided(() => api.cancel(triggerId));
     expect([200, 202, 409]).toContain(status);
-    if (status === 200) load.cancelled.add(triggerId);
+    if (status === 200) load.cancelled.set(triggerId, Date.now());
     if (status === 202) load.inDoubt.add(triggerId);
   };
   const batch = Array.from({ length: BATCH_SIZE }, (_, index) =>
