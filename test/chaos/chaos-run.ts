@@ -1,0 +1,143 @@
+import { mkdtemp, writeFile } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { messageOf } from '@tocsin/system';
+import { type KafkaCluster, startKafka } from '../kafka';
+import { Callers } from './callers';
+import { check } from './checker';
+import { Dice } from './dice';
+import { drain } from './drain';
+import { inflictFaults, type Strike } from './faults';
+import { idOf } from './history';
+import { Load } from './load';
+import { Member, type Seat } from './member';
+import type { Plan } from './plan';
+import { Recorder } from './recorder';
+import { countTriggers, hasPassed, latenessOf, type Report } from './report';
+import { TopicWatch } from './topic-watch';
+
+/** Every role is held at least twice. One process has no proxy, so it sees refused connections. */
+const SEATS: readonly Seat[] = [
+  { name: 'whole', roles: ['api', 'processor', 'dispatcher', 'audit'], isProxied: true },
+  { name: 'edge', roles: ['api', 'dispatcher', 'audit'], isProxied: true },
+  { name: 'worker', roles: ['processor', 'dispatcher'], isProxied: true },
+  { name: 'processor', roles: ['processor'], isProxied: false },
+];
+
+type Narrate = (line: string) => void;
+
+/** Starts a cluster, loads it, harms it, lets it recover, and judges what happened. */
+export async function runChaos(plan: Plan, narrate: Narrate = () => undefined): Promise<Report> {
+  narrate('Starting three brokers');
+  const run = new ChaosRun(plan, await startKafka({ brokers: 3 }), narrate);
+  try {
+    await run.play();
+    return await run.judge();
+  } finally {
+    await run.dispose();
+  }
+}
+
+class ChaosRun {
+  private readonly recorder = new Recorder();
+  private readonly members: Member[] = [];
+  private readonly topics: TopicWatch;
+  private readonly strikes: Strike[] = [];
+  private readonly problems: string[] = [];
+
+  constructor(
+    private readonly plan: Plan,
+    private readonly kafka: KafkaCluster,
+    private readonly narrate: Narrate,
+  ) {
+    this.topics = new TopicWatch(kafka.brokers);
+  }
+
+  async play(): Promise<void> {
+    const { kafka, members, plan, recorder, topics } = this;
+    await recorder.listen();
+    for (const seat of SEATS) members.push(await Member.prepare(seat, kafka, plan.timing));
+    await Promise.all(members.map((member) => member.start()));
+
+    const apiUrls = members
+      .filter(({ seat }) => seat.roles.includes('api'))
+      .map(({ process }) => process.url);
+    const callers = new Callers(apiUrls, recorder.url, plan.timing, new Dice(plan.seed, 'callers'));
+    const load = new Load(plan, recorder, callers);
+    this.narrate(`Registering ${plan.ratePerSecond} triggers a second, with seed ${plan.seed}`);
+    load.start();
+    await inflictFaults(plan, { kafka, members, topics }, this.onStrike).catch(this.onProblem);
+
+    this.narrate('Draining');
+    const dueBy = Date.now() + plan.timing.longestDelayMs;
+    await Promise.all([load.stop(), topics.followDeadLetters()])
+      .then(([, deadLetters]) => drain(recorder.stories, dueBy, deadLetters, callers))
+      .catch(this.onProblem);
+    await callers.close();
+    for (const [surprise, count] of callers.surprises)
+      this.onProblem(`${count} times, ${surprise}`);
+  }
+
+  async judge(): Promise<Report> {
+    const { members, plan, problems, strikes } = this;
+    const { stories } = this.recorder;
+    const housekeeping = await this.housekeeping();
+    const triggers = countTriggers(stories);
+    if (triggers.delivered === 0) problems.push('nothing was delivered');
+    const verdict = check({
+      stories,
+      incidents: members.flatMap((member) => member.incidents),
+      hadFaults: plan.faults.length > 0,
+      endedAt: Date.now(),
+    });
+    const latenessMs = latenessOf(stories);
+    const report = { ...verdict, plan, triggers, latenessMs, housekeeping, strikes, problems };
+    return hasPassed(report) ? report : { ...report, logDirectory: await this.keepLogs(report) };
+  }
+
+  async dispose(): Promise<void> {
+    await Promise.allSettled([...this.members.map((one) => one.dispose()), this.topics.close()]);
+    this.recorder.close();
+    await this.kafka.stop();
+  }
+
+  private readonly onStrike = (strike: Strike): void => {
+    this.strikes.push(strike);
+    const seconds = Math.round((strike.until - strike.from) / 1000);
+    const offered = this.recorder.stories.length;
+    this.narrate(`${strike.kind} (${strike.target}) took ${seconds} s; ${offered} triggers so far`);
+  };
+
+  private readonly onProblem = (error: unknown): void => {
+    this.problems.push(messageOf(error));
+  };
+
+  private async housekeeping(): Promise<Record<string, number>> {
+    const lines = this.members.flatMap((member) => member.lines);
+    const logged = (text: string): number => lines.filter(({ message }) => message === text).length;
+    const trimmed = (topic: string): Promise<number> =>
+      this.topics.trimmedPartitionsOf(topic).catch((error: unknown) => {
+        this.onProblem(error);
+        return 0;
+      });
+    const required = {
+      snapshots: logged('Snapshot taken'),
+      'trimmed journal partitions': await trimmed('journal'),
+      'trimmed inbox partitions': await trimmed('inbox'),
+    };
+    for (const [name, count] of Object.entries(required)) {
+      if (count === 0) this.onProblem(`there were no ${name}, so the run proves too little`);
+    }
+    return { ...required, takeovers: logged('Serving the partition') };
+  }
+
+  private async keepLogs(report: Report): Promise<string> {
+    const directory = await mkdtemp(join(tmpdir(), 'tocsin-chaos-'));
+    const named = new Set(report.violations.flatMap(({ examples }) => examples));
+    const examples = this.recorder.stories.filter((story) => named.has(idOf(story) ?? ''));
+    const text = JSON.stringify({ ...report, examples }, null, 2);
+    await writeFile(join(directory, 'report.json'), text);
+    await Promise.all(this.members.map((member) => member.saveLog(directory)));
+    return directory;
+  }
+}

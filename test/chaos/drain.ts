@@ -1,0 +1,39 @@
+import { setTimeout as delay } from 'node:timers/promises';
+import type { Callers } from './callers';
+import { idOf, isFinished, type Story } from './history';
+
+/** A lease, the longest wait before a refire, and room for a slow machine. */
+const DRAIN_LIMIT_MS = 120_000;
+const LOOK_EVERY_MS = 250;
+/** Triggers that are not read count as lost, so this limit can hide nothing. */
+const MAX_READS = 10_000;
+const READS_AT_ONCE = 50;
+
+/** Waits for every trigger that falls due by `dueBy` to finish, and asks Tocsin about the rest. */
+export async function drain(
+  stories: readonly Story[],
+  dueBy: number,
+  deadLetters: ReadonlySet<string>,
+  callers: Callers,
+): Promise<void> {
+  const markDeadLetters = (among: readonly Story[]): void => {
+    for (const story of among) if (deadLetters.has(idOf(story) ?? '')) story.deadLettered = true;
+  };
+  const isOpen = (story: Story): boolean => story.acknowledged && !isFinished(story);
+
+  const giveUpAt = performance.now() + DRAIN_LIMIT_MS;
+  let open = stories.filter(isOpen);
+  while (open.some(({ fireAt }) => fireAt <= dueBy) && performance.now() < giveUpAt) {
+    await delay(LOOK_EVERY_MS);
+    markDeadLetters(open);
+    open = open.filter(isOpen);
+  }
+
+  const unread = open.slice(0, MAX_READS);
+  const readUntil = performance.now() + DRAIN_LIMIT_MS;
+  while (unread.length > 0 && performance.now() < readUntil) {
+    const some = unread.splice(0, READS_AT_ONCE);
+    await Promise.all(some.map((story) => callers.readStatus(story, idOf(story) ?? '')));
+  }
+  markDeadLetters(stories);
+}

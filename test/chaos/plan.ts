@@ -1,0 +1,59 @@
+export const FAULT_KINDS = [
+  'kill',
+  'pause',
+  'wipe',
+  'kill-leader',
+  'kill-brokers',
+  'pause-brokers',
+  'reset-link',
+  'black-hole',
+  'rolling-restart',
+] as const;
+
+export type FaultKind = (typeof FAULT_KINDS)[number];
+
+export interface Timing {
+  readonly sessionTimeoutMs: number;
+  /** A pause or a cut lasts between these two. Both are past the session time-out. */
+  readonly outageMs: readonly [number, number];
+  readonly brokersAwayMs: number;
+  /** Between one fault's end and the next one's start. */
+  readonly calmMs: number;
+  readonly longestDelayMs: number;
+  readonly attemptTimeoutMs: number;
+}
+
+export interface Plan {
+  /** The load lasts this long, and longer if some kind of fault has not had its turn. */
+  readonly durationMs: number;
+  readonly ratePerSecond: number;
+  readonly seed: number;
+  readonly faults: readonly FaultKind[];
+  readonly timing: Timing;
+}
+
+/** The default session time-out, and some outages that outlast a lease. */
+export const FULL_TIMING: Timing = {
+  sessionTimeoutMs: 6000,
+  outageMs: [8000, 22_000],
+  brokersAwayMs: 30_000,
+  calmMs: 5000,
+  longestDelayMs: 20_000,
+  attemptTimeoutMs: 5000,
+};
+
+export const SHORT_TIMING: Timing = {
+  sessionTimeoutMs: 2000,
+  outageMs: [3000, 4000],
+  brokersAwayMs: 3000,
+  calmMs: 500,
+  longestDelayMs: 3000,
+  attemptTimeoutMs: 3000,
+};
+
+export const PARTITIONS = 6;
+export const TOPIC_PREFIX = 'chaos.';
+
+/** Short, so that rows are dropped during a run. A key must outlast every repeat of its call. */
+export const RETENTION_MS = 150_000;
+export const REPEAT_FOR_MS = 75_000;
