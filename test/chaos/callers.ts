@@ -54,6 +54,7 @@ export class Callers {
   }
 
   async cancel(story: Story, triggerId: string): Promise<void> {
+    story.cancelSentAt = Date.now();
     const reply = await this.repeat(
       (client) => client.cancel(triggerId),
       ({ status }) => this.isOneOf([200, 202, 409], 'cancel', status) && status !== 202,
@@ -67,6 +68,7 @@ export class Callers {
       ({ status }) => status !== UNAVAILABLE,
     );
     if (!reply) return;
+    story.lastError = reply.json.lastError;
     story.status = reply.status === 200 ? String(reply.json.status) : `HTTP ${reply.status}`;
   }
 

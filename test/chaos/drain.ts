@@ -29,7 +29,10 @@ export async function drain(
     open = open.filter(isOpen);
   }
 
-  const unread = open.slice(0, MAX_READS);
+  markDeadLetters(stories);
+  const meantToSucceed = stories.filter(({ failures, maxAttempts }) => failures < maxAttempts);
+  const unexpectedlyDead = meantToSucceed.filter(({ deadLettered }) => deadLettered === true);
+  const unread = [...unexpectedlyDead.slice(0, READS_AT_ONCE), ...open.slice(0, MAX_READS)];
   const readUntil = performance.now() + DRAIN_LIMIT_MS;
   while (unread.length > 0 && performance.now() < readUntil) {
     const some = unread.splice(0, READS_AT_ONCE);

@@ -29,6 +29,9 @@ export interface Story {
   deadLettered?: boolean;
   /** Read at the end, for a trigger that was not seen to finish. */
   status?: string;
+  /** These two excuse nothing. They help to explain a violation. */
+  cancelSentAt?: number;
+  lastError?: unknown;
 }
 
 /** Something that a process did, and should never do. */
