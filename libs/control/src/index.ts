@@ -1,1 +1,6 @@
-export {};
+export * from './caller-admin';
+export * from './control';
+export * from './control-topic';
+export * from './errors';
+export * from './events';
+export * from './sealer';

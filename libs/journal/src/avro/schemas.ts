@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { type ForSchemaOptions, type Schema, Type, types } from 'avsc';
 
 /** Lists of named types that the record schemas refer to, each after those that it uses. */
-const SHARED_FILES = ['common', 'rows', 'inputs', 'events'];
+const SHARED_FILES = ['common', 'rows', 'inputs', 'events', 'control-events'];
 const NAMESPACE = 'tocsin.';
 
 interface Tagged {

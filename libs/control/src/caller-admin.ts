@@ -1,0 +1,48 @@
+import type { CallerSettings, QueueSettings } from '@tocsin/domain';
+
+export interface KeyInfo {
+  readonly keyId: string;
+  readonly createdAt: number;
+}
+
+export interface IssuedKey {
+  readonly keyId: string;
+  /** Only its hash is kept, so this is the one time that it is seen. */
+  readonly apiKey: string;
+}
+
+/**
+ * What the API needs. Reads are from memory, as far as this process has heard.
+ *
+ * A write resolves once this process has applied it. It rejects with `LogUnavailableError`, after
+ * which it may still take effect; with `ControlLimitError`; or, `putCaller` aside, with
+ * `UnknownCallerError`.
+ */
+export interface CallerAdmin {
+  /** Hears of every change made before the call. False if the log did not answer in time. */
+  catchUp(): Promise<boolean>;
+  caller(caller: string): CallerSettings | undefined;
+  /** Sorted. */
+  callers(): string[];
+  callerOfKey(apiKey: string): string | undefined;
+  /** Oldest first. The configured caller's own key is not among them, and cannot be revoked. */
+  keys(caller: string): KeyInfo[];
+  /** Newest first: two during a rotation. */
+  signingSecrets(caller: string): readonly string[];
+  queue(caller: string, queue: string): QueueSettings;
+  /** Those that are not `OPEN_QUEUE`. */
+  queues(caller: string): ReadonlyMap<string, QueueSettings>;
+  sealHeader(caller: string, value: string): string;
+
+  putCaller(caller: string, settings: CallerSettings): Promise<{ created: boolean }>;
+  issueKey(caller: string): Promise<IssuedKey>;
+  /** False if the caller has no such key. */
+  revokeKey(caller: string, keyId: string): Promise<boolean>;
+  /** The secret that it replaces signs too for `overlapMs`. One older than that stops at once. */
+  rotateSigningSecret(caller: string, overlapMs: number): Promise<string>;
+  configureQueue(
+    caller: string,
+    queue: string,
+    patch: Partial<QueueSettings>,
+  ): Promise<QueueSettings>;
+}

@@ -1,0 +1,181 @@
+import { type Context, ifAvailable, persist, recordsBetween } from '@tocsin/journal';
+import {
+  type Cursor,
+  type LogRecord,
+  LogUnavailableError,
+  OffsetOutOfRangeError,
+} from '@tocsin/log';
+import { deferred, Doorbell, OperatorError, within } from '@tocsin/system';
+import { controlFormat, decodeControlRecord } from './control-record';
+import { ControlLimitError } from './errors';
+import { type CallerRecord, CONTROL_LIMITS, type ControlEvent } from './events';
+import { type CallerState, type ControlState, type Effect, effectOf, recordOf } from './fold';
+import { paced } from './paced';
+import type { Sealer } from './sealer';
+
+export type ControlContext = Omit<Context, 'clockCheck'>;
+
+const CATCH_UP_WITHIN_MS = 2000;
+/** Anyone can cause a catch-up by showing an unknown key, so this caps what they cost the log. */
+export const CATCH_UP_GAP_MS = 25;
+const READ_BACK_WITHIN_MS = 5000;
+const CHANGE_ID_BYTES = 12;
+
+/** The control topic, folded into memory and kept up to date. It holds no secret in the clear. */
+export class ControlTopic implements ControlState {
+  private readonly callerStates = new Map<string, CallerState>();
+  private usedKeyIds: readonly string[] = [];
+  private nextOffset = 0;
+  private cursor: Cursor | undefined;
+  private following: Promise<void> | undefined;
+  private isStopped = false;
+  private readonly progress = new Doorbell();
+  private readonly awaited = new Map<string, (effect: Effect | undefined) => void>();
+  private readonly readToEnd: () => Promise<boolean>;
+
+  constructor(
+    private readonly context: ControlContext,
+    private readonly onEffect: (effect: Effect) => void = () => undefined,
+  ) {
+    this.readToEnd = paced(context.clock, CATCH_UP_GAP_MS, () => this.reachEnd());
+  }
+
+  get callers(): ReadonlyMap<string, CallerState> {
+    return this.callerStates;
+  }
+
+  get sealingKeyIds(): readonly string[] {
+    return this.usedKeyIds;
+  }
+
+  records(): CallerRecord[] {
+    return [...this.callerStates.values()].map(recordOf);
+  }
+
+  /** Reads to the end, waiting for the log for as long as it takes, and then follows. */
+  async start(signal: AbortSignal): Promise<void> {
+    const { clock, log, topics } = this.context;
+    try {
+      await persist(clock, signal, async () => {
+        const range = [this.nextOffset, await log.endOffset(topics.control)] as const;
+        for await (const record of recordsBetween(log, topics.control, range, signal)) {
+          this.apply(record);
+        }
+      });
+    } catch (error) {
+      throw this.explained(error);
+    }
+    if (this.isStopped) return;
+    this.cursor = log.follow(topics.control, this.nextOffset);
+    this.following = this.follow(this.cursor).catch((error: unknown) => {
+      this.context.fail(this.explained(error));
+    });
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    this.cursor?.close();
+    this.progress.ring();
+    for (const settle of this.awaited.values()) settle(undefined);
+    await this.following;
+  }
+
+  /** Hears of every change made before the call. False if the log did not answer in time. */
+  async catchUp(): Promise<boolean> {
+    return (await within(this.context.clock, CATCH_UP_WITHIN_MS, this.readToEnd())) ?? false;
+  }
+
+  /** @throws LogUnavailableError */
+  async requireCaughtUp(): Promise<void> {
+    if (await this.catchUp()) return;
+    throw new LogUnavailableError('The control topic could not be read to its end in time');
+  }
+
+  /**
+   * Appends an event, unless it would change nothing, and gives the effect that it had at its place
+   * in the log. Catch up first. There is one try, since a repeat could undo a newer change.
+   *
+   * @throws LogUnavailableError, after which the event may still take effect; ControlLimitError.
+   */
+  async submit(event: ControlEvent): Promise<Effect> {
+    let effect = effectOf(this, event, CONTROL_LIMITS);
+    if (effect.type !== 'None' && effect.type !== 'OverLimit') effect = await this.append(event);
+    if (effect.type === 'OverLimit') throw new ControlLimitError(effect.limit);
+    return effect;
+  }
+
+  /**
+   * Records that values sealed under these keys are about to enter the log.
+   *
+   * @throws OperatorError if the sealer lacks a key that the cluster has used.
+   */
+  async useSealingKeys(
+    keyIds: readonly string[],
+    sealer: Sealer,
+    signal: AbortSignal,
+  ): Promise<void> {
+    const event = { type: 'SealingKeysUsed', keyIds, heldKeyIds: sealer.heldKeyIds } as const;
+    // This event only adds to a set, so a repeat is harmless.
+    await persist(this.context.clock, signal, () => this.submit(event));
+    sealer.requireKeys(this.usedKeyIds, 'This cluster');
+  }
+
+  private async append(event: ControlEvent): Promise<Effect> {
+    const { clock, log, random, topics } = this.context;
+    const changeId = random.bytes(CHANGE_ID_BYTES).toString('base64url');
+    const value = controlFormat.encode({ changeId, limits: CONTROL_LIMITS, event });
+    const applied = deferred<Effect | undefined>();
+    this.awaited.set(changeId, applied.resolve);
+    try {
+      await log.append(topics.control, [{ value }]);
+      const effect = await within(clock, READ_BACK_WITHIN_MS, applied.promise);
+      if (effect) return effect;
+      throw new LogUnavailableError('The change is in the log, but was not read back in time');
+    } finally {
+      this.awaited.delete(changeId);
+    }
+  }
+
+  private async reachEnd(): Promise<boolean> {
+    const { clock, log, topics } = this.context;
+    const deadline = clock.monotonic() + CATCH_UP_WITHIN_MS;
+    const end = this.isStopped ? undefined : await ifAvailable(log.endOffset(topics.control));
+    if (end === undefined) return false;
+    while (this.nextOffset < end) {
+      const leftMs = deadline - clock.monotonic();
+      if (leftMs <= 0 || this.isStopped) return false;
+      await this.progress.wait(clock, leftMs);
+    }
+    return true;
+  }
+
+  private async follow(cursor: Cursor): Promise<void> {
+    for (let records = await cursor.next(); records.length > 0; records = await cursor.next()) {
+      for (const record of records) this.apply(record);
+      this.progress.ring();
+    }
+  }
+
+  private apply({ offset, value }: LogRecord): void {
+    const record = decodeControlRecord(value);
+    this.nextOffset = offset + 1;
+    if (!record) {
+      this.context.logger.warn({ offset }, 'Passed over a stray record in the control topic');
+      return;
+    }
+    const effect = effectOf(this, record.event, record.limits);
+    if (effect.type === 'CallerChanged') this.callerStates.set(effect.after.caller, effect.after);
+    if (effect.type === 'SealingKeysChanged') this.usedKeyIds = effect.keyIds;
+    this.onEffect(effect);
+    this.awaited.get(record.changeId)?.(effect);
+  }
+
+  /** Reading on from what is left would bring revoked keys back, or lose callers. */
+  private explained(error: unknown): unknown {
+    if (!(error instanceof OffsetOutOfRangeError)) return error;
+    return new OperatorError(
+      `Records have been deleted from ${this.context.topics.control.topic}, which holds the callers ` +
+        'and must be kept whole. Import a backup under a new --topic-prefix.',
+    );
+  }
+}

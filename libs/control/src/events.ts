@@ -1,0 +1,96 @@
+import type { CallerSettings, QueueSettings } from '@tocsin/domain';
+
+export interface StoredKey {
+  readonly keyId: string;
+  readonly hash: string;
+  readonly createdAt: number;
+}
+
+/** The signing secret that was replaced last. It signs too, until a set time. */
+export interface RetiringSecret {
+  /** Null stands for the configured caller's secret, which is never in the log. */
+  readonly sealed: string | null;
+  readonly until: number;
+}
+
+/** All that the log says of one caller. Null is where the configured caller shows through. */
+export interface CallerRecord {
+  readonly caller: string;
+  readonly settings: CallerSettings | null;
+  readonly keys: readonly StoredKey[];
+  /** Sealed. */
+  readonly secret: string | null;
+  readonly retiring: RetiringSecret | null;
+  readonly queues: readonly { readonly name: string; readonly settings: QueueSettings }[];
+}
+
+export interface CallerConfigured {
+  readonly type: 'CallerConfigured';
+  readonly caller: string;
+  readonly settings: CallerSettings;
+  /** Sealed. It counts only if the caller has no secret yet, so racing creations leave one. */
+  readonly firstSecret: string | null;
+}
+
+export interface KeyIssued {
+  readonly type: 'KeyIssued';
+  readonly caller: string;
+  readonly key: StoredKey;
+}
+
+export interface KeyRevoked {
+  readonly type: 'KeyRevoked';
+  readonly caller: string;
+  readonly keyId: string;
+}
+
+export interface SigningSecretRotated {
+  readonly type: 'SigningSecretRotated';
+  readonly caller: string;
+  readonly sealed: string;
+  readonly overlapUntil: number;
+}
+
+/** Only `fields` are taken from `values`, so racing changes to different fields both hold. */
+export interface QueueConfigured {
+  readonly type: 'QueueConfigured';
+  readonly caller: string;
+  readonly queue: string;
+  readonly fields: readonly (keyof QueueSettings)[];
+  readonly values: QueueSettings;
+}
+
+export interface CallerImported extends CallerRecord {
+  readonly type: 'CallerImported';
+}
+
+/** From here on, the log may hold values that only these keys open. */
+export interface SealingKeysUsed {
+  readonly type: 'SealingKeysUsed';
+  readonly keyIds: readonly string[];
+  readonly heldKeyIds: readonly string[];
+}
+
+export type CallerEvent =
+  | CallerConfigured
+  | KeyIssued
+  | KeyRevoked
+  | SigningSecretRotated
+  | QueueConfigured
+  | CallerImported;
+
+export type ControlEvent = CallerEvent | SealingKeysUsed;
+
+export interface ControlLimits {
+  readonly callers: number;
+  readonly keysPerCaller: number;
+  /** Those with settings. Any number of others can be named by triggers. */
+  readonly queuesPerCaller: number;
+}
+
+/** Every process holds all of this in memory. */
+export const CONTROL_LIMITS: ControlLimits = {
+  callers: 10_000,
+  keysPerCaller: 20,
+  queuesPerCaller: 1000,
+};

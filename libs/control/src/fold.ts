@@ -1,0 +1,112 @@
+import { isDeepStrictEqual } from 'node:util';
+import { OPEN_QUEUE, type QueueSettings } from '@tocsin/domain';
+import type {
+  CallerEvent,
+  CallerRecord,
+  ControlEvent,
+  ControlLimits,
+  QueueConfigured,
+  SealingKeysUsed,
+} from './events';
+
+export interface CallerState extends Omit<CallerRecord, 'queues'> {
+  readonly queues: ReadonlyMap<string, QueueSettings>;
+}
+
+export interface ControlState {
+  readonly callers: ReadonlyMap<string, CallerState>;
+  readonly sealingKeyIds: readonly string[];
+}
+
+/** What an event does. It names the part that changes, so that no event copies every caller. */
+export type Effect =
+  | { readonly type: 'None' }
+  | { readonly type: 'OverLimit'; readonly limit: keyof ControlLimits }
+  | {
+      readonly type: 'CallerChanged';
+      readonly before: CallerState | undefined;
+      readonly after: CallerState;
+    }
+  | { readonly type: 'SealingKeysChanged'; readonly keyIds: readonly string[] };
+
+const NONE: Effect = { type: 'None' };
+
+/** The rules of the control topic. Readers fold with it, and a writer tries its event on it first. */
+export function effectOf(state: ControlState, event: ControlEvent, limits: ControlLimits): Effect {
+  if (event.type === 'SealingKeysUsed') return useSealingKeys(state.sealingKeyIds, event);
+
+  const before = state.callers.get(event.caller);
+  // Whatever this cluster has been told of the caller is newer than an export.
+  if (event.type === 'CallerImported' && before) return NONE;
+  const start = before ?? blankCaller(event.caller);
+  const after = evolve(start, event);
+  if (after === start) return NONE;
+
+  const isOver = (was: number, is: number, most: number): boolean => is > was && is > most;
+  if (!before && state.callers.size >= limits.callers) {
+    return { type: 'OverLimit', limit: 'callers' };
+  }
+  if (isOver(start.keys.length, after.keys.length, limits.keysPerCaller)) {
+    return { type: 'OverLimit', limit: 'keysPerCaller' };
+  }
+  if (isOver(start.queues.size, after.queues.size, limits.queuesPerCaller)) {
+    return { type: 'OverLimit', limit: 'queuesPerCaller' };
+  }
+  return { type: 'CallerChanged', before, after };
+}
+
+function blankCaller(caller: string): CallerState {
+  return { caller, settings: null, keys: [], secret: null, retiring: null, queues: new Map() };
+}
+
+/** Gives back the same object if the event changes nothing. */
+function evolve(state: CallerState, event: CallerEvent): CallerState {
+  switch (event.type) {
+    case 'CallerConfigured': {
+      const secret = state.secret ?? event.firstSecret;
+      const isSame = secret === state.secret && isDeepStrictEqual(state.settings, event.settings);
+      return isSame ? state : { ...state, settings: event.settings, secret };
+    }
+    case 'KeyIssued':
+      if (state.keys.some(({ keyId }) => keyId === event.key.keyId)) return state;
+      return { ...state, keys: [...state.keys, event.key] };
+    case 'KeyRevoked': {
+      const keys = state.keys.filter(({ keyId }) => keyId !== event.keyId);
+      return keys.length === state.keys.length ? state : { ...state, keys };
+    }
+    case 'SigningSecretRotated': {
+      if (event.sealed === state.secret) return state;
+      const retiring = { sealed: state.secret, until: event.overlapUntil };
+      return { ...state, secret: event.sealed, retiring };
+    }
+    case 'QueueConfigured':
+      return configureQueue(state, event);
+    case 'CallerImported': {
+      const { caller, settings, keys, secret, retiring } = event;
+      const queues = new Map(event.queues.map((queue) => [queue.name, queue.settings]));
+      return { caller, settings, keys, secret, retiring, queues };
+    }
+  }
+}
+
+function configureQueue(state: CallerState, event: QueueConfigured): CallerState {
+  const before = state.queues.get(event.queue) ?? OPEN_QUEUE;
+  const patch = Object.fromEntries(event.fields.map((field) => [field, event.values[field]]));
+  const after: QueueSettings = { ...before, ...patch };
+  if (isDeepStrictEqual(after, before)) return state;
+  const queues = new Map(state.queues);
+  if (isDeepStrictEqual(after, OPEN_QUEUE)) queues.delete(event.queue);
+  else queues.set(event.queue, after);
+  return { ...state, queues };
+}
+
+/** Of two processes that start a cluster with different secrets, the second must not lock out the first. */
+function useSealingKeys(used: readonly string[], event: SealingKeysUsed): Effect {
+  if (!used.every((keyId) => event.heldKeyIds.includes(keyId))) return NONE;
+  const keyIds = [...new Set([...used, ...event.keyIds])];
+  return keyIds.length === used.length ? NONE : { type: 'SealingKeysChanged', keyIds };
+}
+
+export function recordOf({ queues, ...rest }: CallerState): CallerRecord {
+  return { ...rest, queues: [...queues].map(([name, settings]) => ({ name, settings })) };
+}
