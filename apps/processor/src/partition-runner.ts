@@ -1,6 +1,7 @@
 import type { Answer, Question } from '@tocsin/cluster';
 import { LogUnavailableError, OffsetOutOfRangeError, type Tenure } from '@tocsin/log';
 import { backoffMs, Doorbell, messageOf, sleep } from '@tocsin/system';
+import type { Firing } from './firing';
 import { DeposedError, JournalWriter } from './owner/journal-writer';
 import { Owner } from './owner/owner';
 import {
@@ -32,6 +33,7 @@ export class PartitionRunner {
 
   constructor(
     private readonly context: ProcessorContext,
+    private readonly firing: Firing,
     readonly partition: number,
     private readonly onStepDown: () => void,
   ) {}
@@ -48,7 +50,7 @@ export class PartitionRunner {
   }
 
   async answer(question: Question): Promise<Answer | undefined> {
-    return this.owner?.desk.ask(question);
+    return this.owner?.answer(question);
   }
 
   stop(): void {
@@ -86,7 +88,12 @@ export class PartitionRunner {
       const replica = await Replica.open(context);
       await this.followUntilClaimed(context, replica);
       context.logger.info({ epoch: replica.checkpoint.fence.epoch }, 'Serving the partition');
-      this.owner = new Owner(context, replica, async () => (await this.tenure?.confirm()) ?? false);
+      this.owner = new Owner(
+        context,
+        replica,
+        this.firing,
+        async () => (await this.tenure?.confirm()) ?? false,
+      );
       await this.owner.run();
     } catch (error) {
       if (context.signal.aborted && error === context.signal.reason) return;

@@ -8,9 +8,16 @@ export interface Batching {
   readonly pageRows: number;
   /** Rows in memory before they are written to the store. */
   readonly cachedRows: number;
+  /** One caller's lanes in memory. The triggers of any more wait until some have emptied. */
+  readonly lanesPerCaller: number;
 }
 
-export const DEFAULT_BATCHING: Batching = { frameCommands: 1000, pageRows: 2000, cachedRows: 4000 };
+export const DEFAULT_BATCHING: Batching = {
+  frameCommands: 1000,
+  pageRows: 2000,
+  cachedRows: 4000,
+  lanesPerCaller: 2000,
+};
 
 /** Every count and size is for one partition. */
 export interface ProcessorSettings {

@@ -1,8 +1,11 @@
-import type { Answer, Question } from '@tocsin/cluster';
+import { type Answer, type AskOwner, OwnerLine, type Question } from '@tocsin/cluster';
+import type { Policies } from '@tocsin/domain';
 import { ifAvailable } from '@tocsin/journal';
 import type { Assignment, Membership, Readiness } from '@tocsin/log';
 import { PartitionStore, StoreDamagedError } from '@tocsin/store';
 import { Doorbell } from '@tocsin/system';
+import type { Firing } from './firing';
+import { Breakers } from './lanes/breakers';
 import type { ProcessorContext } from './partition-context';
 import { PartitionRunner } from './partition-runner';
 
@@ -16,10 +19,18 @@ export class Processor {
   private warmOnDisk: readonly number[] = [];
   private membership: Membership | undefined;
   private running: Promise<void> = Promise.resolve();
-  private isStopping = false;
+  private readonly stopping = new AbortController();
+  private readonly firing: Firing;
   private readonly steppedDown = new Doorbell();
 
-  constructor(private readonly context: ProcessorContext) {}
+  constructor(
+    private readonly context: ProcessorContext,
+    policies: Policies,
+    ask: AskOwner,
+  ) {
+    const owners = new OwnerLine(context, ask, this.stopping.signal);
+    this.firing = { policies, owners, breakers: new Breakers() };
+  }
 
   async start(): Promise<void> {
     const { fail, log, settings, topics } = this.context;
@@ -59,7 +70,7 @@ export class Processor {
   }
 
   async stop(): Promise<void> {
-    this.isStopping = true;
+    this.stopping.abort();
     for (const runner of this.runners) runner.stop();
     await Promise.all([this.running, this.leave()]);
   }
@@ -88,9 +99,10 @@ export class Processor {
   /** The partitions share one store, so damage found by one makes them all start again. */
   private async supervise(): Promise<void> {
     const { keyValueStore, logger, topics } = this.context;
-    while (!this.isStopping) {
+    while (!this.stopping.signal.aborted) {
       this.runners = topics.partitions.map(
-        (partition) => new PartitionRunner(this.context, partition, this.steppedDown.ring),
+        (partition) =>
+          new PartitionRunner(this.context, this.firing, partition, this.steppedDown.ring),
       );
       this.tellRunners();
       const runs = this.runners.map((runner) => runner.run());

@@ -3,7 +3,13 @@ import type { Rejection, Trigger } from '@tocsin/domain';
 import { rowCodec } from '@tocsin/journal';
 import { type Logger, messageOf } from '@tocsin/system';
 import { Agent } from 'undici';
-import { type Answer, ANSWER_WITHIN_MS, type AskOwner, type Question } from './owner-questions';
+import {
+  type Answer,
+  ANSWER_WITHIN_MS,
+  type AskOwner,
+  type Findings,
+  type Question,
+} from './owner-questions';
 
 export const INTERNAL_PATH = '/internal/v1/questions';
 export const SIGNATURE_HEADER = 'x-tocsin-signature';
@@ -11,10 +17,10 @@ export const SIGNATURE_HEADER = 'x-tocsin-signature';
 const NOT_THE_OWNER = 421;
 const UNAUTHORIZED = 401;
 
-interface WireAnswer extends Omit<Answer, 'found'> {
-  /** Rows as Avro in base 64, since they hold bytes. */
-  readonly found: readonly (string | null)[];
-}
+/** Rows travel as Avro in base 64, since they hold bytes. */
+type WireAnswer =
+  | Exclude<Answer, Findings>
+  | (Omit<Findings, 'found'> & { readonly found: readonly (string | null)[] });
 
 /** Questions between processes, over HTTP. Each is signed, so the secret itself never travels. */
 export class InternalCalls {
@@ -86,11 +92,13 @@ export class InternalCalls {
 }
 
 function toWire(answer: Answer): WireAnswer {
+  if (answer.type !== 'Findings') return answer;
   const found = answer.found.map((row) => row && rowCodec.encode(row).toString('base64'));
   return { ...answer, found };
 }
 
 function fromWire(answer: WireAnswer): Answer {
+  if (answer.type !== 'Findings') return answer;
   const decode = (text: string) =>
     rowCodec.decode(Buffer.from(text, 'base64')) as Trigger | Rejection;
   return { ...answer, found: answer.found.map((text) => (text === null ? null : decode(text))) };

@@ -1,36 +1,36 @@
 import type { Rejection, Trigger, Verdict } from '@tocsin/domain';
 import type { Context } from '@tocsin/journal';
-import { backoffMs, sleep, within } from '@tocsin/system';
-import { OwnerDirectory } from './owner-directory';
-import { type Answer, ANSWER_WITHIN_MS, type AskOwner, type Question } from './owner-questions';
+import { sleep } from '@tocsin/system';
+import { OwnerLine } from './owner-line';
+import type { AskOwner, Enquiry, Findings } from './owner-questions';
 
 /** These keep a question and its answer to a few megabytes. */
 const MAX_LOOK_UPS = 50;
 const MAX_SEQUENCES = 5000;
 
-interface Reply extends Answer {
+interface Reply extends Findings {
   readonly address: string;
 }
 
 interface Batch {
   inboxOffset: number;
   readonly sequences: number[];
-  readonly lookUps: Question['lookUps'][number][];
+  readonly lookUps: Enquiry['lookUps'][number][];
   readonly reply: Promise<Reply | undefined>;
 }
 
 /** Gathers what is asked of each owner in one turn of the event loop into one call. */
 export class OwnerCalls {
-  private readonly directory: OwnerDirectory;
+  private readonly line: OwnerLine;
   private readonly batches = new Map<number, Batch>();
 
   constructor(
     private readonly context: Context,
     private readonly writerId: string,
-    private readonly ask: AskOwner,
-    private readonly signal: AbortSignal,
+    ask: AskOwner,
+    signal: AbortSignal,
   ) {
-    this.directory = new OwnerDirectory(context, signal);
+    this.line = new OwnerLine(context, ask, signal);
   }
 
   /** The verdicts on inputs of the inbox frame at `offset`, with a hole for each that did not come. */
@@ -69,31 +69,18 @@ export class OwnerCalls {
     const reply = sleep(this.context.clock, 0).then(() => {
       if (this.batches.get(partition) === batch) this.batches.delete(partition);
       const { inboxOffset, sequences, lookUps } = batch;
-      return this.call({ partition, writerId: this.writerId, sequences, inboxOffset, lookUps });
+      const { writerId } = this;
+      return this.send({ type: 'Enquiry', partition, writerId, sequences, inboxOffset, lookUps });
     });
     const batch: Batch = { inboxOffset: 0, sequences: [], lookUps: [], reply };
     this.batches.set(partition, batch);
     return batch;
   }
 
-  /** Follows the partition from owner to owner for as long as a caller can be kept waiting. */
-  private async call(question: Question): Promise<Reply | undefined> {
-    const { clock } = this.context;
-    const giveUpAt = clock.monotonic() + ANSWER_WITHIN_MS;
-    const leftMs = (): number => giveUpAt - clock.monotonic();
-    for (let failures = 0; leftMs() > 0 && !this.signal.aborted; failures++) {
-      const reply = await within(clock, leftMs(), this.callOnce(question));
-      if (reply) return reply;
-      this.directory.doubt(question.partition);
-      await sleep(clock, Math.min(backoffMs(failures, 10, 250), leftMs()));
-    }
-    return undefined;
-  }
-
-  private async callOnce(question: Question): Promise<Reply | undefined> {
-    const address = await this.directory.addressOf(question.partition);
-    if (address === undefined) return undefined;
-    const answer = await this.ask(address, question);
-    return answer && { ...answer, address };
+  private async send(enquiry: Enquiry): Promise<Reply | undefined> {
+    const reply = await this.line.call(enquiry);
+    return reply?.answer.type === 'Findings'
+      ? { ...reply.answer, address: reply.address }
+      : undefined;
   }
 }

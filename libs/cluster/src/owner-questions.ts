@@ -1,7 +1,8 @@
 import type { Rejection, Trigger, Verdict } from '@tocsin/domain';
 
 /** All that one API instance wants from one partition's owner just now. */
-export interface Question {
+export interface Enquiry {
+  readonly type: 'Enquiry';
   readonly partition: number;
   /** The inputs that verdicts are wanted for. They all lie before `inboxOffset`. */
   readonly writerId: string;
@@ -10,12 +11,51 @@ export interface Question {
   readonly lookUps: readonly { readonly caller: string; readonly triggerId: string }[];
 }
 
-export interface Answer {
+export interface Findings {
+  readonly type: 'Findings';
   readonly epoch: number;
   /** Null where an earlier owner gave the verdict. */
   readonly verdicts: readonly (Verdict | null)[];
   readonly found: readonly (Trigger | Rejection | null)[];
 }
+
+/** Tells a queue's home that a partition has news of the queue. */
+export interface Nudge {
+  readonly type: 'Nudge';
+  readonly partition: number;
+  readonly caller: string;
+  readonly queue: string;
+  readonly from: number;
+}
+
+/** A queue's home lets a partition fire some of the queue's triggers, or none, and asks for a report. */
+export interface Offer {
+  readonly type: 'Offer';
+  readonly partition: number;
+  readonly caller: string;
+  readonly queue: string;
+  readonly home: number;
+  readonly homeEpoch: number;
+  readonly permits: number;
+  /** The permits count only with the token of the partition's latest report, and so only once. */
+  readonly token: string;
+}
+
+export interface QueueReport {
+  readonly type: 'QueueReport';
+  readonly token: string;
+  /** Permits of this offer that are known to be unused. */
+  readonly returned: number;
+  /** It cannot rise until the next offer. */
+  readonly inFlight: number;
+  /** The priority and due time of the triggers that could fire now, best first. */
+  readonly waiting: readonly (readonly [priority: number, dueAt: number])[];
+}
+
+export type Question = Enquiry | Nudge | Offer;
+
+/** A nudge is `Noted`. So is an offer from a home that has been replaced. */
+export type Answer = Findings | QueueReport | { readonly type: 'Noted' };
 
 /** Puts a question to the process at an address. Undefined if no owner answers there. Never rejects. */
 export type AskOwner = (address: string, question: Question) => Promise<Answer | undefined>;

@@ -1,17 +1,28 @@
-import type { Row } from './rows';
-import type { TriggerStatus } from './trigger';
+import { laneOf } from './lane';
+import type { Row, Trigger } from './rows';
 
-/** What a row is waiting for: its attempt, its lease's end, or the end of one of three retentions. */
-export type AgendaName = 'due' | 'leased' | 'ended' | 'dead' | 'writers';
+/**
+ * An agenda lists rows by the moment that they wait for.
+ *
+ * - `due`: pending triggers, by their next attempt.
+ * - `lane`: the same triggers, in a list for each lane and priority.
+ * - `expiry`: those of them that have an expiry.
+ * - `leased`: triggers in flight, by their lease's end.
+ * - `ended`, `dead`, `writers`: the start of one of three retentions.
+ */
+export type AgendaName = 'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers';
 
 export interface AgendaEntry {
   readonly agenda: AgendaName;
   readonly at: number;
   readonly key: string;
+  /** Empty except on `due`, `lane` and `leased`. It lets an owner share out turns without a read. */
+  readonly lane: string;
+  readonly priority: number;
 }
 
 export interface Retention {
-  /** For delivered and cancelled triggers, aliases, rejections and idempotency keys. */
+  /** For finished triggers that are not dead letters, aliases, rejections and idempotency keys. */
   readonly endedMs: number;
   readonly deadLetterMs: number;
 }
@@ -19,28 +30,44 @@ export interface Retention {
 /** No duplicate of a writer's frame can be this late. */
 const WRITER_RETENTION_MS = 24 * 60 * 60 * 1000;
 
-const AGENDA_OF_STATUS: Record<TriggerStatus, AgendaName> = {
-  pending: 'due',
-  in_flight: 'leased',
-  delivered: 'ended',
-  cancelled: 'ended',
-  expired: 'ended',
-  failed: 'dead',
-};
+/** An entry with no lane. With no key either, it marks the place before all entries of its time. */
+export function entryOn(agenda: AgendaName, at = 0, key = ''): AgendaEntry {
+  return { agenda, at: Math.max(0, at), key, lane: '', priority: 0 };
+}
 
-/** Every row but a reservation, which goes with its trigger, is on exactly one agenda. */
-export function agendaEntryOf(row: Row, key: string): AgendaEntry | undefined {
+/** Every row but a reservation, which goes with its trigger, is on an agenda. */
+export function agendaEntriesOf(row: Row, key: string): AgendaEntry[] {
   switch (row.type) {
     case 'Trigger':
-      return { agenda: AGENDA_OF_STATUS[row.status], at: Math.max(0, row.statusAt), key };
+      return entriesOfTrigger(row, key);
     case 'Alias':
     case 'Rejection':
-      return { agenda: 'ended', at: row.at, key };
+      return [entryOn('ended', row.at, key)];
     case 'Writer':
-      return { agenda: 'writers', at: row.at, key };
+      return [entryOn('writers', row.at, key)];
     case 'Reservation':
-      return undefined;
+      return [];
   }
+}
+
+function entriesOfTrigger({ registration, status, statusAt }: Trigger, key: string): AgendaEntry[] {
+  if (status === 'failed') return [entryOn('dead', statusAt, key)];
+  if (status !== 'pending' && status !== 'in_flight') return [entryOn('ended', statusAt, key)];
+
+  const { expiresAt, priority } = registration;
+  const [at, lane] = [Math.max(0, statusAt), laneOf(registration)];
+  if (status === 'in_flight') return [{ agenda: 'leased', at, key, lane, priority }];
+  const entries: AgendaEntry[] = [
+    { agenda: 'due', at, key, lane, priority },
+    { agenda: 'lane', at, key, lane, priority },
+  ];
+  if (expiresAt !== null) entries.push(entryOn('expiry', expiresAt + 1, key));
+  return entries;
+}
+
+/** Orders the entries of one agenda as a store does. */
+export function compareEntries(a: AgendaEntry, b: AgendaEntry): number {
+  return a.at - b.at || (a.key < b.key ? -1 : Number(a.key > b.key));
 }
 
 /**
@@ -55,8 +82,7 @@ export function retentionMsOf(agenda: AgendaName, retention: Retention): number 
       return retention.deadLetterMs;
     case 'writers':
       return WRITER_RETENTION_MS;
-    case 'due':
-    case 'leased':
+    default:
       return Infinity;
   }
 }

@@ -40,7 +40,7 @@ export type Input = RegisterTrigger | CancelTrigger | RecordAttempt | HandBack |
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface Chore {
-  readonly type: 'FireTrigger' | 'ExpireLease' | 'ForgetRow';
+  readonly type: 'FireTrigger' | 'ExpireTrigger' | 'AbandonTrigger' | 'ExpireLease' | 'ForgetRow';
   readonly key: string;
 }
 

@@ -4,6 +4,7 @@ import type { State } from './state';
 import { cancel } from './rules/cancel';
 import { fire } from './rules/fire';
 import { forget } from './rules/forget';
+import { abandon, expire } from './rules/give-up';
 import { importRow } from './rules/import-row';
 import { recordAttempt } from './rules/record-attempt';
 import { register } from './rules/register';
@@ -24,6 +25,10 @@ export function decide(state: State, command: Command, when: Circumstances): Dec
       return handBack(state, command, when);
     case 'ExpireLease':
       return expireLease(state, command.key, when);
+    case 'ExpireTrigger':
+      return expire(state, command.key, when);
+    case 'AbandonTrigger':
+      return abandon(state, command.key, when);
     case 'ForgetRow':
       return forget(state, command.key, when);
     case 'ImportRow':

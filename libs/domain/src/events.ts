@@ -76,6 +76,13 @@ export interface TriggerCancelled {
   readonly failure: AttemptResult | null;
 }
 
+export interface TriggerExpired {
+  readonly type: 'TriggerExpired';
+  readonly triggerId: string;
+  /** The failed attempt whose retry would have come too late, if any. */
+  readonly failure: AttemptResult | null;
+}
+
 export interface RowImported {
   readonly type: 'RowImported';
   readonly row: PortableRow | Reservation;
@@ -103,6 +110,23 @@ export type Event =
   | LeaseReleased
   | TriggerCancelRequested
   | TriggerCancelled
+  | TriggerExpired
   | RowImported
   | RowForgotten
   | WriterAdvanced;
+
+/** The attempt that an event reports, given that it ends a lease. */
+export function attemptIn(event: Event): AttemptResult | undefined {
+  switch (event.type) {
+    case 'TriggerDelivered':
+      return event.result;
+    case 'TriggerRetried':
+    case 'TriggerCancelled':
+    case 'TriggerExpired':
+      return event.failure ?? undefined;
+    case 'TriggerDeadLettered':
+      return event.failures.at(-1);
+    default:
+      return undefined;
+  }
+}

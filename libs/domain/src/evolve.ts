@@ -87,9 +87,11 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
     }
     case 'TriggerCancelRequested':
       return { ...trigger, cancelRequested: true };
-    case 'TriggerCancelled': {
+    case 'TriggerCancelled':
+    case 'TriggerExpired': {
       const last = event.failure ? failed(trigger, event.failure) : trigger;
-      return { ...last, status: 'cancelled', statusAt: at };
+      const status = event.type === 'TriggerExpired' ? 'expired' : 'cancelled';
+      return { ...last, status, statusAt: at };
     }
   }
 }

@@ -104,3 +104,7 @@ export function reservationFor(
   if (!idempotency) return undefined;
   return { type: 'Reservation', caller, idempotencyKey: idempotency.key, triggerId };
 }
+
+export function isPastExpiry({ registration: { expiresAt } }: Trigger, moment: number): boolean {
+  return expiresAt !== null && moment > expiresAt;
+}

@@ -48,3 +48,8 @@ export function partitionOf(triggerId: string, partitions: number): number {
   const low = DIGITS.indexOf(triggerId.charAt(SLOT_START + 1));
   return (high * 32 + low) % partitions;
 }
+
+/** The partition whose owner gives out a queue's permits. */
+export function homeOfQueue(caller: string, queue: string, partitions: number): number {
+  return slotOfKey(caller, queue) % partitions;
+}

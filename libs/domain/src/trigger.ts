@@ -69,6 +69,9 @@ export interface Registration {
 export const MAX_RESPONSE_BYTES = 256;
 export const MAX_ERROR_LENGTH = 200;
 
+/** The status by which a receiver says that it will never want a trigger. */
+export const GONE = 410;
+
 /** What came of one attempt. */
 export interface AttemptResult {
   readonly startedAt: number;

@@ -1,4 +1,4 @@
-import { type AgendaEntry, agendaEntryOf, type AgendaName, type Row } from '@tocsin/domain';
+import { type AgendaEntry, agendaEntriesOf, type AgendaName, type Row } from '@tocsin/domain';
 import { type Fence, type InboxPosition, type RestorePoint, rowCodec } from '@tocsin/journal';
 import { messageOf } from '@tocsin/system';
 import {
@@ -27,7 +27,7 @@ export interface Checkpoint {
 /** What the store holds for a row, as far as replacing it needs to know. */
 export interface Footprint {
   readonly bytes: number;
-  readonly entry: AgendaEntry | undefined;
+  readonly entries: readonly AgendaEntry[];
 }
 
 export interface RowUpdate {
@@ -47,6 +47,8 @@ const FORMAT = `1/${rowCodec.version}`;
 
 const SPACE_OF_AGENDA: Record<AgendaName, string> = {
   due: 'd',
+  lane: 'q',
+  expiry: 'p',
   leased: 'l',
   ended: 'e',
   dead: 'x',
@@ -54,15 +56,18 @@ const SPACE_OF_AGENDA: Record<AgendaName, string> = {
 };
 const TIME_DIGITS = 12;
 const END_OF_TIME = 16 ** TIME_DIGITS - 1;
-/** An entry is all key, but the store cannot tell an empty value from none. */
-const PRESENT = Buffer.from([1]);
+/** The store cannot tell an empty value from none. */
+const PRESENT = Buffer.from('0');
 
 /**
  * One partition's share of the store. After the partition's number in three hex digits, a key is:
  *
- *     c                    the checkpoint, as JSON
- *     r <key>              a row, as Avro
- *     <agenda> <at> <key>  an agenda entry; the time is 12 hex digits
+ *     c                                  the checkpoint, as JSON
+ *     r <key>                            a row, as Avro
+ *     <agenda> <at> <key>                an agenda entry; its value is its priority and lane
+ *     q <lane> <priority> <at> <key>     an entry in a lane
+ *
+ * A time is 12 hex digits.
  */
 export class PartitionStore {
   private readonly prefix: string;
@@ -90,7 +95,7 @@ export class PartitionStore {
         const value = values[index];
         if (!value) return undefined;
         const row = rowCodec.decode(value);
-        return { row, footprint: { bytes: value.length, entry: agendaEntryOf(row, key) } };
+        return { row, footprint: { bytes: value.length, entries: agendaEntriesOf(row, key) } };
       }),
     );
   }
@@ -102,12 +107,14 @@ export class PartitionStore {
     for (const update of updates) {
       const { key, row, footprint: before } = update;
       const value = row && rowCodec.encode(row);
-      const entry = row && agendaEntryOf(row, key);
-      if (before?.entry) writes.push({ key: this.entryKey(before.entry), value: undefined });
-      if (entry) writes.push({ key: this.entryKey(entry), value: PRESENT });
+      const entries = row ? agendaEntriesOf(row, key) : [];
+      for (const entry of before?.entries ?? []) {
+        writes.push({ key: this.entryKey(entry), value: undefined });
+      }
+      for (const entry of entries) writes.push(this.entryWrite(entry));
       if (value ?? before) writes.push({ key: this.rowKey(key), value });
       liveBytes += (value?.length ?? 0) - (before?.bytes ?? 0);
-      update.footprint = value && { bytes: value.length, entry };
+      update.footprint = value && { bytes: value.length, entries };
     }
     const saved = JSON.stringify({ format: FORMAT, checkpoint: { ...checkpoint, liveBytes } });
     writes.push({ key: `${this.prefix}c`, value: Buffer.from(saved) });
@@ -117,18 +124,28 @@ export class PartitionStore {
 
   /** The entries that follow `after` on its agenda, in order of time and key, before `beforeAt`. */
   async agenda(after: AgendaEntry, beforeAt: number, count: number): Promise<AgendaEntry[]> {
+    const list = this.listOf(after);
+    const range = {
+      after: this.entryKey(after),
+      before: list + hexTime(Math.min(beforeAt, END_OF_TIME)),
+    };
+    const found = await this.store.scan(range, { count, bytes: Infinity });
+
     const { agenda } = after;
-    const before = this.entryKey({ agenda, at: Math.min(beforeAt, END_OF_TIME), key: '' });
-    const found = await this.store.scan(
-      { after: this.entryKey(after), before },
-      { count, bytes: Infinity },
-    );
-    const timeStart = this.prefix.length + 1;
-    return found.map(({ key }) => ({
-      agenda,
-      at: parseInt(key.slice(timeStart, timeStart + TIME_DIGITS), 16),
-      key: key.slice(timeStart + TIME_DIGITS),
-    }));
+    let { lane, priority } = after;
+    let lastValue: Buffer | undefined;
+    return found.map(({ key, value }) => {
+      // Neighbours mostly share a lane, and then they share its string too.
+      if (agenda !== 'lane' && !lastValue?.equals(value)) {
+        [priority, lane, lastValue] = [
+          Number(value.toString('latin1', 0, 1)),
+          value.toString('utf8', 1),
+          value,
+        ];
+      }
+      const at = parseInt(key.slice(list.length, list.length + TIME_DIGITS), 16);
+      return { agenda, at, key: key.slice(list.length + TIME_DIGITS), lane, priority };
+    });
   }
 
   /** Encoded rows in order of key. */
@@ -145,11 +162,7 @@ export class PartitionStore {
   async restoreEntries(entries: readonly AgendaEntry[]): Promise<AgendaEntry[]> {
     const found = await this.store.get(entries.map((entry) => this.entryKey(entry)));
     const missing = entries.filter((_, index) => !found[index]);
-    if (missing.length > 0) {
-      await this.store.write(
-        missing.map((entry) => ({ key: this.entryKey(entry), value: PRESENT })),
-      );
-    }
+    if (missing.length > 0) await this.store.write(missing.map((entry) => this.entryWrite(entry)));
     return missing;
   }
 
@@ -161,8 +174,19 @@ export class PartitionStore {
     return `${this.prefix}r${key}`;
   }
 
-  private entryKey({ agenda, at, key }: AgendaEntry): string {
-    return this.prefix + SPACE_OF_AGENDA[agenda] + hexTime(at) + key;
+  private listOf({ agenda, lane, priority }: AgendaEntry): string {
+    const space = this.prefix + SPACE_OF_AGENDA[agenda];
+    return agenda === 'lane' ? `${space}${lane} ${priority}` : space;
+  }
+
+  private entryKey(entry: AgendaEntry): string {
+    return this.listOf(entry) + hexTime(entry.at) + entry.key;
+  }
+
+  private entryWrite(entry: AgendaEntry): Write {
+    const { agenda, lane, priority } = entry;
+    const value = agenda === 'lane' || lane === '' ? PRESENT : Buffer.from(`${priority}${lane}`);
+    return { key: this.entryKey(entry), value };
   }
 }
 

@@ -1,116 +1,133 @@
 import {
+  agendaEntriesOf,
   type AgendaEntry,
-  agendaEntryOf,
   type AgendaName,
-  type Change,
+  attemptIn,
   type Chore,
+  entryOn,
   retentionMsOf,
 } from '@tocsin/domain';
+import type { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
-import type { FrameDraft } from './frame-draft';
-import { Leases } from './leases';
+import type { ChangeListener, FrameDraft } from './frame-draft';
 import { Timers } from './timers';
 
 /** Triggers due within one tick share a frame. A shorter tick is more punctual and costs more CPU. */
 const FIRING_TICK_MS = 10;
+const EXPIRY_TICK_MS = 100;
 const FORGETTING_TICK_MS = 1000;
+/** How much of a flood is passed into its lanes between two frames. */
+const CATCH_UP_PAGES = 10;
 
-type TimedAgenda = Exclude<AgendaName, 'leased'>;
+type TimedAgenda = Exclude<AgendaName, 'lane' | 'leased'>;
 
-/** Turns the passing of time into commands: fire this, expire that, forget the other. */
+/** Turns the passing of time into work: this trigger is due, that one expired, the other forgotten. */
 export class Agendas {
-  private readonly leases: Leases;
   private readonly timers: Record<TimedAgenda, Timers>;
-  private readonly retentions: readonly Timers[];
+  private readonly everyTimers: readonly Timers[];
   private expiredThrough = -Infinity;
 
   constructor(
     private readonly context: PartitionContext,
     private readonly replica: Replica,
+    private readonly lanes: Lanes,
   ) {
-    const { batching, maxInFlight, maxTimers, retention } = context.settings;
-    const now = context.clock.now();
-    const forgetting = (agenda: TimedAgenda): Timers => {
-      const delayMs = retentionMsOf(agenda, retention);
-      const capacity = 2 * batching.pageRows;
-      return new Timers({ agenda, delayMs, tickMs: FORGETTING_TICK_MS, capacity }, now);
+    const { batching, maxTimers, retention } = context.settings;
+    const timers = (agenda: TimedAgenda, tickMs: number, delayMs = 0): Timers => {
+      const capacity = agenda === 'due' ? maxTimers : 2 * batching.pageRows;
+      return new Timers({ agenda, delayMs, tickMs, capacity }, context.clock.now());
     };
-    this.leases = new Leases(maxInFlight);
+    const forgetting = (agenda: TimedAgenda): Timers =>
+      timers(agenda, FORGETTING_TICK_MS, retentionMsOf(agenda, retention));
     this.timers = {
-      due: new Timers(
-        { agenda: 'due', delayMs: 0, tickMs: FIRING_TICK_MS, capacity: maxTimers },
-        now,
-      ),
+      due: timers('due', FIRING_TICK_MS),
+      expiry: timers('expiry', EXPIRY_TICK_MS),
       ended: forgetting('ended'),
       dead: forgetting('dead'),
       writers: forgetting('writers'),
     };
-    this.retentions = [this.timers.ended, this.timers.dead, this.timers.writers];
+    this.everyTimers = Object.values(this.timers);
   }
 
+  /** Takes over the last owner's leases. There is a cap on them, so they all fit in memory. */
   async load(): Promise<void> {
     await this.replica.flush();
-    await this.leases.load(this.context.store);
+    for (const entry of await this.context.store.agenda(entryOn('leased'), Infinity, Infinity)) {
+      this.arm(entry);
+    }
   }
 
-  readonly note = ({ key, row }: Change, eventBytes: number): void => {
-    const entry = row && agendaEntryOf(row, key);
-    if (entry?.agenda !== 'leased') this.leases.remove(key);
-    if (entry) this.arm(entry, eventBytes);
+  readonly note: ChangeListener = ({ key, row }, event, bytes) => {
+    const entries = row ? agendaEntriesOf(row, key) : [];
+    if (entries[0]?.agenda !== 'leased') this.lanes.endLease(key, attemptIn(event));
+    for (const entry of entries) this.arm(entry, bytes);
   };
 
-  arm(entry: AgendaEntry, bytes = 0): void {
-    if (entry.agenda === 'leased') this.leases.add(entry.key, entry.at, bytes);
-    else this.timers[entry.agenda].note(entry);
+  /** `bytes` is the size of the event behind the entry, if that has just been decided. */
+  arm(entry: AgendaEntry, bytes?: number): void {
+    const { book, leases } = this.lanes;
+    if (entry.agenda === 'leased') {
+      const issue = bytes === undefined ? undefined : { at: this.context.clock.now(), bytes };
+      leases.add(book.laneOf(entry), entry, issue);
+    } else if (entry.agenda !== 'lane') {
+      this.timers[entry.agenda].note(entry);
+    }
   }
 
   /** Whether nothing in memory would ever act on this entry. */
   hasLost(entry: AgendaEntry, now: number): boolean {
-    if (entry.agenda === 'leased') return !this.leases.has(entry.key);
-    return this.timers[entry.agenda].hasPassed(entry, now);
+    const { agenda } = entry;
+    if (agenda === 'lane') return false;
+    if (agenda === 'leased') return !this.lanes.leases.has(entry.key);
+    const hasPassed = this.timers[agenda].hasPassed(entry, now);
+    return hasPassed && !(agenda === 'due' && this.lanes.book.covers(entry));
   }
 
   /** When there will be a chore, or a sweep to make. Leases are looked at when the log is. */
   wakeAt(now: number): number {
-    const { due } = this.timers;
-    if ([due, ...this.retentions].some((timers) => timers.needsSweep(now))) return now;
-    const waiting = this.leases.room > 0 ? [due, ...this.retentions] : this.retentions;
-    return Math.min(...waiting.map((timers) => timers.wakeAt));
+    return Math.min(
+      ...this.everyTimers.map((timers) => (timers.needsSweep(now) ? now : timers.wakeAt)),
+    );
   }
 
+  /** Reads ahead on each agenda, and lets the triggers that are due into their lanes. */
   async sweep(): Promise<void> {
-    const { clock, settings, store } = this.context;
-    const now = clock.now();
-    for (const timers of [this.timers.due, ...this.retentions]) {
-      if (!timers.needsSweep(now)) continue;
-      await this.replica.flush();
-      await timers.sweep(store, now, settings.batching.pageRows);
+    const { clockCheck } = this.context;
+    const { due } = this.timers;
+    for (const timers of this.everyTimers) await this.sweepIfNeeded(timers);
+    for (let pages = 1; clockCheck.trusted; pages++) {
+      const now = clockCheck.now();
+      for (const entry of due.take(now, Infinity)) this.lanes.book.admit(entry);
+      if (pages >= CATCH_UP_PAGES || !due.isBehind(now)) break;
+      await this.sweepIfNeeded(due);
     }
   }
 
   /** Expires the leases that ended by a moment, which moves on about once a second. */
   async expireLeases(draft: FrameDraft, endedBy: number): Promise<void> {
     if (endedBy === this.expiredThrough) return;
-    const keys = this.leases.endedBy(endedBy);
+    const keys = this.lanes.leases.endedBy(endedBy);
     const count = await draft.run(keys.map((key) => ({ type: 'ExpireLease', key })));
     if (count === keys.length) this.expiredThrough = endedBy;
   }
 
-  async fireAndForget(draft: FrameDraft): Promise<void> {
-    await this.runChores(draft, this.timers.due, 'FireTrigger', this.leases.room);
-    for (const timers of this.retentions)
-      await this.runChores(draft, timers, 'ForgetRow', Infinity);
+  async expireAndForget(draft: FrameDraft): Promise<void> {
+    const { expiry, ended, dead, writers } = this.timers;
+    await this.runChores(draft, expiry, 'ExpireTrigger');
+    for (const timers of [ended, dead, writers]) await this.runChores(draft, timers, 'ForgetRow');
   }
 
-  private async runChores(
-    draft: FrameDraft,
-    timers: Timers,
-    type: Chore['type'],
-    room: number,
-  ): Promise<void> {
-    const count = Math.min(room, this.context.settings.batching.frameCommands);
-    const entries = timers.take(draft.when.now, count);
+  private async sweepIfNeeded(timers: Timers): Promise<void> {
+    const { clockCheck, settings, store } = this.context;
+    const now = clockCheck.now();
+    if (!timers.needsSweep(now)) return;
+    await this.replica.flush();
+    await timers.sweep(store, now, settings.batching.pageRows);
+  }
+
+  private async runChores(draft: FrameDraft, timers: Timers, type: Chore['type']): Promise<void> {
+    const entries = timers.take(draft.when.now, this.context.settings.batching.frameCommands);
     if (entries.length === 0) return;
     const done = await draft.run(entries.map(({ key }) => ({ type, key })));
     timers.putBack(entries.slice(done));

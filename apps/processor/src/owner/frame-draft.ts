@@ -10,8 +10,8 @@ import {
 import { eventFormat, FULL_FRAME_BYTES } from '@tocsin/journal';
 import type { RowCache } from '../replica/row-cache';
 
-/** Told of each change, with the encoded size of the event that made it. */
-export type ChangeListener = (change: Change, eventBytes: number) => void;
+/** Told of each change, with the event that made it and that event's encoded size. */
+export type ChangeListener = (change: Change, event: Event, eventBytes: number) => void;
 
 /**
  * The next frame, as it is decided. Its events change the rows at once, so that each command sees
@@ -55,7 +55,7 @@ export class FrameDraft {
     this.events.add(event);
     for (const change of evolve(this.rows, event, this.when.now)) {
       this.rows.set(change.key, change.row);
-      this.onChange(change, this.events.bytes - bytesBefore);
+      this.onChange(change, event, this.events.bytes - bytesBefore);
     }
   }
 }

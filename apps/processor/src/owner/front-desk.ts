@@ -1,4 +1,4 @@
-import type { Answer, Question } from '@tocsin/cluster';
+import type { Enquiry, Findings } from '@tocsin/cluster';
 import { lookUp, type Verdict } from '@tocsin/domain';
 import { ifAvailable } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
@@ -10,9 +10,9 @@ const VERDICTS_KEPT = 10_000;
 const MAX_WAITING_QUESTIONS = 5000;
 
 interface WaitingQuestion {
-  readonly question: Question;
+  readonly question: Enquiry;
   readonly inboxOffset: number;
-  readonly reply: (answer: Answer | undefined) => void;
+  readonly reply: (answer: Findings | undefined) => void;
 }
 
 /** Holds the API's questions until the owner has read enough of the inbox to answer them. */
@@ -28,7 +28,7 @@ export class FrontDesk {
     private readonly onQuestion: () => void,
   ) {}
 
-  async ask(question: Question): Promise<Answer | undefined> {
+  async ask(question: Enquiry): Promise<Findings | undefined> {
     const { inbox, log } = this.context;
     // A read must see every write that was acknowledged before it, through whichever API instance.
     const end = question.lookUps.length > 0 ? await ifAvailable(log.endOffset(inbox)) : 0;
@@ -69,9 +69,9 @@ export class FrontDesk {
     for (const { reply } of this.waiting.splice(0)) reply(undefined);
   }
 
-  private async answer({ writerId, sequences, lookUps }: Question): Promise<Answer> {
+  private async answer({ writerId, sequences, lookUps }: Enquiry): Promise<Findings> {
     const { rows, checkpoint } = this.replica;
-    const found: Answer['found'][number][] = [];
+    const found: Findings['found'][number][] = [];
     await rows.each(
       lookUps,
       ({ caller, triggerId }) => lookUp(rows, caller, triggerId),
@@ -81,6 +81,6 @@ export class FrontDesk {
       const key = `${writerId}:${sequence}`;
       return this.verdicts.get(key) ?? this.olderVerdicts.get(key) ?? null;
     });
-    return { epoch: checkpoint.fence.epoch, verdicts, found };
+    return { type: 'Findings', epoch: checkpoint.fence.epoch, verdicts, found };
   }
 }

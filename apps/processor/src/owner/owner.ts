@@ -1,5 +1,10 @@
+import type { Answer, Question } from '@tocsin/cluster';
 import { Doorbell } from '@tocsin/system';
+import type { Firing } from '../firing';
+import { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
+import { QueueGate } from '../queues/queue-gate';
+import { QueueHomes } from '../queues/queue-homes';
 import type { Replica } from '../replica/replica';
 import { Agendas } from './agendas';
 import { FrameDraft } from './frame-draft';
@@ -16,29 +21,49 @@ import { keepTrimming } from './trimming';
  * rows, so between two frames they are exactly what the journal says.
  */
 export class Owner {
-  readonly desk: FrontDesk;
   private readonly bell = new Doorbell();
+  private readonly desk: FrontDesk;
   private readonly writer: JournalWriter;
   private readonly intake: InboxIntake;
   private readonly watch: LogWatch;
+  private readonly gate: QueueGate;
+  private readonly homes: QueueHomes;
+  private readonly lanes: Lanes;
   private readonly agendas: Agendas;
   private readonly snapshotter: Snapshotter;
   private readonly reconciler: Reconciler;
+  private isReviewDue = false;
 
   constructor(
     private readonly context: PartitionContext,
     private readonly replica: Replica,
+    private readonly firing: Firing,
     confirmTenure: () => Promise<boolean>,
   ) {
     const { ring } = this.bell;
     this.desk = new FrontDesk(context, replica, ring);
     this.writer = new JournalWriter(context, replica);
     this.intake = new InboxIntake(context, replica.checkpoint.inbox, ring);
-    this.watch = new LogWatch(context, ring);
-    this.agendas = new Agendas(context, replica);
+    this.watch = new LogWatch(context, this.askForReview);
+    this.gate = new QueueGate(context, firing, ring);
+    this.homes = new QueueHomes(context, firing, () => this.certainEpoch);
+    this.lanes = new Lanes(context, replica, firing, this.gate.hear);
+    this.agendas = new Agendas(context, replica, this.lanes);
     this.snapshotter = new Snapshotter(context, replica, this.writer, confirmTenure);
     this.reconciler = new Reconciler(context, replica, this.agendas);
     context.signal.addEventListener('abort', ring);
+  }
+
+  async answer(question: Question): Promise<Answer | undefined> {
+    switch (question.type) {
+      case 'Enquiry':
+        return this.desk.ask(question);
+      case 'Offer':
+        return this.gate.ask(question);
+      case 'Nudge':
+        this.homes.nudge(question);
+        return { type: 'Noted' };
+    }
   }
 
   /**
@@ -47,26 +72,37 @@ export class Owner {
    */
   async run(): Promise<never> {
     const { clock, signal } = this.context;
+    const unsubscribe = this.firing.policies.subscribe(this.askForReview);
     this.inBackground(this.watch.run());
     this.inBackground(keepTrimming(this.context, this.replica));
     try {
       await this.agendas.load();
       for (;;) {
         signal.throwIfAborted();
-        await this.writer.expectNoClaimBefore(this.watch.journalEnd);
-        await this.agendas.sweep();
-        await this.writeFrame();
-        await this.desk.serve(this.intake.position.offset);
-        await this.replica.flushIfDue();
-        await this.snapshotter.step();
-        await this.reconciler.step();
+        await this.turn();
         const { idleMs } = this;
         if (idleMs > 0) await this.bell.wait(clock, idleMs);
       }
     } finally {
-      this.desk.close();
-      this.intake.close();
+      unsubscribe();
+      for (const part of [this.desk, this.gate, this.intake, this.lanes]) part.close();
     }
+  }
+
+  private async turn(): Promise<void> {
+    await this.writer.expectNoClaimBefore(this.watch.journalEnd);
+    await this.agendas.sweep();
+    if (this.isReviewDue) this.lanes.review();
+    this.isReviewDue = false;
+
+    await this.writeFrame();
+
+    await this.desk.serve(this.intake.position.offset);
+    await this.lanes.book.refill();
+    this.gate.report(this.lanes, this.mayFire);
+    await this.replica.flushIfDue();
+    await this.snapshotter.step();
+    await this.reconciler.step();
   }
 
   private async writeFrame(): Promise<void> {
@@ -79,11 +115,14 @@ export class Owner {
 
     const verdicts = await this.intake.fill(draft);
     const { position } = this.intake;
-    if (isClockTrusted && this.watch.hasCaughtUp(position.offset)) {
+    const mayFire = isClockTrusted && this.mayFire;
+    await this.gate.accept(this.lanes, mayFire ? draft : undefined);
+    if (mayFire) {
       // The dispatcher's clock and ours may be off in opposite directions.
       const endedBy = this.watch.readThrough(position.offset) - 2 * clockCheck.maxSkewMs;
       await this.agendas.expireLeases(draft, endedBy);
-      await this.agendas.fireAndForget(draft);
+      await this.lanes.fireInTurns(draft);
+      await this.agendas.expireAndForget(draft);
     }
     if (draft.events.count === 0 && !this.writer.isOvershadowed) return;
 
@@ -91,14 +130,29 @@ export class Owner {
     this.desk.post(verdicts);
   }
 
+  private get mayFire(): boolean {
+    return this.context.clockCheck.trusted && this.watch.hasCaughtUp(this.intake.position.offset);
+  }
+
+  /** Out of touch with the log, an owner may have been deposed long ago. */
+  private get certainEpoch(): number | undefined {
+    const isInTouch = this.watch.hasCaughtUp(this.intake.position.offset);
+    return isInTouch ? this.replica.checkpoint.fence.epoch : undefined;
+  }
+
   private get idleMs(): number {
-    if (this.intake.hasInputs || this.snapshotter.isUnderWay) return 0;
-    const { clock, clockCheck } = this.context;
-    const now = clock.now();
-    const mayFire = clockCheck.trusted && this.watch.hasCaughtUp(this.intake.position.offset);
+    const { intake, lanes, mayFire } = this;
+    if (intake.hasInputs || this.snapshotter.isUnderWay || lanes.book.needsRefill) return 0;
+    if (mayFire && lanes.haveWork) return 0;
+    const now = this.context.clock.now();
     const choreInMs = mayFire ? this.agendas.wakeAt(now) - now : Infinity;
     return Math.min(choreInMs, this.replica.flushInMs, this.reconciler.dueInMs);
   }
+
+  private readonly askForReview = (): void => {
+    this.isReviewDue = true;
+    this.bell.ring();
+  };
 
   private inBackground(task: Promise<void>): void {
     task.catch((error: unknown) => {

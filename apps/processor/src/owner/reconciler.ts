@@ -1,4 +1,4 @@
-import { agendaEntryOf } from '@tocsin/domain';
+import { agendaEntriesOf } from '@tocsin/domain';
 import { FULL_FRAME_BYTES, rowCodec } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
@@ -32,9 +32,7 @@ export class Reconciler {
     await this.replica.flush();
     const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
     const page = await store.rowsAfter(this.lastKey, limit);
-    const entries = page.flatMap(
-      ({ key, value }) => agendaEntryOf(rowCodec.decode(value), key) ?? [],
-    );
+    const entries = page.flatMap(({ key, value }) => agendaEntriesOf(rowCodec.decode(value), key));
 
     const unindexed = new Set(await store.restoreEntries(entries));
     const now = clock.now();

@@ -1,4 +1,4 @@
-import type { AgendaEntry, AgendaName } from '@tocsin/domain';
+import { type AgendaEntry, type AgendaName, compareEntries, entryOn } from '@tocsin/domain';
 import type { PartitionStore } from '@tocsin/store';
 import { TimingWheel } from '@tocsin/timing-wheel';
 
@@ -28,7 +28,7 @@ export class Timers {
     now: number,
   ) {
     this.wheel = new TimingWheel(now, options.tickMs);
-    this.cursor = { agenda: options.agenda, at: 0, key: '' };
+    this.cursor = entryOn(options.agenda);
   }
 
   get size(): number {
@@ -42,7 +42,7 @@ export class Timers {
 
   /** Hears of a new entry. One beyond the cursor is left for a sweep to find. */
   note(entry: AgendaEntry): void {
-    if (compare(entry, this.cursor) > 0) return;
+    if (compareEntries(entry, this.cursor) > 0) return;
     this.arm(entry);
     if (this.size > this.options.capacity) this.dropFarthest();
   }
@@ -52,6 +52,11 @@ export class Timers {
     return this.size <= capacity / 2 && this.cursor.at + delayMs < now + HORIZON_MS / 2;
   }
 
+  /** Whether entries that are ready may still lie beyond the cursor. */
+  isBehind(now: number): boolean {
+    return this.cursor.at + this.options.delayMs <= now;
+  }
+
   /** Moves the cursor forward by a page. The store must have every change so far. */
   async sweep(store: PartitionStore, now: number, pageRows: number): Promise<void> {
     const { agenda, capacity, delayMs } = this.options;
@@ -59,7 +64,7 @@ export class Timers {
     const room = Math.min(pageRows, capacity - this.size);
     const entries = await store.agenda(this.cursor, horizon, room);
     for (const entry of entries) this.arm(entry);
-    this.cursor = entries[room - 1] ?? { agenda, at: horizon, key: '' };
+    this.cursor = entries[room - 1] ?? entryOn(agenda, horizon);
   }
 
   take(now: number, count: number): AgendaEntry[] {
@@ -81,7 +86,7 @@ export class Timers {
     this.advance(now);
     const { delayMs, tickMs } = this.options;
     const isOverdue = entry.at + delayMs + tickMs <= now;
-    return isOverdue && this.ready.length === 0 && compare(entry, this.cursor) <= 0;
+    return isOverdue && this.ready.length === 0 && compareEntries(entry, this.cursor) <= 0;
   }
 
   private arm(entry: AgendaEntry): void {
@@ -94,15 +99,11 @@ export class Timers {
 
   /** Drops many at once, so that the sorting is paid for by many inserts. */
   private dropFarthest(): void {
-    const all = this.ready.concat(this.wheel.drain()).sort(compare);
+    const all = this.ready.concat(this.wheel.drain()).sort(compareEntries);
     const kept = all.slice(0, Math.ceil(this.options.capacity * KEPT_AFTER_OVERFLOW));
     this.ready = [];
     for (const entry of kept) this.arm(entry);
     const farthest = kept.at(-1);
-    if (farthest && compare(farthest, this.cursor) < 0) this.cursor = farthest;
+    if (farthest && compareEntries(farthest, this.cursor) < 0) this.cursor = farthest;
   }
-}
-
-function compare(a: AgendaEntry, b: AgendaEntry): number {
-  return a.at - b.at || (a.key < b.key ? -1 : Number(a.key > b.key));
 }

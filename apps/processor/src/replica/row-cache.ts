@@ -85,7 +85,7 @@ export class RowCache implements State {
     const kept = new Map<string, Slot>();
     for (const slot of this.slots.values()) {
       slot.dirty = false;
-      if (slot.footprint?.entry?.agenda === 'leased') kept.set(slot.key, slot);
+      if (slot.footprint?.entries[0]?.agenda === 'leased') kept.set(slot.key, slot);
     }
     this.slots = kept;
     this.keptAtFlush = kept.size;

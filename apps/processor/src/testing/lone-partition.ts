@@ -19,7 +19,7 @@ const SETTINGS: ProcessorSettings = {
   snapshotMinBytes: 1,
   maxInFlight: 100,
   maxTimers: 100,
-  batching: { frameCommands: 5, pageRows: 2, cachedRows: 4 },
+  batching: { frameCommands: 5, pageRows: 2, cachedRows: 4, lanesPerCaller: 4 },
 };
 
 export interface Copy {

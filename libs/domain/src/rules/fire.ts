@@ -1,4 +1,5 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { isPastExpiry } from '../rows';
 import { type State, triggerAt } from '../state';
 
 /**
@@ -11,8 +12,12 @@ export const START_WINDOW_MS = 10_000;
 export function fire(state: State, triggerId: string, { now }: Circumstances): Decision {
   const trigger = triggerAt(state, triggerId);
   if (trigger?.status !== 'pending' || trigger.statusAt > now) return NOTHING;
+  if (isPastExpiry(trigger, now)) {
+    return { events: [{ type: 'TriggerExpired', triggerId, failure: null }] };
+  }
 
-  const { caller, fireAt, delivery } = trigger.registration;
+  const { caller, fireAt, expiresAt, delivery } = trigger.registration;
+  const startBy = Math.min(now + START_WINDOW_MS, expiresAt ?? Infinity);
   return {
     events: [
       {
@@ -22,7 +27,7 @@ export function fire(state: State, triggerId: string, { now }: Circumstances): D
         attempt: trigger.attempts + 1,
         fireAt,
         dueAt: trigger.statusAt,
-        lease: { number: trigger.leases + 1, until: now + START_WINDOW_MS + delivery.timeoutMs },
+        lease: { number: trigger.leases + 1, until: startBy + delivery.timeoutMs },
         delivery,
       },
     ],

@@ -1,4 +1,4 @@
-import { agendaEntryOf, retentionMsOf } from '../agenda';
+import { agendaEntriesOf, retentionMsOf } from '../agenda';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import type { Event } from '../events';
 import { keyOf, reservationFor } from '../rows';
@@ -6,7 +6,7 @@ import { holderOf, type State } from '../state';
 
 export function forget(state: State, key: string, { now, retention }: Circumstances): Decision {
   const row = state.get(key);
-  const entry = row && agendaEntryOf(row, key);
+  const entry = row && agendaEntriesOf(row, key)[0];
   if (!entry || entry.at + retentionMsOf(entry.agenda, retention) > now) return NOTHING;
 
   // An alias may be the only id that its caller knows, so it lasts as long as its trigger.

@@ -1,10 +1,8 @@
 import type { RecordAttempt } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
-import { hasEnded, holdsLease, type Trigger, withFailure } from '../rows';
+import { hasEnded, holdsLease, isPastExpiry, type Trigger, withFailure } from '../rows';
 import { type State, triggerAt } from '../state';
-
-/** The receiver says that it will never want this. */
-const GONE = 410;
+import { GONE } from '../trigger';
 
 export function recordAttempt(state: State, command: RecordAttempt, when: Circumstances): Decision {
   const { triggerId, result } = command;
@@ -29,6 +27,9 @@ export function recordAttempt(state: State, command: RecordAttempt, when: Circum
 
   const waitMs = Math.max(backoffMs(trigger, when.random()), command.retryAfterMs ?? 0);
   const nextAttemptAt = Math.ceil(result.startedAt + result.durationMs + waitMs);
+  if (isPastExpiry(trigger, nextAttemptAt)) {
+    return { events: [{ type: 'TriggerExpired', triggerId, failure: result }] };
+  }
   return { events: [{ type: 'TriggerRetried', triggerId, failure: result, nextAttemptAt }] };
 }
 

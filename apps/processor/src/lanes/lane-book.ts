@@ -1,0 +1,186 @@
+import { type AgendaEntry, compareEntries, parseLane } from '@tocsin/domain';
+import type { Firing } from '../firing';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import { type Backlog, placeBefore } from './backlog';
+import { type CallerLanes, Lane } from './lane';
+
+/** An idle lane remembers its window, and keeps its breaker, for this long. */
+const KEEP_IDLE_MS = 15 * 60 * 1000;
+const SMALLEST_FIRST_WINDOW = 4;
+/** What a backlog may hold in memory even when all of them together hold too much. */
+const SMALLEST_BACKLOG = 16;
+
+/** A partition's lanes and the due triggers in them, within a bounded amount of memory. */
+export class LaneBook {
+  private readonly lanes = new Map<string, Lane>();
+  private readonly callers = new Map<string, CallerLanes>();
+  private readonly hungry = new Map<Backlog, Lane>();
+  /** For a caller with too many lanes: where on the due agenda the triggers without one begin. */
+  private readonly overflows = new Map<string, AgendaEntry>();
+  private held = 0;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+    private readonly firing: Firing,
+    private readonly onWaiting: (lane: Lane) => void,
+  ) {}
+
+  get all(): Iterable<Lane> {
+    return this.lanes.values();
+  }
+
+  get needsRefill(): boolean {
+    return (
+      this.hungry.size > 0 || [...this.overflows.keys()].some((caller) => this.isRoomy(caller))
+    );
+  }
+
+  lanesOf(caller: string, queue: string): Lane[] {
+    const lanes = this.callers.get(caller)?.lanes.values() ?? [];
+    return [...lanes].filter(({ name }) => name.queue === queue);
+  }
+
+  /** Takes a trigger that has come due. */
+  admit(entry: AgendaEntry): void {
+    const lane = this.lanes.get(entry.lane) ?? this.openWithinLimit(entry);
+    if (!lane) return;
+    const backlog = lane.backlogOf(entry.priority);
+    const before = backlog.entries.length;
+    backlog.add(entry, this.backlogCapacity);
+    this.held += backlog.entries.length - before;
+    if (backlog.needsRefill) this.hungry.set(backlog, lane);
+    this.onWaiting(lane);
+  }
+
+  /** Takes the first entry of one of a lane's backlogs. */
+  shift(lane: Lane, backlog: Backlog): void {
+    backlog.entries.shift();
+    this.held--;
+    if (backlog.needsRefill) this.hungry.set(backlog, lane);
+  }
+
+  putBack(lane: Lane, entry: AgendaEntry): void {
+    lane.backlogOf(entry.priority).entries.unshift(entry);
+    this.held++;
+  }
+
+  /** A lease always has its lane, since there is a cap on leases. */
+  laneOf(entry: AgendaEntry): Lane {
+    return this.lanes.get(entry.lane) ?? this.open(entry.lane);
+  }
+
+  covers(entry: AgendaEntry): boolean {
+    const overflow = this.overflows.get(parseLane(entry.lane).caller);
+    if (overflow && compareEntries(entry, overflow) > 0) return true;
+    return this.lanes.get(entry.lane)?.backlogOf(entry.priority).covers(entry) ?? false;
+  }
+
+  /** Reads from the store what memory has room for again. Call it only between frames. */
+  async refill(): Promise<void> {
+    if (!this.needsRefill) return;
+    await this.replica.flush();
+    for (const [caller, after] of [...this.overflows]) {
+      if (this.isRoomy(caller)) await this.findOverflow(caller, after);
+    }
+    const count = this.backlogCapacity;
+    const share = Math.max(Math.min(count, SMALLEST_BACKLOG), Math.floor(count / this.hungry.size));
+    const refills = [...this.hungry].map(async ([backlog, lane]) => {
+      if (!backlog.needsRefill) return;
+      await backlog.refill(this.context.store, share);
+      this.held += backlog.entries.length;
+      this.onWaiting(lane);
+    });
+    this.hungry.clear();
+    await Promise.all(refills);
+  }
+
+  /** Drops a lane that has nothing to do, if it has been idle for long or its caller has many. */
+  dropIfIdle(lane: Lane, monotonicNow: number): void {
+    if (lane.inFlight > 0 || lane.isWaiting) lane.usedAt = monotonicNow;
+    else if (monotonicNow - lane.usedAt > KEEP_IDLE_MS || !this.isRoomy(lane.name.caller))
+      this.drop(lane);
+  }
+
+  close(): void {
+    for (const lane of this.lanes.values()) this.drop(lane);
+  }
+
+  private get backlogCapacity(): number {
+    const { batching, maxTimers } = this.context.settings;
+    return this.held < maxTimers
+      ? batching.pageRows
+      : Math.min(batching.pageRows, SMALLEST_BACKLOG);
+  }
+
+  /** Half of the limit, so that each search for a caller's overflow has room for many finds. */
+  private isRoomy(caller: string): boolean {
+    return this.laneCountOf(caller) <= this.context.settings.batching.lanesPerCaller / 2;
+  }
+
+  private laneCountOf(caller: string): number {
+    return this.callers.get(caller)?.lanes.size ?? 0;
+  }
+
+  private openWithinLimit(entry: AgendaEntry): Lane | undefined {
+    const { caller } = parseLane(entry.lane);
+    if (this.laneCountOf(caller) < this.context.settings.batching.lanesPerCaller) {
+      return this.open(entry.lane);
+    }
+    const overflow = this.overflows.get(caller);
+    if (!overflow || compareEntries(entry, overflow) <= 0) {
+      this.overflows.set(caller, placeBefore(entry, 'due'));
+    }
+    return undefined;
+  }
+
+  /** Goes on a page along the due agenda, and gives the caller's triggers there their lanes. */
+  private async findOverflow(caller: string, after: AgendaEntry): Promise<void> {
+    const { clockCheck, settings, store } = this.context;
+    const { pageRows } = settings.batching;
+    // The margin covers triggers that were admitted before the clock stepped back.
+    const page = await store.agenda(
+      after,
+      clockCheck.now() + 2 * clockCheck.maxSkewMs + 1,
+      pageRows,
+    );
+    const last = page[pageRows - 1];
+    if (last) this.overflows.set(caller, last);
+    else this.overflows.delete(caller);
+
+    for (const entry of page.filter(({ lane }) => lane.startsWith(`${caller} `))) {
+      if (!this.lanes.get(entry.lane)?.backlogOf(entry.priority).covers(entry)) this.admit(entry);
+    }
+  }
+
+  private open(key: string): Lane {
+    const { clock, topics } = this.context;
+    const { breakers, policies } = this.firing;
+    const name = parseLane(key);
+    const caller: CallerLanes = this.callers.get(name.caller) ?? {
+      lanes: new Map(),
+      turns: [],
+      load: 0,
+    };
+    // The partitions together start with enough to fill one dispatcher's bulkhead.
+    const calls = policies.caller(name.caller)?.maxConcurrentCalls ?? 0;
+    const firstWindow = Math.max(SMALLEST_FIRST_WINDOW, Math.ceil(calls / topics.partitionCount));
+
+    const lane = new Lane(key, name, caller, breakers.acquire(name), firstWindow);
+    lane.usedAt = clock.monotonic();
+    this.callers.set(name.caller, caller);
+    caller.lanes.set(key, lane);
+    this.lanes.set(key, lane);
+    return lane;
+  }
+
+  private drop(lane: Lane): void {
+    const { caller, key, name } = lane;
+    if (this.lanes.get(key) !== lane) return;
+    this.lanes.delete(key);
+    caller.lanes.delete(key);
+    if (caller.lanes.size === 0) this.callers.delete(name.caller);
+    this.firing.breakers.release(name);
+  }
+}

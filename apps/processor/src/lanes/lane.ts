@@ -1,0 +1,97 @@
+import { type AgendaEntry, type AttemptResult, type LaneName, MAX_PRIORITY } from '@tocsin/domain';
+import { Backlog } from './backlog';
+import type { Breaker } from './breaker';
+
+/** An attempt that starts later than this after it was issued has queued in its dispatcher. */
+const PROMPT_START_MS = 2000;
+
+/** One caller's lanes in one partition. */
+export interface CallerLanes {
+  readonly lanes: Map<string, Lane>;
+  /** Lanes that may have something to fire, in the order of their turns. */
+  readonly turns: Lane[];
+  load: number;
+}
+
+/**
+ * The due triggers of one caller, queue and destination, and the window through which they leave.
+ *
+ * The window finds the destination's pace. It widens by one for each success that started promptly,
+ * and narrows by one for each attempt that had to queue in the dispatcher or came back untried.
+ * So whatever cannot be sent soon waits here, where it costs nothing and can be cancelled.
+ */
+export class Lane {
+  /** The weight of its open leases, and their number. */
+  load = 0;
+  inFlight = 0;
+  isInTurn = false;
+  /** When it last had a trigger or a lease, by the monotonic clock. */
+  usedAt = 0;
+  private window: number;
+  private peakLoad = 0;
+  /** Highest priority first. */
+  private readonly backlogs: (Backlog | undefined)[] = [];
+
+  constructor(
+    readonly key: string,
+    readonly name: LaneName,
+    readonly caller: CallerLanes,
+    readonly breaker: Breaker,
+    private readonly firstWindow: number,
+  ) {
+    this.window = firstWindow;
+  }
+
+  get isWaiting(): boolean {
+    return this.front !== undefined;
+  }
+
+  /** The backlog that the next trigger must come from. */
+  get front(): Backlog | undefined {
+    return this.backlogs.find((backlog) => backlog && !backlog.isEmpty);
+  }
+
+  /** How many more attempts its window and its breaker let start. */
+  room(monotonicNow: number): number {
+    return Math.max(0, Math.min(this.window - this.load, this.breaker.allowance(monotonicNow)));
+  }
+
+  backlogOf(priority: number): Backlog {
+    return (this.backlogs[MAX_PRIORITY - priority] ??= new Backlog());
+  }
+
+  everyBacklog(): Backlog[] {
+    return this.backlogs.filter((backlog) => backlog !== undefined);
+  }
+
+  /** The entries that would leave next, as far as that is known without the store. */
+  peek(count: number): AgendaEntry[] {
+    const entries: AgendaEntry[] = [];
+    for (const backlog of this.everyBacklog()) {
+      entries.push(...backlog.entries.slice(0, count - entries.length));
+      if (backlog.hasSpilled) break;
+    }
+    return entries;
+  }
+
+  /** Learns from the end of a lease. `issuedAt` is unknown for a lease of an earlier owner. */
+  adapt(result: AttemptResult | undefined, issuedAt: number | undefined): void {
+    if (issuedAt === undefined) return;
+    if (!result || result.startedAt - issuedAt > PROMPT_START_MS) {
+      this.window = Math.max(1, this.window - 1);
+    } else if (this.window < this.firstWindow || (result.error === null && this.isHeldBack)) {
+      this.window++;
+    }
+  }
+
+  /** A window that is not being filled has not been shown to be too narrow. */
+  private get isHeldBack(): boolean {
+    return this.window < 2 * this.peakLoad;
+  }
+
+  carry(weight: number): void {
+    this.load += weight;
+    this.caller.load += weight;
+    this.peakLoad = Math.max(this.peakLoad, this.load);
+  }
+}

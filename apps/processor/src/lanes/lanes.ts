@@ -1,0 +1,179 @@
+import {
+  type AgendaEntry,
+  type AttemptResult,
+  BREAKER_PATIENCE_MS,
+  type Chore,
+  type LaneName,
+} from '@tocsin/domain';
+import type { Firing } from '../firing';
+import type { FrameDraft } from '../owner/frame-draft';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import type { CallerLanes, Lane } from './lane';
+import { LaneBook } from './lane-book';
+import { Leases } from './leases';
+
+/** A due trigger, and the lane that it waits in. */
+export interface Waiting {
+  readonly lane: Lane;
+  readonly entry: AgendaEntry;
+}
+
+interface Pick extends Waiting {
+  readonly type: Chore['type'];
+}
+
+/**
+ * Decides whose turn it is. Callers take turns, and so do the lanes of each, one trigger at a time.
+ * A lane that cannot fire drops out of the turns until a lease of its own ends, or `review`.
+ */
+export class Lanes {
+  readonly book: LaneBook;
+  readonly leases: Leases;
+  private readonly turns: CallerLanes[] = [];
+
+  /** A queue with a rate or a concurrency takes no turns. `onQueueNews` hears of it instead. */
+  constructor(
+    private readonly context: PartitionContext,
+    replica: Replica,
+    private readonly firing: Firing,
+    private readonly onQueueNews: (name: LaneName) => void,
+  ) {
+    this.book = new LaneBook(context, replica, firing, (lane) => this.wake(lane));
+    this.leases = new Leases(context, firing);
+  }
+
+  get haveWork(): boolean {
+    return this.turns.some((caller) => this.leases.haveRoomForCaller(caller));
+  }
+
+  endLease(key: string, result: AttemptResult | undefined): void {
+    const lane = this.leases.end(key, result);
+    if (!lane) return;
+    if (this.isLimited(lane)) this.onQueueNews(lane.name);
+    else if (lane.isWaiting) this.wake(lane);
+    lane.usedAt = this.context.clock.monotonic();
+    this.book.dropIfIdle(lane, lane.usedAt);
+  }
+
+  /** Gives every lane another chance, since breakers and queues change without telling them. */
+  review(): void {
+    const now = this.context.clock.monotonic();
+    for (const lane of this.book.all) {
+      if (lane.isWaiting) this.wake(lane);
+      this.book.dropIfIdle(lane, now);
+    }
+  }
+
+  async fireInTurns(draft: FrameDraft): Promise<void> {
+    const { turns } = this;
+    const picks: Pick[] = [];
+    const limit = draft.isFull ? 0 : this.context.settings.batching.frameCommands;
+    for (let refusals = 0; picks.length < limit && refusals < turns.length;) {
+      const caller = turns.shift();
+      if (!caller) break;
+      const pick = this.leases.haveRoomForCaller(caller) && this.pickFrom(caller, draft.when.now);
+      if (pick) picks.push(pick);
+      if (caller.turns.length > 0) {
+        turns.push(caller);
+        refusals = pick ? 0 : refusals + 1;
+      }
+    }
+    await this.run(draft, picks);
+  }
+
+  /** Fires from the lanes of these triggers, as far as there is room, and returns how many fired. */
+  fireChosen(draft: FrameDraft, chosen: readonly Waiting[]): Promise<number> {
+    return this.run(
+      draft,
+      chosen.flatMap(({ lane }) => this.pickToFire(lane, draft.when.now) ?? []),
+    );
+  }
+
+  close(): void {
+    this.leases.close();
+    this.book.close();
+  }
+
+  private wake(lane: Lane): void {
+    if (lane.isInTurn) return;
+    if (this.isLimited(lane)) {
+      this.onQueueNews(lane.name);
+      if (!this.isHopeless(lane)) return;
+    }
+    lane.isInTurn = true;
+    if (lane.caller.turns.push(lane) === 1) this.turns.push(lane.caller);
+  }
+
+  private isLimited({ name }: Lane): boolean {
+    const { concurrency, ratePerSecond } = this.firing.policies.queue(name.caller, name.queue);
+    return concurrency !== null || ratePerSecond !== null;
+  }
+
+  private isHopeless({ breaker: { openSince } }: Lane): boolean {
+    return (
+      openSince !== undefined && this.context.clock.monotonic() - openSince >= BREAKER_PATIENCE_MS
+    );
+  }
+
+  private pickFrom({ turns }: CallerLanes, now: number): Pick | undefined {
+    for (let lane = turns.shift(); lane; lane = turns.shift()) {
+      const pick =
+        (this.isLimited(lane) ? undefined : this.pickToFire(lane, now)) ??
+        this.pickToAbandon(lane, now);
+      lane.isInTurn = pick !== undefined;
+      if (!pick) continue;
+      turns.push(lane);
+      return pick;
+    }
+    return undefined;
+  }
+
+  private pickToFire(lane: Lane, now: number): Pick | undefined {
+    const { breaker, front } = lane;
+    const entry = front?.entries[0];
+    const monotonicNow = this.context.clock.monotonic();
+    // An entry can lie ahead again after the clock has stepped back.
+    if (!front || !entry || entry.at > now || this.isPaused(lane)) return undefined;
+    if (lane.room(monotonicNow) === 0 || !this.leases.haveRoomFor(lane)) return undefined;
+
+    breaker.starting(entry.key, monotonicNow);
+    this.leases.hold(lane, 1);
+    this.book.shift(lane, front);
+    return { type: 'FireTrigger', lane, entry };
+  }
+
+  /** A trigger in a paused queue is not waiting for the breaker. */
+  private pickToAbandon(lane: Lane, now: number): Pick | undefined {
+    if (!this.isHopeless(lane) || this.isPaused(lane)) return undefined;
+    for (const backlog of lane.everyBacklog()) {
+      const entry = backlog.entries[0];
+      if (!entry || entry.at + BREAKER_PATIENCE_MS > now) continue;
+      this.book.shift(lane, backlog);
+      return { type: 'AbandonTrigger', lane, entry };
+    }
+    return undefined;
+  }
+
+  private isPaused({ name }: Lane): boolean {
+    return this.firing.policies.queue(name.caller, name.queue).paused;
+  }
+
+  private async run(draft: FrameDraft, picks: readonly Pick[]): Promise<number> {
+    if (picks.length === 0) return 0;
+    const firings = picks.filter(({ type }) => type === 'FireTrigger');
+    // The room was held only while picking. The leases that come of the picks take it for real.
+    for (const { lane } of firings) this.leases.hold(lane, -1);
+    const inFlightBefore = this.leases.count;
+
+    const done = await draft.run(picks.map(({ type, entry }) => ({ type, key: entry.key })));
+    for (const { lane, entry } of picks.slice(done).reverse()) this.book.putBack(lane, entry);
+    for (const { lane, entry } of firings) {
+      if (this.leases.has(entry.key)) continue;
+      // It was cancelled meanwhile, or did not fit in the frame, so its room is free again.
+      lane.breaker.withdraw(entry.key);
+      this.wake(lane);
+    }
+    return this.leases.count - inFlightBefore;
+  }
+}

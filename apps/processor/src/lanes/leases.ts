@@ -1,0 +1,108 @@
+import {
+  type AgendaEntry,
+  type AttemptResult,
+  DEFAULT_CALLER_SETTINGS,
+  GONE,
+} from '@tocsin/domain';
+import type { Firing } from '../firing';
+import type { PartitionContext } from '../partition-context';
+import type { CallerLanes, Lane } from './lane';
+
+/** A lease weighs one, and one more for each of these in its event. So one cap bounds count and bytes. */
+const BYTES_PER_WEIGHT = 16 * 1024;
+
+/** Of what is free, a caller may take up to 8/9 and a lane up to 2/3, so the next always finds room. */
+const CALLER_SHARE = 8;
+const LANE_SHARE = 2;
+
+interface OpenLease {
+  readonly lane: Lane;
+  readonly until: number;
+  readonly weight: number;
+  /** Unknown for a lease of an earlier owner. */
+  readonly issuedAt: number | undefined;
+}
+
+/** A partition's open leases: what room they leave, and what their ends teach lanes and breakers. */
+export class Leases {
+  private readonly open = new Map<string, OpenLease>();
+  private load = 0;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly firing: Firing,
+  ) {}
+
+  get count(): number {
+    return this.open.size;
+  }
+
+  has(key: string): boolean {
+    return this.open.has(key);
+  }
+
+  haveRoomForCaller({ load }: CallerLanes): boolean {
+    return load < CALLER_SHARE * this.free;
+  }
+
+  haveRoomFor(lane: Lane): boolean {
+    return this.haveRoomForCaller(lane.caller) && lane.load < LANE_SHARE * this.free;
+  }
+
+  /** Holds room, or with a negative weight gives it back. */
+  hold(lane: Lane, weight: number): void {
+    lane.carry(weight);
+    this.load += weight;
+  }
+
+  add(lane: Lane, { at, key }: AgendaEntry, issue?: { at: number; bytes: number }): void {
+    if (this.open.has(key)) return;
+    const weight = 1 + Math.floor((issue?.bytes ?? 0) / BYTES_PER_WEIGHT);
+    this.open.set(key, { lane, until: at, weight, issuedAt: issue?.at });
+    this.hold(lane, weight);
+    lane.inFlight++;
+  }
+
+  /** Returns the lane of the lease, if the trigger had one. */
+  end(key: string, result: AttemptResult | undefined): Lane | undefined {
+    const lease = this.open.get(key);
+    if (!lease) return undefined;
+    const { lane, weight, issuedAt } = lease;
+    this.open.delete(key);
+    this.hold(lane, -weight);
+    lane.inFlight--;
+    lane.adapt(result, issuedAt);
+    if (result) this.judge(lane, key, result);
+    else lane.breaker.withdraw(key);
+    return lane;
+  }
+
+  endedBy(moment: number): string[] {
+    const keys: string[] = [];
+    for (const [key, { until }] of this.open) if (until <= moment) keys.push(key);
+    return keys;
+  }
+
+  /** The results will go to the next owner, so no breaker may go on waiting for them. */
+  close(): void {
+    for (const [key, { lane }] of this.open) lane.breaker.withdraw(key);
+  }
+
+  private get free(): number {
+    return this.context.settings.maxInFlight - this.load;
+  }
+
+  private judge({ breaker, name }: Lane, key: string, result: AttemptResult): void {
+    const { clock, logger } = this.context;
+    const settings = (this.firing.policies.caller(name.caller) ?? DEFAULT_CALLER_SETTINGS).breaker;
+    // A receiver that turns down one trigger for good is working as it should.
+    const hasFailed = result.error !== null && result.statusCode !== GONE;
+    const before = breaker.openSince;
+    breaker.record(key, hasFailed, settings, clock.monotonic());
+    if (breaker.openSince === before) return;
+
+    const fields = { caller: name.caller, destination: name.destination };
+    if (hasFailed) logger.warn({ ...fields, lastError: result.error }, 'Circuit breaker opened');
+    else logger.info(fields, 'Circuit breaker closed');
+  }
+}

@@ -1,0 +1,165 @@
+import type { QueueReport } from '@tocsin/cluster';
+import type { QueueSettings } from '@tocsin/domain';
+import { Doorbell, sleep, within } from '@tocsin/system';
+import type { Firing } from '../firing';
+import type { PartitionContext } from '../partition-context';
+import { TokenBucket } from './token-bucket';
+
+/** A round waits this long for a partition, and then goes on without it. */
+const ROUND_WAIT_MS = 250;
+const BETWEEN_ROUNDS_MS = 5;
+/** A partition with attempts in flight is asked this often, in case its nudge was lost. */
+const ASK_AGAIN_MS = 1000;
+const RETIRE_AFTER_MS = 10_000;
+
+/** What the home knows of one partition. */
+interface Member {
+  readonly partition: number;
+  /** An upper bound on its attempts in flight. */
+  inFlight: number;
+  /** Undefined from when a question leaves until its answer comes. */
+  report: QueueReport | undefined;
+  isBusy: boolean;
+  isSilent: boolean;
+  askAt: number;
+}
+
+/**
+ * Holds one queue to its rate and concurrency across the cluster. It lives in the owner of the
+ * queue's home partition, and stores nothing: a new home starts by asking every partition what it
+ * has in flight, which also shuts out the old home.
+ *
+ * It works in rounds. It asks the partitions that have news, and offers the permits that are free
+ * to those with the best triggers, so that priority holds across partitions too.
+ */
+export class QueueHome {
+  private readonly members: Member[];
+  private readonly bucket: TokenBucket;
+  private readonly bell = new Doorbell();
+  private neededAt: number;
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly firing: Firing,
+    private readonly name: { readonly caller: string; readonly queue: string },
+    private readonly currentEpoch: () => number | undefined,
+  ) {
+    this.neededAt = context.clock.monotonic();
+    this.bucket = new TokenBucket(this.neededAt);
+    this.members = context.topics.partitions.map((partition) => ({
+      partition,
+      inFlight: Infinity,
+      report: undefined,
+      isBusy: false,
+      isSilent: false,
+      askAt: -Infinity,
+    }));
+  }
+
+  nudge(partition: number): void {
+    const member = this.members[partition];
+    if (member) member.askAt = -Infinity;
+    this.neededAt = this.context.clock.monotonic();
+    this.bell.ring();
+  }
+
+  /** Resolves once the queue has been quiet for a while, or has no limits, or the owner is done. */
+  async run(): Promise<void> {
+    const { clock, signal } = this.context;
+    while (!signal.aborted && !this.isRetired) {
+      const epoch = this.currentEpoch();
+      let waitMs = ASK_AGAIN_MS;
+      if (this.settings.paused || epoch === undefined) {
+        for (const member of this.members) member.askAt = -Infinity;
+      } else {
+        const due = this.members.filter(
+          ({ askAt, isBusy }) => !isBusy && askAt <= clock.monotonic(),
+        );
+        await this.callAll(new Map(due.map((member) => [member, 0])), epoch);
+        await this.callAll(this.sharePermits(), epoch);
+        waitMs = Math.min(waitMs, this.nextPermitInMs);
+      }
+      await sleep(clock, BETWEEN_ROUNDS_MS);
+      if (waitMs > BETWEEN_ROUNDS_MS) await this.bell.wait(clock, waitMs - BETWEEN_ROUNDS_MS);
+    }
+  }
+
+  private get settings(): QueueSettings {
+    return this.firing.policies.queue(this.name.caller, this.name.queue);
+  }
+
+  /** A new home starts with a token, so this one stays until it has earned one. */
+  private get isRetired(): boolean {
+    const { concurrency, ratePerSecond } = this.settings;
+    if (concurrency === null && ratePerSecond === null) return true;
+    return this.context.clock.monotonic() - this.neededAt > RETIRE_AFTER_MS && this.tokens > 0;
+  }
+
+  private get tokens(): number {
+    const { ratePerSecond } = this.settings;
+    if (ratePerSecond === null) return Infinity;
+    return this.bucket.available(ratePerSecond, this.context.clock.monotonic());
+  }
+
+  private get slots(): number {
+    const { concurrency, paused } = this.settings;
+    if (paused) return 0;
+    if (concurrency === null) return Infinity;
+    return Math.max(0, concurrency - this.members.reduce((sum, { inFlight }) => sum + inFlight, 0));
+  }
+
+  private get nextPermitInMs(): number {
+    const isWanted = this.members.some(({ report }) => report?.waiting.length);
+    if (!isWanted || this.slots === 0) return Infinity;
+    return this.tokens > 0 ? 0 : this.bucket.nextInMs(this.settings.ratePerSecond ?? Infinity);
+  }
+
+  private sharePermits(): Map<Member, number> {
+    const shares = new Map<Member, number>();
+    const permits = Math.min(this.slots, this.tokens);
+    const best = this.members
+      .flatMap((member) =>
+        (member.report?.waiting.slice(0, permits) ?? []).map(([priority, dueAt]) => ({
+          member,
+          priority,
+          dueAt,
+        })),
+      )
+      .sort((a, b) => b.priority - a.priority || a.dueAt - b.dueAt)
+      .slice(0, permits);
+    for (const { member } of best) shares.set(member, (shares.get(member) ?? 0) + 1);
+    return shares;
+  }
+
+  private async callAll(shares: ReadonlyMap<Member, number>, epoch: number): Promise<void> {
+    const awaited: Promise<void>[] = [];
+    for (const [member, permits] of shares) {
+      const call = this.call(member, permits, epoch);
+      if (!member.isSilent) awaited.push(call);
+    }
+    if (awaited.length > 0) await within(this.context.clock, ROUND_WAIT_MS, Promise.all(awaited));
+  }
+
+  /** Permits that get no answer count as used. */
+  private async call(member: Member, permits: number, homeEpoch: number): Promise<void> {
+    const { clock, inbox } = this.context;
+    const { partition } = member;
+    const token = member.report?.token ?? '';
+    Object.assign(member, { report: undefined, isBusy: true, askAt: Infinity });
+    member.inFlight += permits;
+    this.bucket.spend(permits);
+
+    const offer = { ...this.name, partition, home: inbox.partition, homeEpoch, permits, token };
+    const answer = (await this.firing.owners.call({ type: 'Offer', ...offer }))?.answer;
+    const report = answer?.type === 'QueueReport' ? answer : undefined;
+    Object.assign(member, { report, isBusy: false, isSilent: !report });
+    if (report) {
+      member.inFlight = report.inFlight;
+      this.bucket.spend(-report.returned);
+    }
+    if (!report || report.inFlight > 0) {
+      member.askAt = Math.min(member.askAt, clock.monotonic() + ASK_AGAIN_MS);
+    }
+    this.bell.ring();
+  }
+}
