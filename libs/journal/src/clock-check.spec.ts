@@ -48,3 +48,11 @@ it('says so once when the clock goes wrong, and once when it is right again', as
   expect(logger.error.mock.calls.map(([{ skewMs }]) => Math.round(skewMs / 1000))).toEqual([-5]);
   expect(logger.info).toHaveBeenCalledTimes(1);
 });
+
+it("gives the log's time to decide by while its own is not to be trusted", async () => {
+  await append(500, 0);
+  expect(check.now()).toBe(clock.now());
+  const logTime = clock.now() + 500;
+  clock.step(-3_600_000);
+  expect(check.now()).toBe(logTime);
+});

@@ -38,6 +38,7 @@ const history = [
     fireAt: NOW,
     reason: 'idempotency_key_reused',
   },
+  { type: 'TriggerExpired', triggerId, failure: aResult(500) },
   { type: 'WriterAdvanced', writerId: 'w', sequence: 2 ** 40 },
   ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
 ];
@@ -110,10 +111,10 @@ it('keeps the schemas of stored format 1 as they are: a change needs a new versi
   const formats = [inboxFormat, claimFormat, eventFormat, pageFormat];
   expect(formats.map(({ header }) => header.toString('hex'))).toMatchInlineSnapshot(`
    [
-     "c301554114e29cc1edb7",
+     "c3018257cc7e3440bc0c",
      "c3010aaa71156099d4da",
-     "c3018af74c447d8f926d",
-     "c3010c09d22bff1c07a1",
+     "c3013a462f02e893524f",
+     "c30183f3f4dca25055d9",
    ]
   `);
 });

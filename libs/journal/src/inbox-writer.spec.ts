@@ -87,3 +87,11 @@ it('splits large inputs into frames that the log takes', async () => {
   }
   expect(appends.map(({ sequences }) => sequences)).toEqual([[0, 1], [2, 3], [4]]);
 });
+
+it('does not put an input in a frame whose time is nearly up', async () => {
+  writer.add(0, cancel);
+  await clock.advance(1);
+  const stale = writer.add(0, cancel);
+  await clock.advance(3900);
+  expect(writer.add(0, cancel).logged).not.toBe(stale.logged);
+});

@@ -1,6 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { entryOn } from '@tocsin/domain';
 import { fired, given, LEASE_END, NOW, registered, triggerId } from '@tocsin/domain/testing';
 import { rowCodec } from '@tocsin/journal';
 import { silentLogger } from '@tocsin/system';
@@ -10,12 +11,13 @@ import { RocksStore } from './rocks-store';
 import { MemoryStore } from './testing';
 
 const checkpoint = { offset: 9, liveBytes: 0 };
-const due = (key, fireAt) => ({
+const due = (key, fireAt, more = {}) => ({
   key,
-  row: given({ ...registered({ fireAt }), triggerId: key }).rows.get(key),
+  row: given({ ...registered({ fireAt, ...more }), triggerId: key }).rows.get(key),
   footprint: undefined,
 });
-const startOf = (agenda) => ({ agenda, at: 0, key: '' });
+const startOf = entryOn;
+const place = { lane: 'shop default https://shop.example', priority: 0 };
 
 describe.each([
   ['RocksDB', (directory) => RocksStore.open(directory, silentLogger)],
@@ -42,8 +44,18 @@ describe.each([
     expect(await keysOn(startOf('due'))).toEqual(['d', 'b', 'c', 'a']);
     expect(await keysOn(startOf('due'), NOW)).toEqual(['d']);
     expect(await store.agenda({ agenda: 'due', at: NOW, key: 'b' }, Infinity, 1)).toEqual([
-      { agenda: 'due', at: NOW, key: 'c' },
+      { agenda: 'due', at: NOW, key: 'c', ...place },
     ]);
+  });
+
+  it('lists each lane and priority apart', async () => {
+    const others = [due('c', NOW, { priority: 1 }), due('d', NOW, { queue: 'default2' })];
+    await store.commit([due('b', NOW), due('a', NOW + 1), ...others], checkpoint);
+    expect(await keysOn({ ...startOf('lane'), ...place })).toEqual(['b', 'a']);
+    expect(await keysOn({ ...startOf('lane'), ...place, priority: 1 })).toEqual(['c']);
+    expect(
+      (await store.agenda(startOf('due'), Infinity, 9)).map(({ priority }) => priority),
+    ).toEqual([0, 1, 0, 0]);
   });
 
   it("moves a row's entry with the row, and leaves nothing of a forgotten one", async () => {
@@ -58,7 +70,7 @@ describe.each([
     expect(liveBytes).toBe(rowCodec.encode(update.row).length);
     expect(await keysOn(startOf('due'))).toEqual([]);
     expect(await store.agenda(startOf('leased'), Infinity, 9)).toEqual([
-      { agenda: 'leased', at: LEASE_END, key: triggerId },
+      { agenda: 'leased', at: LEASE_END, key: triggerId, ...place },
     ]);
 
     expect(await store.commit([{ ...update, row: undefined }], await store.checkpoint())).toBe(0);

@@ -26,6 +26,7 @@ type TimedAgenda = Exclude<AgendaName, 'lane' | 'leased'>;
 export class Agendas {
   private readonly timers: Record<TimedAgenda, Timers>;
   private readonly everyTimers: readonly Timers[];
+  private readonly retentions: readonly Timers[];
   private expiredThrough = -Infinity;
 
   constructor(
@@ -48,6 +49,7 @@ export class Agendas {
       writers: forgetting('writers'),
     };
     this.everyTimers = Object.values(this.timers);
+    this.retentions = [this.timers.ended, this.timers.dead, this.timers.writers];
   }
 
   /** Takes over the last owner's leases. There is a cap on them, so they all fit in memory. */
@@ -84,11 +86,12 @@ export class Agendas {
     return hasPassed && !(agenda === 'due' && this.lanes.book.covers(entry));
   }
 
-  /** When there will be a chore, or a sweep to make. Leases are looked at when the log is. */
-  wakeAt(now: number): number {
-    return Math.min(
-      ...this.everyTimers.map((timers) => (timers.needsSweep(now) ? now : timers.wakeAt)),
-    );
+  /** When there will be a chore, or a sweep to make. What waits for `readThrough` has no timer. */
+  wakeAt(now: number, readThrough: number): number {
+    const isDue =
+      this.everyTimers.some((timers) => timers.needsSweep(now)) ||
+      this.retentions.some((timers) => timers.wakeAt <= Math.min(now, readThrough));
+    return isDue ? now : Math.min(this.timers.due.wakeAt, this.timers.expiry.wakeAt);
   }
 
   /** Reads ahead on each agenda, and lets the triggers that are due into their lanes. */
@@ -112,10 +115,13 @@ export class Agendas {
     if (count === keys.length) this.expiredThrough = endedBy;
   }
 
-  async expireAndForget(draft: FrameDraft): Promise<void> {
-    const { expiry, ended, dead, writers } = this.timers;
-    await this.runChores(draft, expiry, 'ExpireTrigger');
-    for (const timers of [ended, dead, writers]) await this.runChores(draft, timers, 'ForgetRow');
+  /** A row is forgotten only once the inbox has been read past its time: a repeat may be waiting there. */
+  async expireAndForget(draft: FrameDraft, readThrough: number): Promise<void> {
+    const { now } = draft.when;
+    await this.runChores(draft, this.timers.expiry, 'ExpireTrigger', now);
+    for (const timers of this.retentions) {
+      await this.runChores(draft, timers, 'ForgetRow', Math.min(now, readThrough));
+    }
   }
 
   private async sweepIfNeeded(timers: Timers): Promise<void> {
@@ -126,8 +132,13 @@ export class Agendas {
     await timers.sweep(store, now, settings.batching.pageRows);
   }
 
-  private async runChores(draft: FrameDraft, timers: Timers, type: Chore['type']): Promise<void> {
-    const entries = timers.take(draft.when.now, this.context.settings.batching.frameCommands);
+  private async runChores(
+    draft: FrameDraft,
+    timers: Timers,
+    type: Chore['type'],
+    dueBy: number,
+  ): Promise<void> {
+    const entries = timers.take(dueBy, this.context.settings.batching.frameCommands);
     if (entries.length === 0) return;
     const done = await draft.run(entries.map(({ key }) => ({ type, key })));
     timers.putBack(entries.slice(done));

@@ -18,7 +18,7 @@ export class LogWatch {
   private lastContact = -Infinity;
   private catchUpTo = Infinity;
   private readonly sightings: Sighting[] = [];
-  private lastReadThrough = -Infinity;
+  private lastReadThrough = 0;
 
   constructor(
     private readonly context: PartitionContext,

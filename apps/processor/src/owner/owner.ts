@@ -118,11 +118,11 @@ export class Owner {
     const mayFire = isClockTrusted && this.mayFire;
     await this.gate.accept(this.lanes, mayFire ? draft : undefined);
     if (mayFire) {
+      const readThrough = this.watch.readThrough(position.offset);
       // The dispatcher's clock and ours may be off in opposite directions.
-      const endedBy = this.watch.readThrough(position.offset) - 2 * clockCheck.maxSkewMs;
-      await this.agendas.expireLeases(draft, endedBy);
+      await this.agendas.expireLeases(draft, readThrough - 2 * clockCheck.maxSkewMs);
       await this.lanes.fireInTurns(draft);
-      await this.agendas.expireAndForget(draft);
+      await this.agendas.expireAndForget(draft, readThrough);
     }
     if (draft.events.count === 0 && !this.writer.isOvershadowed) return;
 
@@ -145,7 +145,8 @@ export class Owner {
     if (intake.hasInputs || this.snapshotter.isUnderWay || lanes.book.needsRefill) return 0;
     if (mayFire && lanes.haveWork) return 0;
     const now = this.context.clock.now();
-    const choreInMs = mayFire ? this.agendas.wakeAt(now) - now : Infinity;
+    const readThrough = this.watch.readThrough(intake.position.offset);
+    const choreInMs = mayFire ? this.agendas.wakeAt(now, readThrough) - now : Infinity;
     return Math.min(choreInMs, this.replica.flushInMs, this.reconciler.dueInMs);
   }
 

@@ -11,7 +11,7 @@ import type { ProcessorSettings } from '../processor-settings';
 import { Follower } from '../replica/follower';
 import { Replica } from '../replica/replica';
 
-const SETTINGS: ProcessorSettings = {
+export const SETTINGS: ProcessorSettings = {
   address: 'here',
   standbys: 0,
   retention: { endedMs: 20_000, deadLetterMs: 60_000 },
@@ -45,11 +45,11 @@ export class LonePartition {
   }
 
   /** Starts a replica on a store, and brings it to the journal's end. */
-  async follow(keyValues = new MemoryStore()): Promise<Copy> {
+  async follow(keyValues = new MemoryStore(), settings = SETTINGS): Promise<Copy> {
     const { host, log, topics } = this;
     const shared = { ...host, log, topics, clockCheck: new ClockCheck(1000, host) };
     const context = partitionContext(
-      { ...shared, keyValueStore: keyValues, settings: SETTINGS },
+      { ...shared, keyValueStore: keyValues, settings },
       0,
       new AbortController().signal,
     );

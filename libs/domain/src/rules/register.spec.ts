@@ -59,15 +59,21 @@ it("keeps one caller's keys apart from another's", () => {
 });
 
 it('holds the key for as long as the trigger is unfinished', () => {
-  const { verdict } = given(registered({ idempotency })).when(second({ idempotency }), {
-    now: NOW + 9999 * HOUR_MS,
-  });
+  const { verdict } = given(registered({ idempotency })).when(
+    second({ idempotency, acceptedAt: NOW + 9999 * HOUR_MS }),
+    {
+      now: NOW + 9999 * HOUR_MS,
+    },
+  );
   expect(verdict.type).toBe('Repeated');
 });
 
 it.each([delivered, deadLettered])('frees the key one retention after $type', (end) => {
   const state = given(registered({ idempotency }), fired(), end);
-  const command = second({ idempotency });
-  expect(state.when(command, { now: NOW + 24 * HOUR_MS - 1 }).verdict.type).toBe('Repeated');
-  expect(state.when(command, { now: NOW + 24 * HOUR_MS })).toEqual(accepted(command));
+  const later = { now: NOW + 48 * HOUR_MS };
+  const [inTime, tooLate] = [-1, 0].map((ms) =>
+    second({ idempotency, acceptedAt: NOW + 24 * HOUR_MS + ms }),
+  );
+  expect(state.when(inTime, later).verdict.type).toBe('Repeated');
+  expect(state.when(tooLate, later)).toEqual(accepted(tooLate));
 });

@@ -12,7 +12,7 @@ export function register(state: State, command: RegisterTrigger, when: Circumsta
   const { caller, fireAt, idempotency } = registration;
   const first = holderOf(state, registration);
 
-  if (!first || hasLetGoOfKey(first, when)) {
+  if (!first || hasLetGoOfKey(first, registration.acceptedAt, when)) {
     return {
       events: [{ type: 'TriggerRegistered', triggerId, registration }],
       verdict: { type: 'Registered' },
@@ -32,7 +32,8 @@ export function register(state: State, command: RegisterTrigger, when: Circumsta
   };
 }
 
-/** A dead letter is kept for longer than its key. */
-function hasLetGoOfKey(trigger: Trigger, { now, retention }: Circumstances): boolean {
-  return hasEnded(trigger) && trigger.statusAt + retention.endedMs <= now;
+/** It goes by when the request was accepted, however long that then waited in the inbox. */
+function hasLetGoOfKey(trigger: Trigger, acceptedAt: number, when: Circumstances): boolean {
+  const freeAt = trigger.statusAt + when.retention.endedMs;
+  return hasEnded(trigger) && freeAt <= Math.min(acceptedAt, when.now);
 }

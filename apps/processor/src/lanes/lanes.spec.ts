@@ -1,0 +1,147 @@
+import { BREAKER_PATIENCE_MS } from '@tocsin/domain';
+import { NOW } from '@tocsin/domain/testing';
+import { FiringBench, register } from '../testing/firing-bench';
+
+let bench;
+beforeEach(async () => {
+  bench = await FiringBench.open({ maxInFlight: 90, maxTimers: 10 });
+});
+afterEach(() => bench.close());
+
+const named = (prefix, count) =>
+  Array.from({ length: count }, (_, index) => `${prefix}${1000 + index}`);
+const load = (ids, overrides = {}) => bench.submit(ids.map((id) => register(id, overrides)));
+const typesOf = (ids) => [...new Set(ids.map((id) => bench.latest.get(id).type))];
+const cancel = (triggerId) => ({ type: 'CancelTrigger', triggerId, caller: 'shop' });
+const once = { retry: { maxAttempts: 1, backoffMs: [1], jitter: 0 } };
+
+/** Answers whatever fires until nothing more does. */
+async function drain(statusCode = 200) {
+  const rounds = [];
+  for (let fired = await bench.fire(); fired.length > 0; fired = await bench.fire()) {
+    rounds.push(fired);
+    await bench.answer(fired, statusCode);
+  }
+  return rounds;
+}
+
+describe('a lane', () => {
+  it('that hangs holds up neither another caller, destination or queue, and its backlog is not touched', async () => {
+    const stuck = named('a', 300);
+    await load(stuck);
+    expect(await bench.fire()).toEqual(stuck.slice(0, 4));
+    await load(['b'], { caller: 'bank' });
+    await load(['c'], { url: 'https://other.example/x' });
+    await load(['d'], { queue: 'other' });
+    expect((await bench.fire()).sort()).toEqual(['b', 'c', 'd']);
+    expect(typesOf(stuck.slice(4))).toEqual(['TriggerRegistered']);
+  });
+
+  it('doubles its window with each round of successes, and leaves room for others', async () => {
+    const ids = named('a', 300);
+    await load(ids);
+    const rounds = await drain();
+    expect(rounds.slice(0, 6).map((fired) => fired.length)).toEqual([4, 8, 16, 32, 60, 60]);
+    expect(rounds.flat()).toEqual(ids);
+  });
+
+  it('narrows its window by what is handed back', async () => {
+    await load(named('a', 30));
+    const fired = await bench.fire();
+    await bench.handBack(fired.slice(1));
+    expect(await bench.fire()).toEqual([]);
+    await bench.answer(fired.slice(0, 1), 200);
+    expect(await bench.fire()).toHaveLength(2);
+  });
+
+  it('waits while its queue is paused, and then goes by priority, without what was cancelled', async () => {
+    bench.queues.set('default', { paused: true });
+    const [low, high, middle] = [named('a', 20), named('b', 20), named('c', 20)];
+    for (const [ids, priority] of [
+      [low, 0],
+      [high, 9],
+      [middle, 5],
+    ]) {
+      await load(ids, { priority });
+      expect(await bench.fire()).toEqual([]);
+    }
+    await bench.submit([high[0], high[10]].map(cancel));
+    bench.queues.clear();
+    expect((await drain()).flat()).toEqual([...high.toSpliced(10, 1).slice(1), ...middle, ...low]);
+  });
+
+  it('lets a trigger expire while it waits', async () => {
+    bench.queues.set('default', { paused: true });
+    await load(['a'], { expiresAt: NOW + 1000 });
+    await bench.clock.advance(1000);
+    await bench.fire();
+    expect(typesOf(['a'])).toEqual(['TriggerRegistered']);
+    await bench.clock.advance(100);
+    await bench.fire();
+    expect(typesOf(['a'])).toEqual(['TriggerExpired']);
+  });
+});
+
+it('serves a caller with more destinations than it has lanes, and another caller meanwhile', async () => {
+  const ids = named('a', 40);
+  await bench.submit(ids.map((id) => register(id, { url: `https://${id}.example` })));
+  await load(['b'], { caller: 'bank' });
+  const rounds = await drain();
+  expect(rounds[0].sort()).toEqual([...ids.slice(0, 4), 'b']);
+  expect(rounds.flat().sort()).toEqual([...ids, 'b']);
+});
+
+it('forgets a trigger only once the inbox has been read past its retention', async () => {
+  await load(['a']);
+  await drain();
+  await bench.clock.advance(60_000);
+  await bench.fire(NOW + 19_000);
+  expect(typesOf(['a'])).toEqual(['TriggerDelivered']);
+  await bench.fire(NOW + 20_000);
+  expect(typesOf(['a'])).toEqual(['RowForgotten']);
+});
+
+describe('behind an open breaker', () => {
+  const ids = named('a', 60);
+  beforeEach(async () => {
+    await load(ids, once);
+    await drain(500);
+  });
+
+  it('only a probe goes after each wait, and its success lets the rest go', async () => {
+    expect(typesOf(ids.slice(20))).toEqual(['TriggerRegistered']);
+    await bench.clock.advance(59_999);
+    expect(await drain(500)).toEqual([]);
+    await bench.clock.advance(1);
+    expect(await drain(500)).toEqual([[ids[20]]]);
+    await bench.clock.advance(60_000);
+    expect((await drain(200)).flat()).toEqual(ids.slice(21));
+  });
+
+  it('a probe that was cancelled or handed back is replaced at once', async () => {
+    await bench.submit([cancel(ids[20])]);
+    await bench.clock.advance(60_000);
+    expect(await bench.fire()).toEqual([ids[21]]);
+    await bench.handBack([ids[21]]);
+    expect(await bench.fire()).toEqual([ids[22]]);
+  });
+
+  it('a trigger is dead-lettered after 24 hours of its own, with no attempt spent', async () => {
+    await load(['later'], { fireAt: NOW + 60_000 });
+    await bench.clock.advance(BREAKER_PATIENCE_MS);
+    await drain(500);
+    expect([typesOf(ids), typesOf(['later'])]).toEqual([
+      ['TriggerDeadLettered'],
+      ['TriggerRegistered'],
+    ]);
+    expect(bench.latest.get(ids[59])).toMatchObject({
+      attempts: 0,
+      failures: [{ error: expect.stringContaining('circuit breaker') }],
+    });
+  });
+});
+
+it('takes 410 for an answer, which opens no breaker', async () => {
+  await load(named('a', 60));
+  expect((await drain(410)).flat()).toHaveLength(60);
+});

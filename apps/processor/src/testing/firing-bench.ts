@@ -1,0 +1,143 @@
+import { OwnerLine } from '@tocsin/cluster';
+import {
+  type Command,
+  DEFAULT_CALLER_SETTINGS,
+  type Event,
+  OPEN_QUEUE,
+  type Policies,
+  type QueueSettings,
+  type RegisterTrigger,
+  type Registration,
+} from '@tocsin/domain';
+import { aRegistration, aResult, NOW } from '@tocsin/domain/testing';
+import { MemoryStore } from '@tocsin/store/testing';
+import { silentLogger } from '@tocsin/system';
+import { ManualClock, testHost } from '@tocsin/system/testing';
+import { Breakers } from '../lanes/breakers';
+import { Lanes } from '../lanes/lanes';
+import { Agendas } from '../owner/agendas';
+import { type ChangeListener, FrameDraft } from '../owner/frame-draft';
+import type { PartitionContext } from '../partition-context';
+import type { ProcessorSettings } from '../processor-settings';
+import type { Replica } from '../replica/replica';
+import { type Copy, LonePartition, SETTINGS } from './lone-partition';
+
+export function register(
+  triggerId: string,
+  { url, ...overrides }: Partial<Registration> & { url?: string } = {},
+): RegisterTrigger {
+  const { delivery } = aRegistration();
+  const target = { ...delivery.target, url: url ?? delivery.target.url };
+  const registration = aRegistration({ delivery: { ...delivery, target }, ...overrides });
+  return { type: 'RegisterTrigger', triggerId, registration };
+}
+
+/** An owner's agendas and lanes over real rows, turned by hand in virtual time. */
+export class FiringBench {
+  readonly queues = new Map<string, Partial<QueueSettings>>();
+  /** The latest event about each trigger. */
+  readonly latest = new Map<string, Event>();
+  readonly context: PartitionContext;
+  readonly replica: Replica;
+  readonly keyValues: MemoryStore;
+  readonly lanes: Lanes;
+  readonly agendas: Agendas;
+  private readonly leases = new Map<string, number>();
+  private fired: string[] = [];
+
+  private constructor(
+    readonly clock: ManualClock,
+    private readonly partition: LonePartition,
+    copy: Copy,
+  ) {
+    ({ context: this.context, replica: this.replica, keyValues: this.keyValues } = copy);
+    const policies: Policies = {
+      caller: () => ({ ...DEFAULT_CALLER_SETTINGS, maxConcurrentCalls: 4 }),
+      queue: (_, queue) => ({ ...OPEN_QUEUE, ...this.queues.get(queue) }),
+      subscribe: () => () => undefined,
+    };
+    const owners = new OwnerLine(
+      this.context,
+      () => Promise.resolve(undefined),
+      this.context.signal,
+    );
+    const firing = { policies, owners, breakers: new Breakers() };
+    this.lanes = new Lanes(this.context, this.replica, firing, () => undefined);
+    this.agendas = new Agendas(this.context, this.replica, this.lanes);
+  }
+
+  static async open(
+    settings: Partial<ProcessorSettings>,
+    logger = silentLogger,
+  ): Promise<FiringBench> {
+    const clock = new ManualClock(NOW);
+    const partition = await LonePartition.open(testHost({ clock, logger }));
+    const copy = await partition.follow(new MemoryStore(), { ...SETTINGS, ...settings });
+    await copy.context.clockCheck.during(() => Promise.resolve({ offset: 0, appendedAt: NOW }));
+    return new FiringBench(clock, partition, copy);
+  }
+
+  newDraft(onChange: ChangeListener = this.agendas.note): FrameDraft {
+    const when = { now: this.clock.now(), random: () => 0, retention: SETTINGS.retention };
+    return new FrameDraft(this.replica.rows, when, (change, event, bytes) => {
+      this.latest.set(change.key, event);
+      if (event.type === 'TriggerFired') {
+        this.leases.set(change.key, event.lease.number);
+        this.fired.push(change.key);
+      }
+      onChange(change, event, bytes);
+    });
+  }
+
+  async submit(commands: readonly Command[], onChange?: ChangeListener): Promise<void> {
+    await this.newDraft(onChange).run(commands);
+  }
+
+  /** Reports attempts that were made just now. */
+  answer(triggerIds: readonly string[], statusCode: number): Promise<void> {
+    const result = { ...aResult(statusCode), startedAt: this.clock.now(), durationMs: 0 };
+    const reported = { type: 'RecordAttempt', result, retryAfterMs: null } as const;
+    return this.submit(
+      triggerIds.map((triggerId) => ({ ...reported, ...this.leaseOf(triggerId) })),
+    );
+  }
+
+  handBack(triggerIds: readonly string[]): Promise<void> {
+    const handedBack = { type: 'HandBack', reason: 'no room' } as const;
+    return this.submit(
+      triggerIds.map((triggerId) => ({ ...handedBack, ...this.leaseOf(triggerId) })),
+    );
+  }
+
+  /** Does all that is due, and returns the triggers that fired, in order. */
+  async fire(readThrough = 0): Promise<string[]> {
+    const { agendas, clock, lanes } = this;
+    this.fired = [];
+    lanes.review();
+    do {
+      await agendas.sweep();
+      const draft = this.newDraft();
+      await lanes.fireInTurns(draft);
+      await agendas.expireAndForget(draft, readThrough);
+      await lanes.book.refill();
+    } while (
+      lanes.haveWork ||
+      lanes.book.needsRefill ||
+      agendas.wakeAt(clock.now(), readThrough) <= clock.now()
+    );
+    return this.fired;
+  }
+
+  statusOf(triggerId: string): string | undefined {
+    const row = this.replica.rows.get(triggerId);
+    return row?.type === 'Trigger' ? row.status : undefined;
+  }
+
+  close(): Promise<void> {
+    return this.partition.close();
+  }
+
+  private leaseOf(triggerId: string): { triggerId: string; lease: number } {
+    return { triggerId, lease: this.leases.get(triggerId) ?? 0 };
+  }
+}
