@@ -3,7 +3,6 @@ import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer, Socket } from 'node:net';
 import { MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import { systemClock } from '@tocsin/system';
-import { Dialer } from './dialer';
 import { closeOf, Rig } from './testing/rig';
 
 let rig;
@@ -74,14 +73,15 @@ describe("a receiver's answer", () => {
   });
 
   it('keeps its socket if it only overtakes the report of the write, as over TLS', async () => {
-    const { url, sockets } = await rig.receiver(({ response }) => response.end());
-    jest.spyOn(Dialer.prototype, 'open').mockImplementation(() => {
-      const socket = connect(Number(new URL(url).port), '127.0.0.1');
+    const connectSlowToReport = ({ port }) => {
+      const socket = connect(port, '127.0.0.1');
       const write = socket._writev.bind(socket);
       socket._writev = (chunks, report) =>
         write(chunks, () => socket.prependOnceListener('readable', () => setImmediate(report)));
       return socket;
-    });
+    };
+    rig = new Rig(systemClock, { connect: connectSlowToReport });
+    const { url, sockets } = await rig.receiver(({ response }) => response.end());
     for (let count = 0; count < 3; count++) expect((await rig.send(url)).result.error).toBeNull();
     expect(sockets).toHaveLength(1);
   });
@@ -133,8 +133,8 @@ describe('a connection that fails', () => {
       new AggregateError([fault('EADDRNOTAVAIL', '::1'), fault('ECONNREFUSED', '127.0.0.1')]),
     ],
   ])('is %s with %s', async (type, _name, error) => {
+    rig = new Rig(systemClock, { connect: () => new Socket().destroy(error) });
     const { url } = await rig.receiver();
-    jest.spyOn(Dialer.prototype, 'open').mockImplementation(() => new Socket().destroy(error));
     expect((await rig.send(url)).type).toBe(type);
   });
 });

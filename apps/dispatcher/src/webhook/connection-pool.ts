@@ -1,6 +1,6 @@
 import type { Clock, Timer } from '@tocsin/system';
 import { Connection } from './connection';
-import { Dialer } from './dialer';
+import { Dialer, type Network } from './dialer';
 import { Line } from './line';
 
 /** Something that needs a connection. It gets exactly one of the two calls. */
@@ -12,17 +12,13 @@ export interface Borrower {
   giveUp(reason: string): void;
 }
 
-export interface PoolLimits {
-  readonly connectionsPerOrigin: number;
-  readonly connectionsInAll: number;
-}
-
 interface Waiter {
   readonly borrower: Borrower;
   /** Takes it out of its line. */
   readonly leave: () => void;
 }
 
+/** An origin as one caller uses it. Callers differ in reach, so they never share a socket. */
 interface Origin {
   readonly dialer: Dialer;
   readonly waiting: Line<Waiter>;
@@ -31,22 +27,26 @@ interface Origin {
   connections: number;
 }
 
-/** Lends connections, to each origin's borrowers in order. An unused origin is forgotten. */
+/**
+ * Lends connections. The bulkheads bound each caller, so a borrower waits here only when all callers
+ * together have reached the limit on connections. An unused origin is forgotten.
+ */
 export class ConnectionPool {
   private readonly origins = new Map<string, Origin>();
-  /** Origins that wait because of the limit on all connections, in turn. */
+  /** Origins with borrowers that wait, in turn. */
   private readonly starved = new Set<Origin>();
   private readonly released: Connection[] = [];
   private isPassingOn = false;
   private connections = 0;
 
   constructor(
-    private readonly limits: PoolLimits,
+    private readonly maxConnections: number,
+    private readonly network: Network,
     private readonly clock: Clock,
   ) {}
 
-  borrow(originName: string, borrower: Borrower): void {
-    const origin = this.originOf(originName);
+  borrow(caller: string, originName: string, borrower: Borrower): void {
+    const origin = this.originOf(caller, originName);
     const connection = origin.idle.pop() ?? this.connectionFor(origin);
     if (connection === undefined) this.wait(origin, borrower);
     else borrower.start(connection);
@@ -62,7 +62,7 @@ export class ConnectionPool {
   }
 
   giveUpWaiting(reason: string): void {
-    for (const origin of this.origins.values()) {
+    for (const origin of this.starved) {
       for (let waiter = origin.waiting.first; waiter; waiter = origin.waiting.first) {
         waiter.leave();
         waiter.borrower.giveUp(reason);
@@ -76,24 +76,24 @@ export class ConnectionPool {
     }
   }
 
-  private originOf(name: string): Origin {
-    let origin = this.origins.get(name);
+  private originOf(caller: string, name: string): Origin {
+    const key = keyOf(caller, name);
+    let origin = this.origins.get(key);
     if (origin === undefined) {
-      origin = { dialer: new Dialer(name), waiting: new Line(), idle: [], connections: 0 };
-      this.origins.set(name, origin);
+      const dialer = new Dialer(caller, name, this.network);
+      origin = { dialer, waiting: new Line(), idle: [], connections: 0 };
+      this.origins.set(key, origin);
     }
     return origin;
   }
 
   private connectionFor(origin: Origin): Connection | undefined {
-    if (origin.waiting.first !== undefined) return undefined;
-    if (origin.connections >= this.limits.connectionsPerOrigin) return undefined;
-    const hasRoom = this.connections < this.limits.connectionsInAll || this.closeOneIdle();
+    if (this.starved.size > 0) return undefined;
+    const hasRoom = this.connections < this.maxConnections || this.closeOneIdle();
     return hasRoom ? this.add(origin) : undefined;
   }
 
   private closeOneIdle(): boolean {
-    if (this.starved.size > 0) return false;
     for (const origin of this.origins.values()) {
       const connection = origin.idle.shift();
       if (connection === undefined) continue;
@@ -116,18 +116,15 @@ export class ConnectionPool {
       leave();
       borrower.giveUp('no connection came free in time');
     });
-    if (origin.connections < this.limits.connectionsPerOrigin) this.starved.add(origin);
+    this.starved.add(origin);
   }
 
   private passOn(connection: Connection): void {
-    const origin = this.originOf(connection.dialer.origin);
+    const origin = this.originOf(connection.dialer.caller, connection.dialer.origin);
     const needy = this.starved.size === 0 ? undefined : this.nextStarved(origin);
     if (needy !== undefined) {
       this.discard(origin, connection);
-      if (origin.waiting.first !== undefined) this.starved.add(origin);
-      const replacement = this.add(needy);
-      if (needy.connections >= this.limits.connectionsPerOrigin) this.starved.delete(needy);
-      this.serve(needy, replacement);
+      this.serve(needy, this.add(needy));
     } else if (origin.waiting.first !== undefined) {
       this.serve(origin, connection);
     } else if (connection.isOpen) {
@@ -174,6 +171,10 @@ export class ConnectionPool {
 
   private forgetIfUnused(origin: Origin): void {
     if (origin.connections > 0 || origin.waiting.first !== undefined) return;
-    this.origins.delete(origin.dialer.origin);
+    this.origins.delete(keyOf(origin.dialer.caller, origin.dialer.origin));
   }
+}
+
+function keyOf(caller: string, origin: string): string {
+  return `${origin} ${caller}`;
 }

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import type { Zone } from '@tocsin/destinations';
 import { type buildConnector, Client, type Dispatcher } from 'undici';
 import type { Dialer } from './dialer';
 
@@ -25,8 +26,11 @@ export class Connection {
   isReused = false;
   /** Whether any byte has come since the present request was written. */
   hasHeardBack = false;
+  isResolving = false;
   private client: Client | undefined;
   private socket: Socket | undefined;
+  /** Where the socket leads, once it is connected. */
+  private zone: Zone | undefined;
 
   constructor(
     readonly dialer: Dialer,
@@ -54,27 +58,52 @@ export class Connection {
     else this.isReused = true;
   }
 
+  /** A caller's reach can narrow while its socket is kept alive. */
+  severIfOutOfReach(): void {
+    if (this.zone !== undefined && this.dialer.refusalOf(this.zone) !== undefined) this.sever();
+  }
+
   /** Nothing more is written after this, though the next request can open a new socket. */
   sever(): void {
     const { client, socket } = this;
-    this.client = this.socket = undefined;
-    this.isReused = false;
+    this.client = this.socket = this.zone = undefined;
+    this.isReused = this.isResolving = false;
     client?.destroy(null, ignore);
     socket?.destroy();
   }
 
+  /** Every socket comes through here, whether it is the first, a resend's or undici's own idea. */
   private readonly connect: buildConnector.connector = (_options, callback) => {
-    const socket = this.dialer.dial((error) => {
-      if (error) callback(error, null);
-      else callback(null, socket);
+    const { client } = this;
+    this.socket = this.zone = undefined;
+    this.isReused = this.hasHeardBack = false;
+    this.isResolving = true;
+    this.dialer
+      .vettedAddresses()
+      .then((addresses) => {
+        if (this.client === client) this.open(addresses, callback);
+      })
+      .catch((error: unknown) => {
+        if (this.client === client) callback(error as Error, null);
+      });
+  };
+
+  private open(addresses: readonly string[], callback: buildConnector.Callback): void {
+    this.isResolving = false;
+    const socket = this.dialer.dial(addresses, (outcome) => {
+      if (typeof outcome === 'string') {
+        this.zone = outcome;
+        callback(null, socket);
+      } else {
+        callback(outcome, null);
+      }
     });
     this.socket = socket;
-    this.isReused = this.hasHeardBack = false;
     this.watchReads(socket);
     socket.once('close', () => {
       if (this.socket === socket) this.onClosed(this);
     });
-  };
+  }
 
   private watchReads(socket: Socket): void {
     const read = socket.read.bind(socket);

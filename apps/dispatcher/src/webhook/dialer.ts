@@ -1,52 +1,78 @@
-import { connect as connectTcp, isIP, type Socket } from 'node:net';
-import { connect as connectTls, createSecureContext, type SecureContext } from 'node:tls';
+import { isIP, type Socket } from 'node:net';
+import { type Refusal, refusalOfZone, type Zone, zoneOf } from '@tocsin/destinations';
+import type { CallerBook } from '../caller-book';
+import type { NameCache } from './name-cache';
+import type { Connect } from './sockets';
 
-/** Node's default gives up on a name's first address after 250 ms, too soon across an ocean. */
-const NEXT_ADDRESS_AFTER_MS = 1000;
+/** What all dialers share. */
+export interface Network {
+  readonly callers: Pick<CallerBook, 'caller'>;
+  readonly names: NameCache;
+  readonly connect: Connect;
+}
 
-/** Keeps a NAT from forgetting a connection whose receiver works for minutes. */
-const TCP_KEEP_ALIVE_MS = 30_000;
+/** The caller may not reach the address. The message is safe to show to it. */
+export class AddressRefused extends Error {
+  constructor({ detail }: Refusal) {
+    super(detail);
+  }
+}
 
-/** Loading the authorities takes milliseconds, so it is done once for all connections. */
-let secureContext: SecureContext | undefined;
-
-/** Opens sockets to one origin. It sets no time limit, since each attempt has its own. */
+/**
+ * Opens one caller's sockets to one origin, at addresses that the caller may reach. It sets no time
+ * limit, since each attempt has its own.
+ */
 export class Dialer {
   private readonly host: string;
   private readonly port: number;
   private readonly isSecure: boolean;
   private tlsSession: Buffer | undefined;
 
-  constructor(readonly origin: string) {
+  constructor(
+    readonly caller: string,
+    readonly origin: string,
+    private readonly network: Network,
+  ) {
     const { protocol, hostname, port } = new URL(origin);
     this.isSecure = protocol === 'https:';
     this.host = hostname.replace(/^\[|\]$/g, '');
     this.port = port === '' ? (this.isSecure ? 443 : 80) : Number(port);
   }
 
-  /** Calls back once, when the socket is ready for a request or has failed. */
-  dial(settled: (error?: Error) => void): Socket {
-    const socket = this.open().setNoDelay(true).setKeepAlive(true, TCP_KEEP_ALIVE_MS);
-    let isSettled = false;
-    const settle = (error?: Error): void => {
-      if (isSettled) return;
-      isSettled = true;
-      settled(error);
-    };
-    return socket.once(this.isSecure ? 'secureConnect' : 'connect', settle).on('error', settle);
+  /** By the caller's settings of this moment. */
+  refusalOf(zone: Zone): Refusal | undefined {
+    return refusalOfZone(zone, this.network.callers.caller(this.caller)?.reach ?? 'public');
   }
 
-  private open(): Socket {
-    const { host, port } = this;
-    const options = { host, port, autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS };
-    if (!this.isSecure) return connectTcp(options);
-    return connectTls({
-      ...options,
-      secureContext: (secureContext ??= createSecureContext()),
-      servername: isIP(host) === 0 ? host : undefined,
-      session: this.tlsSession,
-      rejectUnauthorized: true,
-      ALPNProtocols: ['http/1.1'],
-    }).on('session', (session: Buffer) => (this.tlsSession = session));
+  /** Those of the host's addresses that the caller may reach. It rejects if there is none. */
+  async vettedAddresses(): Promise<readonly string[]> {
+    const { host, network } = this;
+    const addresses = isIP(host) === 0 ? await network.names.addressesOf(host) : [host];
+    const refusals = addresses.map((address) => this.refusalOf(zoneOf(address)));
+    const vetted = addresses.filter((_address, index) => refusals[index] === undefined);
+    const [refusal] = refusals;
+    if (vetted.length === 0 && refusal !== undefined) throw new AddressRefused(refusal);
+    return vetted;
+  }
+
+  /** Calls back once: with the failure, or with the peer's zone when a request can be written. */
+  dial(addresses: readonly string[], settled: (outcome: Error | Zone) => void): Socket {
+    const { host, port, isSecure, tlsSession } = this;
+    const socket = this.network.connect({ host, addresses, port, isSecure, tlsSession });
+    let isSettled = false;
+    const settle = (outcome: Error | Zone): void => {
+      if (isSettled) return;
+      isSettled = true;
+      settled(outcome);
+    };
+    const judgePeer = (): void => {
+      // A socket that is already reset has no peer, and must fail as a reset, not as a refusal.
+      const zone = zoneOf(socket.remoteAddress ?? addresses[0] ?? '');
+      const refusal = this.refusalOf(zone);
+      if (refusal === undefined) settle(zone);
+      else socket.destroy(new AddressRefused(refusal));
+    };
+    if (isSecure) socket.on('session', (session: Buffer) => (this.tlsSession = session));
+    return socket.once(isSecure ? 'secureConnect' : 'connect', judgePeer).on('error', settle);
   }
 }

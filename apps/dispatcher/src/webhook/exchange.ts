@@ -3,6 +3,7 @@ import type { Clock, Timer } from '@tocsin/system';
 import type { Dispatcher } from 'undici';
 import type { Attempt, SendOutcome } from '../sender';
 import type { Connection } from './connection';
+import { AddressRefused } from './dialer';
 import {
   describeFault,
   describeStatus,
@@ -32,6 +33,8 @@ type ResponseHeaders = Record<string, string | string[] | undefined>;
 
 /** One attempt on a borrowed connection, from its start to its outcome. */
 export class Exchange implements Dispatcher.DispatchHandler {
+  /** Whether it failed because the caller may not reach the receiver's address. */
+  isRefused = false;
   private readonly startedAt: number;
   /** This and `writtenTick` are on the monotonic clock. */
   private readonly startedTick: number;
@@ -128,6 +131,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const code = faultCodeOf(error);
     if (this.statusCode !== null) {
       this.cutOff(this.answered(this.statusCode));
+    } else if (error instanceof AddressRefused) {
+      this.isRefused = true;
+      this.cutOff(this.tried(error.message));
     } else if (isLocalFault(code)) {
       this.abandon(`this host is short of a resource (${code})`);
     } else if (isReset(code) && this.wasSocketStale()) {
@@ -154,6 +160,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.cutOff(this.answered(this.statusCode));
     } else if (lateMs >= PAUSE_MS) {
       this.abandon('this process was paused during the attempt');
+    } else if (this.connection.isResolving) {
+      this.cutOff(this.tried(`timed out: the host name was not resolved in ${limitMs / 1000} s`));
     } else {
       const missing = this.writtenTick === undefined ? 'accept the connection' : 'answer';
       this.cutOff(this.tried(`timed out: the receiver did not ${missing} in ${limitMs / 1000} s`));

@@ -1,1 +1,3 @@
 export * from './webhook-sender';
+export type { Resolve } from './name-cache';
+export type { Connect, Endpoint } from './sockets';

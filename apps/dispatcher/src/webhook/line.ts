@@ -13,6 +13,12 @@ export class Line<Item> {
     return this.front?.item;
   }
 
+  find(matches: (item: Item) => boolean): Item | undefined {
+    let place = this.front;
+    while (place !== undefined && !matches(place.item)) place = place.behind;
+    return place?.item;
+  }
+
   join(item: Item): Place<Item> {
     const place: Place<Item> = { item, ahead: this.back, behind: undefined };
     if (this.back === undefined) this.front = place;

@@ -1,5 +1,6 @@
 import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { unescape } from 'node:querystring';
+import type { Header } from '@tocsin/domain';
 import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
 
@@ -18,7 +19,7 @@ const USER_AGENT = 'Tocsin';
 
 /** Headers that frame the request or vouch for it. The API refuses them, and this makes sure. */
 const RESERVED_HEADER =
-  /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|x-trigger-(?:id|attempt|scheduled-at)|webhook-(?:id|timestamp|signature))$/;
+  /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te|trailer|proxy-(?:authenticate|authorization|connection)|(?:x-trigger|x-schedule|webhook)-.*)$/;
 
 const CLOSING_BRACE = '}'.charCodeAt(0);
 
@@ -38,6 +39,7 @@ export class RequestBuilder {
   build(
     attempt: Attempt,
     address: Address,
+    openedHeaders: readonly Header[],
     secrets: readonly string[],
     now: number,
   ): Dispatcher.DispatchOptions {
@@ -49,7 +51,7 @@ export class RequestBuilder {
     let contentType = body === null ? undefined : 'application/json';
     let userAgent: string | undefined = USER_AGENT;
     let { authorization } = address;
-    for (const { name, value } of delivery.target.headers) {
+    for (const { name, value } of openedHeaders) {
       const lowerName = name.toLowerCase();
       if (RESERVED_HEADER.test(lowerName)) continue;
       if (lowerName === 'content-type') contentType = undefined;

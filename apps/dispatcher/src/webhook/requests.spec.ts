@@ -1,13 +1,13 @@
 import { systemClock } from '@tocsin/system';
 import { Webhook } from 'standardwebhooks';
-import { Rig, SECRET } from './testing/rig';
+import { Rig } from './testing/rig';
+import { seal, SECRET } from './testing/test-callers';
 
 const PAYLOAD = '{"id":3889108265204450030,"b":1,"2":0,"1":1.0, "é":"🔔"}';
 
-let rig, secrets, receiver;
+let rig, receiver;
 beforeEach(async () => {
-  secrets = [SECRET];
-  rig = new Rig(systemClock, { signingSecretsOf: () => secrets });
+  rig = new Rig(systemClock);
   receiver = await rig.receiver(({ response }) => response.end('ok'));
 });
 afterEach(() => rig.stop());
@@ -52,16 +52,22 @@ describe('a webhook request', () => {
   });
 
   it('verifies with either secret of a rotation, and no other', async () => {
-    secrets = [SECRET, 'c2Vjb25k'];
+    rig.callers.secrets = [SECRET, 'c2Vjb25k'];
     await rig.send(receiver.url);
     const [{ request, body }] = receiver.arrivals;
-    for (const secret of secrets) new Webhook(secret).verify(body, request.headers);
+    for (const secret of rig.callers.secrets) new Webhook(secret).verify(body, request.headers);
     expect(() => new Webhook('b3RoZXI=').verify(body, request.headers)).toThrow('No matching');
   });
 
   it('is not sent unsigned', async () => {
-    secrets = [];
+    rig.callers.secrets = [];
     expect(await rig.send(receiver.url)).toMatchObject({ type: 'NotTried' });
+    expect(receiver.sockets).toEqual([]);
+  });
+
+  it('is not sent with a header that cannot be opened', async () => {
+    const headers = [{ name: 'X-Token', value: seal('bank', 'hunter2') }];
+    expect(await rig.send(receiver.url, { headers })).toMatchObject({ type: 'NotTried' });
     expect(receiver.sockets).toEqual([]);
   });
 
@@ -70,7 +76,7 @@ describe('a webhook request', () => {
     const reserved = { Host: 'other', 'Content-Length': '1', 'X-Trigger-Id': 'trg_2' };
     const headers = Object.entries({ ...given, ...reserved }).map(([name, value]) => ({
       name,
-      value,
+      value: seal('shop', value),
     }));
     await rig.send(receiver.url, { headers });
     expect(receiver.arrivals[0].request.headersDistinct).toMatchObject({
@@ -88,7 +94,7 @@ describe('a webhook request', () => {
   });
 
   it('fails, quoting nothing, if it cannot be written as HTTP', async () => {
-    const headers = [{ name: 'X-Token', value: 'hunter2\r\nX: y' }];
+    const headers = [{ name: 'X-Token', value: seal('shop', 'hunter2\r\nX: y') }];
     expect((await rig.send(receiver.url, { headers })).result.error).toBe(
       'a header of the request is not valid HTTP',
     );

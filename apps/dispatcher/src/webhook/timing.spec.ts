@@ -9,7 +9,7 @@ import { closeOf, Rig } from './testing/rig';
 let clock, rig;
 beforeEach(() => {
   clock = new ManualClock();
-  rig = new Rig(clock, { connectionsPerOrigin: 1, connectionsInAll: 2 });
+  rig = new Rig(clock, { connectionsInAll: 1 });
 });
 afterEach(async () => {
   jest.restoreAllMocks();
@@ -186,11 +186,7 @@ describe('a reused socket', () => {
 });
 
 describe('the limit on all connections', () => {
-  it("does not let one origin's line delay another", async () => {
-    const stuck = await rig.receiver();
-    for (let count = 0; count < 1000; count++) void rig.send(stuck.url);
-    expect(await rig.send((await answering()).url)).toMatchObject(SUCCESS);
-  });
+  beforeEach(() => (rig = new Rig(clock, { connectionsInAll: 2 })));
 
   it('closes an idle connection to make room', async () => {
     const receivers = [await answering(), await answering(), await answering()];
@@ -199,14 +195,14 @@ describe('the limit on all connections', () => {
   });
 
   it('gives the next free place to an origin that has none', async () => {
-    const [busy, stuck, late] = [await rig.receiver(), await rig.receiver(), await answering()];
-    for (const { url } of [busy, busy, stuck]) void rig.send(url);
+    const [busy, late] = [await rig.receiver(), await answering()];
+    for (let count = 0; count < 1000; count++) void rig.send(busy.url);
     const outcome = rig.send(late.url);
-    const { response } = await busy.arrival(0);
-    expect(late.sockets).toEqual([]);
-    response.end();
-    expect(await outcome).toMatchObject(SUCCESS);
     await busy.arrival(1);
+    expect(late.sockets).toEqual([]);
+    for (const { response } of busy.arrivals) response.end();
+    expect(await outcome).toMatchObject(SUCCESS);
+    await busy.arrival(3);
   });
 
   it('forgets an origin when its last socket closes', async () => {
@@ -237,6 +233,7 @@ describe('close', () => {
   });
 
   it('gives up the rest after the grace, connects included', async () => {
+    rig = new Rig(clock);
     const receiver = await rig.receiver();
     const held = rig.send(receiver.url);
     const { outcome, socket } = await sendToSilentServer();

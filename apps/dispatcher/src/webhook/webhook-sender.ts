@@ -1,11 +1,18 @@
+import { refusalOfUrl } from '@tocsin/destinations';
+import { type CallerSettings, type Header, MAX_ERROR_LENGTH } from '@tocsin/domain';
 import { deferred, type Host, within } from '@tocsin/system';
 import type { Dispatcher } from 'undici';
+import type { CallerBook } from '../caller-book';
 import type { Attempt, Sender, SendOutcome } from '../sender';
+import { CatchUps } from './catch-ups';
 import type { Connection } from './connection';
 import { ConnectionPool } from './connection-pool';
 import { Exchange, NO_RESPONSE, TOO_LATE } from './exchange';
 import { Line } from './line';
+import { NameCache, type Resolve } from './name-cache';
 import { type Address, RequestBuilder } from './request-builder';
+import { type Connect, connectorTrusting } from './sockets';
+import { SystemResolver } from './system-resolver';
 
 /** Sockets to all receivers together. It leaves file descriptors for the log and the store. */
 export const MAX_CONNECTIONS = 4096;
@@ -13,17 +20,29 @@ export const MAX_CONNECTIONS = 4096;
 const SHUTTING_DOWN = 'the dispatcher is shutting down';
 
 export interface WebhookSenderOptions {
-  readonly connectionsPerOrigin: number;
+  /** It is asked at every attempt, so a change takes effect at once. */
+  readonly callers: CallerBook;
+  /** Certificates in PEM, trusted besides Node's own. */
+  readonly ca?: string;
   /** `MAX_CONNECTIONS` by default. */
   readonly connectionsInAll?: number;
-  /** Each signs the request. It is asked at every attempt, so a change takes effect at once. */
-  readonly signingSecretsOf: (caller: string) => readonly string[];
+  /** These two stand in for the network in tests. */
+  readonly resolve?: Resolve;
+  readonly connect?: Connect;
 }
 
-type Done = (outcome: SendOutcome) => void;
+interface Errand {
+  readonly attempt: Attempt;
+  readonly done: (outcome: SendOutcome) => void;
+  /** Until then a refusal is not final: the API may have heard of a change that we have not. */
+  hasCaughtUp: boolean;
+}
 
-/** Makes attempts over HTTP. An attempt that cannot start gets its `done` before `send` returns. */
+/** Makes attempts over HTTP. `done` can be called before `send` returns. */
 export class WebhookSender implements Sender {
+  private readonly callers: CallerBook;
+  private readonly catchUps: CatchUps;
+  private readonly resolver: SystemResolver;
   private readonly requests = new RequestBuilder();
   private readonly pool: ConnectionPool;
   private readonly underWay = new Line<Exchange>();
@@ -31,35 +50,26 @@ export class WebhookSender implements Sender {
   private isClosing = false;
 
   constructor(
-    private readonly options: WebhookSenderOptions,
+    options: WebhookSenderOptions,
     private readonly host: Host,
   ) {
-    const { connectionsPerOrigin, connectionsInAll = MAX_CONNECTIONS } = options;
-    this.pool = new ConnectionPool({ connectionsPerOrigin, connectionsInAll }, host.clock);
+    const { clock } = host;
+    const { callers, connectionsInAll = MAX_CONNECTIONS } = options;
+    this.callers = callers;
+    this.catchUps = new CatchUps(callers, host);
+    this.resolver = new SystemResolver(clock);
+    const names = new NameCache(options.resolve ?? this.resolver.resolve, clock);
+    const connect = options.connect ?? connectorTrusting(options.ca);
+    this.pool = new ConnectionPool(connectionsInAll, { callers, names, connect }, clock);
   }
 
-  send(attempt: Attempt, done: Done): void {
-    const now = this.host.clock.now();
-    const { startBy } = attempt;
-    const giveUp = (reason: string): void => this.report(done, { type: 'NotTried', reason });
-    if (this.isClosing || now > startBy) {
-      giveUp(this.isClosing ? SHUTTING_DOWN : TOO_LATE);
-      return;
-    }
-    const address = this.requests.addressOf(attempt.delivery.target.url);
-    if (address === undefined) {
-      this.report(done, badUrl(now));
-      return;
-    }
-    this.pool.borrow(address.origin, {
-      startBy,
-      start: (connection) => this.start(attempt, address, startBy - now, connection, done),
-      giveUp,
-    });
+  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void {
+    this.admit({ attempt, done, hasCaughtUp: false });
   }
 
   async close(graceMs: number): Promise<void> {
     this.isClosing = true;
+    this.catchUps.giveUp();
     this.pool.giveUpWaiting(SHUTTING_DOWN);
     if (this.underWay.first !== undefined) {
       await within(this.host.clock, graceMs, this.drained.promise);
@@ -68,48 +78,123 @@ export class WebhookSender implements Sender {
       exchange.abandon(SHUTTING_DOWN);
     }
     this.pool.closeIdle();
+    this.resolver.close();
+  }
+
+  private admit(errand: Errand): void {
+    const { caller, startBy, delivery } = errand.attempt;
+    const now = this.host.clock.now();
+    if (this.isClosing || now > startBy) {
+      this.giveUp(errand, this.isClosing ? SHUTTING_DOWN : TOO_LATE);
+      return;
+    }
+    const address = this.requests.addressOf(delivery.target.url);
+    if (address === undefined) {
+      this.report(errand, failure(now, 'the callback URL is not a valid http or https URL'));
+      return;
+    }
+    const settings = this.callers.caller(caller);
+    if (settings === undefined) {
+      this.refuse(errand, { type: 'NotTried', reason: 'the caller is not known here' });
+      return;
+    }
+    const refusal = refusalOfUrl(delivery.target.url, settings);
+    if (refusal !== undefined) {
+      this.refuse(errand, failure(now, refusal.detail));
+      return;
+    }
+    this.pool.borrow(caller, address.origin, {
+      startBy,
+      start: (connection) => {
+        const request = this.requestFor(errand.attempt, address, settings);
+        if (typeof request === 'string') {
+          this.pool.release(connection);
+          this.giveUp(errand, request);
+        } else {
+          this.start(errand, request, startBy - now, connection);
+        }
+      },
+      giveUp: (reason) => this.giveUp(errand, reason),
+    });
+  }
+
+  private refuse(errand: Errand, outcome: SendOutcome): void {
+    if (errand.hasCaughtUp) {
+      this.report(errand, outcome);
+    } else if (this.isClosing) {
+      this.giveUp(errand, SHUTTING_DOWN);
+    } else {
+      this.catchUps.after((hasCaughtUp) => {
+        errand.hasCaughtUp = hasCaughtUp;
+        if (hasCaughtUp || this.isClosing) this.admit(errand);
+        else this.giveUp(errand, "the caller's latest settings could not be read");
+      });
+    }
   }
 
   private start(
-    attempt: Attempt,
-    address: Address,
+    errand: Errand,
+    request: Dispatcher.DispatchOptions,
     windowMs: number,
     connection: Connection,
-    done: Done,
   ): void {
+    const { attempt } = errand;
     const { clock } = this.host;
-    const request = this.requestFor(attempt, address);
-    if (typeof request === 'string') {
-      this.pool.release(connection);
-      this.report(done, { type: 'NotTried', reason: request });
-      return;
-    }
     const exchange: Exchange = new Exchange(attempt, request, connection, clock, (outcome) => {
       this.underWay.leave(place);
       this.pool.release(connection);
-      this.report(done, outcome);
+      if (exchange.isRefused) this.refuse(errand, outcome);
+      else this.report(errand, outcome);
       if (this.isClosing && this.underWay.first === undefined) this.drained.resolve();
     });
     const place = this.underWay.join(exchange);
+    connection.severIfOutOfReach();
     exchange.begin(windowMs);
   }
 
   /** The request, signed only now so that it does not age in the line, or why there is none. */
-  private requestFor(attempt: Attempt, address: Address): Dispatcher.DispatchOptions | string {
+  private requestFor(
+    attempt: Attempt,
+    address: Address,
+    admittedBy: CallerSettings,
+  ): Dispatcher.DispatchOptions | string {
     const now = this.host.clock.now();
     if (now > attempt.startBy) return TOO_LATE;
     try {
-      const secrets = this.options.signingSecretsOf(attempt.caller);
+      if (!this.isStillAllowed(attempt, admittedBy)) return "the caller's settings have changed";
+      const secrets = this.callers.signingSecrets(attempt.caller);
       if (secrets.length === 0) return 'the caller has no signing secret here';
-      return this.requests.build(attempt, address, secrets, now);
+      const headers = this.openHeaders(attempt);
+      if (headers === undefined) return 'a header is sealed with a key that is not known here';
+      return this.requests.build(attempt, address, headers, secrets, now);
     } catch (error) {
       this.host.fail(error);
       return 'the request could not be built';
     }
   }
 
+  private isStillAllowed({ caller, delivery }: Attempt, admittedBy: CallerSettings): boolean {
+    const settings = this.callers.caller(caller);
+    if (settings === admittedBy) return true;
+    return settings !== undefined && refusalOfUrl(delivery.target.url, settings) === undefined;
+  }
+
+  private openHeaders({ caller, delivery }: Attempt): Header[] | undefined {
+    const headers: Header[] = [];
+    for (const { name, value: sealed } of delivery.target.headers) {
+      const value = this.callers.openHeader(caller, sealed);
+      if (value === undefined) return undefined;
+      headers.push({ name, value });
+    }
+    return headers;
+  }
+
+  private giveUp(errand: Errand, reason: string): void {
+    this.report(errand, { type: 'NotTried', reason });
+  }
+
   /** Undici would swallow what `done` throws, and the attempt's result with it. */
-  private report(done: Done, outcome: SendOutcome): void {
+  private report({ done }: Errand, outcome: SendOutcome): void {
     try {
       done(outcome);
     } catch (error) {
@@ -118,8 +203,8 @@ export class WebhookSender implements Sender {
   }
 }
 
-function badUrl(now: number): SendOutcome {
-  const error = 'the callback URL is not a valid http or https URL';
+function failure(now: number, words: string): SendOutcome {
+  const error = words.slice(0, MAX_ERROR_LENGTH);
   return {
     type: 'Tried',
     result: { startedAt: now, durationMs: 0, statusCode: null, error, response: NO_RESPONSE },

@@ -6,8 +6,7 @@ import type { Clock } from '@tocsin/system';
 import { type TestHost, testHost } from '@tocsin/system/testing';
 import type { Attempt, SendOutcome } from '../../sender';
 import { WebhookSender, type WebhookSenderOptions } from '../webhook-sender';
-
-export const SECRET = `whsec_${Buffer.alloc(24, 1).toString('base64')}`;
+import { TestCallers } from './test-callers';
 
 export interface Arrival {
   readonly request: IncomingMessage;
@@ -27,6 +26,7 @@ export interface Receiver extends Listener {
 }
 
 interface AttemptDetails extends Partial<Omit<Webhook, 'url'>> {
+  readonly caller?: string;
   readonly payload?: string;
   readonly timeoutMs?: number;
   readonly startWithinMs?: number;
@@ -35,20 +35,28 @@ interface AttemptDetails extends Partial<Omit<Webhook, 'url'>> {
 /** A sender, and loopback servers for it to call. */
 export class Rig {
   readonly host: TestHost;
+  readonly callers = new TestCallers();
   readonly sender: WebhookSender;
   private readonly stops: (() => void)[] = [];
 
   constructor(clock: Clock, options: Partial<WebhookSenderOptions> = {}) {
     this.host = testHost({ clock });
-    const defaults = { connectionsPerOrigin: 10, signingSecretsOf: () => [SECRET] };
+    // No test asks a real name server.
+    const defaults = { callers: this.callers, resolve: () => Promise.resolve([]) };
     this.sender = new WebhookSender({ ...defaults, ...options }, this.host);
   }
 
   attempt(url: string, details: AttemptDetails = {}): Attempt {
-    const { payload, timeoutMs = 15_000, startWithinMs = 5000, ...target } = details;
+    const {
+      caller = 'shop',
+      payload,
+      timeoutMs = 15_000,
+      startWithinMs = 5000,
+      ...target
+    } = details;
     return {
       triggerId: 'trg_1',
-      caller: 'shop',
+      caller,
       attempt: 2,
       fireAt: Date.UTC(2027, 0, 1, 8, 7),
       startBy: this.host.clock.now() + startWithinMs,

@@ -1,0 +1,40 @@
+import type { Host } from '@tocsin/system';
+import type { CallerBook } from '../caller-book';
+
+type Listener = (hasCaughtUp: boolean) => void;
+
+/** Lets a flood of doubtful attempts share a few reads of the log. */
+export class CatchUps {
+  private present: Listener[] = [];
+  /** They came after the present read began, so it may miss a change that they must see. */
+  private next: Listener[] = [];
+  private isReading = false;
+
+  constructor(
+    private readonly callers: Pick<CallerBook, 'catchUp'>,
+    private readonly host: Host,
+  ) {}
+
+  after(listener: Listener): void {
+    this.next.push(listener);
+    if (!this.isReading) this.readWhileAsked().catch(this.host.fail);
+  }
+
+  giveUp(): void {
+    for (const listener of [...this.present.splice(0), ...this.next.splice(0)]) listener(false);
+  }
+
+  private async readWhileAsked(): Promise<void> {
+    this.isReading = true;
+    while (this.next.length > 0) {
+      this.present = this.next;
+      this.next = [];
+      const hasCaughtUp = await this.callers.catchUp().catch((error: unknown) => {
+        this.host.fail(error);
+        return false;
+      });
+      for (const listener of this.present.splice(0)) listener(hasCaughtUp);
+    }
+    this.isReading = false;
+  }
+}
