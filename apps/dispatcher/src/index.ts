@@ -1,3 +1,4 @@
+export * from './bulkheads';
 export * from './dispatcher';
 export * from './sender';
 export * from './webhook';

@@ -1,0 +1,210 @@
+import { DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import type { Host, Timer } from '@tocsin/system';
+import type { CallerBook } from './caller-book';
+import type { Attempt, Sender, SendOutcome } from './sender';
+import { Line, type Place } from './webhook/line';
+
+/**
+ * A destination takes a slot only while it holds fewer than this many for each one that is free.
+ * Of 100 slots, the first destination to hang so keeps 80 and the second 16, and the rest go on.
+ */
+const HELD_PER_FREE_SLOT = 4;
+
+const MAX_CACHED_ORIGINS = 10_000;
+const UP_TO_PATH = /^[^/]*\/\/[^/?#]*/;
+
+const SHUTTING_DOWN: SendOutcome = { type: 'NotTried', reason: 'the dispatcher is shutting down' };
+const NO_SLOT: SendOutcome = {
+  type: 'NotTried',
+  reason: "none of the caller's slots came free in time",
+};
+
+interface Waiter {
+  readonly attempt: Attempt;
+  readonly done: (outcome: SendOutcome) => void;
+  /** Undefined once it has left the line. */
+  place: Place<Waiter> | undefined;
+  timer: Timer | undefined;
+}
+
+interface Destination {
+  readonly origin: string;
+  readonly waiting: Line<Waiter>;
+  /** Its place among its caller's turns, while anything waits. */
+  turn: Place<Destination> | undefined;
+  running: number;
+}
+
+interface Bulkhead {
+  readonly caller: string;
+  readonly destinations: Map<string, Destination>;
+  readonly turns: Line<Destination>;
+  running: number;
+  isServing: boolean;
+}
+
+/** Holds each caller to its `maxConcurrentCalls`, and shares those among its destinations. */
+export class Bulkheads implements Sender {
+  private readonly bulkheads = new Map<string, Bulkhead>();
+  private readonly origins = new Map<string, string>();
+  private isClosing = false;
+
+  constructor(
+    private readonly inner: Sender,
+    private readonly callers: Pick<CallerBook, 'caller'>,
+    private readonly host: Pick<Host, 'clock'>,
+  ) {}
+
+  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void {
+    if (this.isClosing) {
+      done(SHUTTING_DOWN);
+      return;
+    }
+    const bulkhead = this.bulkheadOf(attempt.caller);
+    const destination = destinationOf(bulkhead, this.originOf(attempt.delivery.target.url));
+    const waiter: Waiter = { attempt, done, place: undefined, timer: undefined };
+    waiter.place = destination.waiting.join(waiter);
+    destination.turn ??= bulkhead.turns.join(destination);
+    this.serve(bulkhead);
+    this.limitWait(bulkhead, destination, waiter);
+  }
+
+  async close(graceMs: number): Promise<void> {
+    this.isClosing = true;
+    for (const bulkhead of this.bulkheads.values()) {
+      for (const destination of bulkhead.destinations.values()) {
+        for (let waiter = destination.waiting.first; waiter; waiter = destination.waiting.first) {
+          this.giveUp(bulkhead, destination, waiter, SHUTTING_DOWN);
+        }
+      }
+    }
+    await this.inner.close(graceMs);
+  }
+
+  private limitWait(bulkhead: Bulkhead, destination: Destination, waiter: Waiter): void {
+    if (waiter.place === undefined) return;
+    const { clock } = this.host;
+    waiter.timer = clock.after(waiter.attempt.startBy - clock.now() + 1, () =>
+      this.giveUp(bulkhead, destination, waiter, NO_SLOT),
+    );
+  }
+
+  /** A `done` can come, and can send, before `inner.send` returns. The one loop picks that up. */
+  private serve(bulkhead: Bulkhead): void {
+    if (bulkhead.isServing) return;
+    bulkhead.isServing = true;
+    try {
+      for (let next = this.nextInTurn(bulkhead); next; next = this.nextInTurn(bulkhead)) {
+        this.startFirst(bulkhead, next);
+      }
+    } finally {
+      bulkhead.isServing = false;
+      this.forgetIfIdle(bulkhead);
+    }
+  }
+
+  /** Those that are passed over each hold several slots, so there are few of them. */
+  private nextInTurn({ caller, turns, running }: Bulkhead): Destination | undefined {
+    if (turns.first === undefined || this.isClosing) return undefined;
+    const { maxConcurrentCalls } = this.callers.caller(caller) ?? DEFAULT_CALLER_SETTINGS;
+    const share = (maxConcurrentCalls - running) * HELD_PER_FREE_SLOT;
+    return share > 0 ? turns.find((destination) => destination.running < share) : undefined;
+  }
+
+  private startFirst(bulkhead: Bulkhead, destination: Destination): void {
+    const waiter = destination.waiting.first;
+    if (waiter === undefined) return;
+    if (this.host.clock.now() > waiter.attempt.startBy) {
+      this.giveUp(bulkhead, destination, waiter, NO_SLOT);
+      return;
+    }
+    bulkhead.running++;
+    destination.running++;
+    leaveLine(bulkhead, destination, waiter);
+    if (destination.turn !== undefined) {
+      bulkhead.turns.leave(destination.turn);
+      destination.turn = bulkhead.turns.join(destination);
+    }
+    this.inner.send(waiter.attempt, (outcome) => {
+      bulkhead.running--;
+      destination.running--;
+      forgetIfUnused(bulkhead, destination);
+      try {
+        waiter.done(outcome);
+      } finally {
+        this.serve(bulkhead);
+      }
+    });
+  }
+
+  private giveUp(
+    bulkhead: Bulkhead,
+    destination: Destination,
+    waiter: Waiter,
+    outcome: SendOutcome,
+  ): void {
+    leaveLine(bulkhead, destination, waiter);
+    forgetIfUnused(bulkhead, destination);
+    this.forgetIfIdle(bulkhead);
+    waiter.done(outcome);
+  }
+
+  private bulkheadOf(caller: string): Bulkhead {
+    let bulkhead = this.bulkheads.get(caller);
+    if (bulkhead === undefined) {
+      const turns = new Line<Destination>();
+      bulkhead = { caller, destinations: new Map(), turns, running: 0, isServing: false };
+      this.bulkheads.set(caller, bulkhead);
+    }
+    return bulkhead;
+  }
+
+  private forgetIfIdle(bulkhead: Bulkhead): void {
+    if (bulkhead.isServing || bulkhead.destinations.size > 0) return;
+    // A `done` that sent again may have put a newer one in its place.
+    if (this.bulkheads.get(bulkhead.caller) === bulkhead) this.bulkheads.delete(bulkhead.caller);
+  }
+
+  /** Each spelling of an origin is parsed once, however many paths follow it. */
+  private originOf(url: string): string {
+    const spelling = UP_TO_PATH.exec(url)?.[0] ?? '';
+    let origin = this.origins.get(spelling);
+    if (origin === undefined) {
+      origin = parseOrigin(spelling);
+      if (this.origins.size >= MAX_CACHED_ORIGINS) this.origins.clear();
+      this.origins.set(spelling, origin);
+    }
+    return origin;
+  }
+}
+
+function destinationOf({ destinations }: Bulkhead, origin: string): Destination {
+  let destination = destinations.get(origin);
+  if (destination === undefined) {
+    destination = { origin, waiting: new Line(), turn: undefined, running: 0 };
+    destinations.set(origin, destination);
+  }
+  return destination;
+}
+
+function leaveLine({ turns }: Bulkhead, destination: Destination, waiter: Waiter): void {
+  waiter.timer?.cancel();
+  if (waiter.place !== undefined) destination.waiting.leave(waiter.place);
+  waiter.place = undefined;
+  if (destination.waiting.first !== undefined || destination.turn === undefined) return;
+  turns.leave(destination.turn);
+  destination.turn = undefined;
+}
+
+function forgetIfUnused({ destinations }: Bulkhead, { origin, running, turn }: Destination): void {
+  if (running === 0 && turn === undefined) destinations.delete(origin);
+}
+
+/** URLs that do not parse share one destination, and the sender fails them. */
+function parseOrigin(url: string): string {
+  try {
+    return new URL(url).origin;
+  } catch {
+    return '';
+  }
+}
