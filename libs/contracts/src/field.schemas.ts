@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { MAX_NAME_LENGTH } from './limits';
+import { MAX_NAME_LENGTH, MAX_RATE_PER_SECOND, MIN_RATE_PER_SECOND } from './limits';
 
 /* Every message here is worded to follow the name of its field. */
 
@@ -12,6 +12,10 @@ export function wholeNumberBetween(min: number, max: number): z.ZodNumber {
   const error = `must be a whole number from ${min} to ${max}.`;
   return numberBetween(min, max, 'a whole number').int(error);
 }
+
+export const flagSchema = z.boolean('must be true or false, written without quotes.');
+
+export const rateSchema = numberBetween(MIN_RATE_PER_SECOND, MAX_RATE_PER_SECOND, 'a number');
 
 const nameError = `must be 1 to ${MAX_NAME_LENGTH} letters, digits, dots, hyphens or underscores, and not dots alone.`;
 

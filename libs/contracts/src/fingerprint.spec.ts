@@ -36,7 +36,7 @@ describe('a fingerprint', () => {
     expect([
       ofText(' { "delaySeconds" : 6.0e1 ,\n"callbackUrl":"https:\\/\\/shop.example/hook" } '),
       of({ fireAt: null, retry: { jitter: null }, key: null }),
-      of({ ...defaults, retry }),
+      of({ ...defaults, retry, queue: 'default', priority: 0, jitterSeconds: 0 }),
     ]).toEqual(Array(3).fill(of({})));
   });
 
@@ -69,6 +69,10 @@ describe('a fingerprint', () => {
       { retry: { maxAttempts: 1 } },
       { retry: { backoffSeconds: [1] } },
       { retry: { jitter: 1 } },
+      { queue: 'mail' },
+      { priority: 1 },
+      { jitterSeconds: 1 },
+      { expiresAfterSeconds: 1 },
     ].map(of);
     fingerprints.push(ofText(JSON.stringify(base).replace('}', ',"payload":1.0}')));
     expect(new Set(fingerprints).size).toBe(fingerprints.length);

@@ -33,3 +33,18 @@ export const MAX_BATCH_TRIGGERS = 1000;
 export const MAX_BODY_BYTES = 8 * KIB * KIB;
 /** For a request's headers to arrive, and again for its body. */
 export const REQUEST_TIMEOUT_MS = 30_000;
+
+/* A caller's settings. With `MAX_FIELDS_BYTES`, these keep them within one record of the log. */
+export const MAX_ALLOWED_URLS = 200;
+export const MAX_ALLOWED_TOPICS = 200;
+/** Kafka's own limit. */
+export const MAX_TOPIC_LENGTH = 249;
+export const MAX_CONCURRENCY = 10_000;
+export const MAX_BREAKER_ATTEMPTS = 1_000_000;
+export const MAX_BREAKER_SECONDS = 3600;
+/** Of a queue, and of a caller's registers. The lowest is about nine a day. */
+export const MIN_RATE_PER_SECOND = 0.0001;
+export const MAX_RATE_PER_SECOND = 1_000_000;
+
+export const DEFAULT_OVERLAP_SECONDS = DAY_SECONDS;
+export const MAX_OVERLAP_SECONDS = 30 * DAY_SECONDS;

@@ -12,20 +12,24 @@ export const PROBLEM_KINDS = {
   duplicate_field: { status: 400, title: 'A field is given twice' },
   unknown_field: { status: 400, title: 'A field is not known' },
   unsupported_field: { status: 400, title: 'A field is not supported by this version' },
-  unauthorized: { status: 401, title: 'The key is missing or not known' },
+  unauthorized: { status: 401, title: 'The key or token is missing or not valid' },
   forbidden: { status: 403, title: 'The key does not allow this call' },
+  url_not_allowed: { status: 403, title: 'The caller may not call this URL' },
   trigger_not_found: { status: 404, title: 'The caller has no such trigger' },
   caller_not_found: { status: 404, title: 'There is no such caller' },
+  key_not_found: { status: 404, title: 'The caller has no such key' },
   route_not_found: { status: 404, title: 'There is no such route' },
   method_not_allowed: { status: 405, title: 'The route does not take this method' },
   request_timeout: { status: 408, title: 'The request arrived too slowly' },
   already_delivered: { status: 409, title: 'The trigger has been delivered' },
   already_rejected: { status: 409, title: 'The trigger was rejected' },
+  limit_reached: { status: 409, title: 'There is no room for another of these' },
   payload_too_large: { status: 413, title: 'The payload is too large' },
   body_too_large: { status: 413, title: 'The body is too large' },
   batch_too_large: { status: 413, title: 'The batch has too many triggers' },
   unsupported_encoding: { status: 415, title: 'The body is compressed or in another encoding' },
   idempotency_key_reused: { status: 422, title: 'The idempotency key belongs to another request' },
+  rate_limited: { status: 429, title: 'The caller is registering too fast' },
   headers_too_large: { status: 431, title: 'The headers of the request are too large' },
   internal_error: { status: 500, title: 'The service failed unexpectedly' },
   unavailable: { status: 503, title: 'The service cannot answer at the moment' },
@@ -43,6 +47,11 @@ export const problemSchema = z
     code: z.string().describe('A stable name for the kind of problem.'),
     detail: z.string().describe('What was wrong, and how to put it right.'),
     field: z.string().optional().describe('The field, header or query parameter at fault.'),
+    rule: z
+      .enum(['allowedUrls', 'privateNetworks', 'linkLocal'])
+      .optional()
+      .describe('With `url_not_allowed`: the rule that refused the URL.'),
+    retryAfterSeconds: z.int().optional().describe('With `rate_limited`: how long to wait.'),
   })
   .describe('An error, in the form of RFC 9457.');
 

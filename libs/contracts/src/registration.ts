@@ -7,7 +7,7 @@ import type { TriggerRequest } from './trigger-request';
 /** What a request does not say for itself. Each way in has its own. */
 export interface Acceptance {
   readonly caller: string;
-  readonly settings: Pick<CallerSettings, 'maxPayloadBytes' | 'jitterMs'>;
+  readonly settings: CallerSettings;
   readonly acceptedAt: number;
   /** From 0 up to, but not including, 1. */
   readonly random: { fraction(): number };

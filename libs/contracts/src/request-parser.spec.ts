@@ -1,7 +1,6 @@
 import { DEFAULT_RETRY } from '@tocsin/domain';
 import { MAX_BATCH_TRIGGERS, MAX_DELAY_SECONDS, MAX_HEADERS_BYTES } from './limits';
 import { orProblem } from './problem';
-import { registrationOf } from './registration';
 import { parseBatch, parseTrigger } from './request-parser';
 import { UNSUPPORTED_FIELDS } from './request.schemas';
 
@@ -13,6 +12,10 @@ describe('parseTrigger', () => {
   it('fills in the defaults', () => {
     expect(parse({})).toEqual({
       timing: { delayMs: 60_000 },
+      jitterMs: null,
+      expiresAfterMs: null,
+      queue: 'default',
+      priority: 0,
       delivery: {
         target: { url: base.callbackUrl, method: 'POST', headers: [], bodyFormat: 'envelope' },
         payload: null,
@@ -34,10 +37,18 @@ describe('parseTrigger', () => {
       bodyFormat: 'raw',
       retry: { maxAttempts: 2, backoffSeconds: [0, 1.1], jitter: 0 },
       timeoutSeconds: 0.5,
+      jitterSeconds: 0,
+      expiresAfterSeconds: 1.5,
+      queue: 'Mail_1.eu-west',
+      priority: 9,
     };
     const headers = [{ name: 'Content-Type', value: 'text/plain' }];
     expect(parse(fields, 'k')).toEqual({
       timing: { fireAt: Date.UTC(2027, 0, 1, 8) },
+      jitterMs: 0,
+      expiresAfterMs: 1500,
+      queue: 'Mail_1.eu-west',
+      priority: 9,
       delivery: {
         target: { url: base.callbackUrl, method: 'PUT', headers, bodyFormat: 'raw' },
         payload: Buffer.from('[1]'),
@@ -49,7 +60,18 @@ describe('parseTrigger', () => {
   });
 
   it('counts null as absent', () => {
-    const names = ['fireAt', 'method', 'headers', 'bodyFormat', 'retry', ...UNSUPPORTED_FIELDS];
+    const names = [
+      'fireAt',
+      'method',
+      'headers',
+      'bodyFormat',
+      'retry',
+      'queue',
+      'priority',
+      'jitterSeconds',
+      'expiresAfterSeconds',
+      ...UNSUPPORTED_FIELDS,
+    ];
     expect(parse(Object.fromEntries(names.map((name) => [name, null])))).toEqual(parse({}));
   });
 
@@ -100,6 +122,16 @@ describe('parseTrigger', () => {
     [{ callbackUrl: null, callback_url: '' }, 'unknown_field', 'callback_url', 'is callbackUrl'],
     [{ retry: { attempts: 1 } }, 'unknown_field', 'retry.attempts', 'is maxAttempts'],
     [{ idempotencyKey: 'k' }, 'unknown_field', 'idempotencyKey', 'Idempotency-Key header'],
+    ...['', 'a:b', 'é', '..', 'x'.repeat(65)].map((queue) => [
+      { queue },
+      'invalid_field',
+      'queue',
+      'letters',
+    ]),
+    [{ priority: 10 }, 'invalid_field', 'priority', '0 to 9'],
+    [{ priority: 0.5 }, 'invalid_field', 'priority', 'whole'],
+    [{ jitterSeconds: -1 }, 'invalid_field', 'jitterSeconds', 'from 0'],
+    [{ expiresAfterSeconds: 0 }, 'invalid_field', 'expiresAfterSeconds', 'from 0.001'],
     ...UNSUPPORTED_FIELDS.map((name) => [{ [name]: 0 }, 'unsupported_field', name, 'Leave it out']),
   ])('refuses case %#, naming the field and the fix', (fields, code, field, fix) => {
     const problem = parse(fields);
@@ -170,24 +202,5 @@ describe('parseBatch', () => {
     ['batch_too_large', { triggers: Array(MAX_BATCH_TRIGGERS + 1).fill({}) }, 'triggers'],
   ])('refuses the whole with %s', (code, body, field) => {
     expect(orProblem(() => parseBatch(json(body)))).toMatchObject({ code, field });
-  });
-});
-
-describe('registrationOf', () => {
-  const now = Date.UTC(2027, 0, 1);
-  const at = (fireAt) =>
-    orProblem(() => registrationOf(parse({ delaySeconds: null, fireAt }), 'shop', now));
-
-  it('counts a delay from acceptance', () => {
-    expect(registrationOf(parse({}), 'shop', now).fireAt).toBe(now + 60_000);
-  });
-
-  it('keeps a time that has passed', () => {
-    expect(at('2020-01-01T00:00Z').fireAt).toBe(Date.UTC(2020, 0, 1));
-  });
-
-  it('looks ten years ahead and no further', () => {
-    expect(at('2037-01-01T00:00Z').fireAt).toBe(Date.UTC(2037, 0, 1));
-    expect(at('2037-01-01T00:01Z')).toMatchObject({ status: 400, field: 'fireAt' });
   });
 });

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { MAX_NESTING_DEPTH, MAX_PAYLOAD_BYTES } from '../limits';
+import { MAX_NESTING_DEPTH } from '../limits';
 import { orProblem } from '../problem';
 import { readBatchBody, readBody, readTriggerBody } from './body-reader';
 import { JsonScanner } from './json-scanner';
@@ -71,10 +71,7 @@ describe('the payload', () => {
     expect(read('{"p\\u0061yload":1.0}')).toEqual({ fields: {}, payload: Buffer.from('1.0') });
   });
 
-  it('may reach its limits, and not pass them', () => {
-    const sized = (bytes) => `{"payload":"${'x'.repeat(bytes - 2)}"}`;
-    expect(read(sized(MAX_PAYLOAD_BYTES)).payload).toHaveLength(MAX_PAYLOAD_BYTES);
-    expect(read(sized(MAX_PAYLOAD_BYTES + 1))).toMatchObject({ status: 413, field: 'payload' });
+  it('may reach its limit on nesting, and not pass it', () => {
     expect(read(`{"payload":${nested(MAX_NESTING_DEPTH)}}`).payload).toBeInstanceOf(Buffer);
     expect(read(`{"payload":${nested(MAX_NESTING_DEPTH + 1)}}`).code).toBe('nested_too_deeply');
   });

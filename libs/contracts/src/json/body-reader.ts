@@ -68,14 +68,32 @@ export function readTriggerBody(scanner: JsonScanner): TriggerBody {
       return;
     }
     expectFieldsToFit(scanner.offset - triggerStart - (payload?.length ?? 0), path);
-    expectNewName(fields, name, path);
-    if (hasHighBytes(bytes, start, scanner.offset)) {
-      expectUtf8(bytes.subarray(start, scanner.offset), path);
-    }
-    scanner.offset = start;
-    fields[name] = readValue(scanner, path);
+    addField(fields, name, scanner, start);
   });
   return { fields, payload };
+}
+
+/** Reads an object that has no payload. */
+export function readFields(scanner: JsonScanner): Fields {
+  expectObject(scanner, 'The body must be a JSON object.');
+  const fields: Fields = {};
+  scanner.eachMember((name) => {
+    const start = scanner.offset;
+    skipField(scanner, [name]);
+    expectFieldsToFit(scanner.offset, [name]);
+    addField(fields, name, scanner, start);
+  });
+  return fields;
+}
+
+/** Goes back over the value that the scanner has just skipped. */
+function addField(fields: Fields, name: string, scanner: JsonScanner, start: number): void {
+  const { bytes, offset: end } = scanner;
+  const path = [name];
+  expectNewName(fields, name, path);
+  if (hasHighBytes(bytes, start, end)) expectUtf8(bytes.subarray(start, end), path);
+  scanner.offset = start;
+  fields[name] = readValue(scanner, path);
 }
 
 /** Checks a batch's syntax, and gives a scanner at the start of each of its triggers. */
@@ -151,7 +169,7 @@ function expectNewName(members: Fields, name: string, path: FieldPath): void {
 function expectFieldsToFit(sizeBytes: number, path: FieldPath): void {
   if (sizeBytes <= MAX_FIELDS_BYTES) return;
   const field = fieldName(path);
-  const detail = `With ${field}, the fields other than payload take more than ${MAX_FIELDS_BYTES} bytes. Shorten them.`;
+  const detail = `With ${field}, the fields take more than ${MAX_FIELDS_BYTES} bytes, not counting any payload. Shorten them.`;
   throw refusal('body_too_large', detail, field);
 }
 

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import * as callers from '../caller.schemas';
 import { problemSchema } from '../problem';
+import * as queues from '../queue.schemas';
 import * as requests from '../request.schemas';
 import * as responses from '../response.schemas';
 import type { JsonSchema } from './openapi.types';
@@ -19,6 +21,18 @@ export const NAMED_SCHEMAS = {
   RejectedTrigger: responses.rejectedViewSchema,
   Cancelled: responses.cancelledSchema,
   CancelAccepted: responses.cancelAcceptedSchema,
+  QueueRequest: queues.queueRequestSchema,
+  Queue: queues.queueViewSchema,
+  QueueList: queues.queueListSchema,
+  CallerRequest: callers.callerRequestSchema,
+  Breaker: callers.breakerSchema,
+  Caller: callers.callerViewSchema,
+  CallerList: callers.callerListSchema,
+  IssuedKey: callers.issuedKeySchema,
+  KeyList: callers.keyListSchema,
+  RevokedKey: callers.revokedKeySchema,
+  RotationRequest: callers.rotationRequestSchema,
+  SigningSecret: callers.signingSecretSchema,
   Cluster: responses.clusterSchema,
   Problem: problemSchema,
 };

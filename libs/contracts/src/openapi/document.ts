@@ -1,7 +1,10 @@
 import { PROBLEM_KINDS } from '../problem';
+import { ADMIN_PATHS } from './admin-paths';
 import { componentSchemas } from './components';
 import type { OpenApiDocument } from './openapi.types';
-import { PATHS } from './paths';
+import { QUEUE_PATHS } from './queue-paths';
+import { REFERENCE_PATHS } from './reference-paths';
+import { TRIGGER_PATHS } from './trigger-paths';
 
 export function openApiDocument(): OpenApiDocument {
   return {
@@ -10,10 +13,10 @@ export function openApiDocument(): OpenApiDocument {
       title: 'Tocsin API',
       version: '1',
       description:
-        'Tocsin calls a URL at the time you give, at least once. Send your key as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
+        'Tocsin calls a URL at the time you give, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
     },
     security: [{ apiKey: [] }],
-    paths: PATHS,
+    paths: { ...TRIGGER_PATHS, ...QUEUE_PATHS, ...ADMIN_PATHS, ...REFERENCE_PATHS },
     components: {
       schemas: componentSchemas(),
       securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } },

@@ -40,7 +40,7 @@ export interface Operation {
   readonly description: string;
   readonly security?: readonly [];
   readonly parameters?: readonly Parameter[];
-  readonly requestBody?: { readonly required: true; readonly content: Content };
+  readonly requestBody?: { readonly required: boolean; readonly content: Content };
   readonly responses: Readonly<Record<string, ApiResponse>>;
 }
 

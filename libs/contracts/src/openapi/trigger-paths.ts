@@ -1,40 +1,20 @@
 import { IDEMPOTENCY_KEY_HEADER } from '../idempotency-key';
 import { MAX_BATCH_TRIGGERS, MAX_BODY_BYTES, MAX_IDEMPOTENCY_KEY_LENGTH } from '../limits';
-import { PROBLEM_CONTENT_TYPE } from '../problem';
-import { referenceTo, type SchemaName } from './components';
-import type { ApiResponse, JsonSchema, Operation, Parameter, Paths } from './openapi.types';
+import { referenceTo } from './components';
+import type { Operation, Parameter, Paths } from './openapi.types';
+import {
+  answer,
+  body,
+  bodyProblems,
+  caller,
+  callerProblems,
+  pathParameter,
+  problem,
+  problemWithRetry,
+  text,
+} from './parts';
 
-const text: JsonSchema = { type: 'string' };
-
-function answer(description: string, schema: JsonSchema, type = 'application/json'): ApiResponse {
-  return { description, content: { [type]: { schema } } };
-}
-
-function problem(description: string): ApiResponse {
-  return answer(description, referenceTo('Problem'), PROBLEM_CONTENT_TYPE);
-}
-
-function body(name: SchemaName, example: unknown): Operation['requestBody'] {
-  return {
-    required: true,
-    content: { 'application/json': { schema: referenceTo(name), example } },
-  };
-}
-
-const caller: Parameter = {
-  name: 'caller',
-  in: 'query',
-  description: 'With the admin key: the caller to act as.',
-  schema: text,
-};
-
-const id: Parameter = {
-  name: 'id',
-  in: 'path',
-  required: true,
-  description: 'The `triggerId` that registering gave.',
-  schema: text,
-};
+const id = pathParameter('id', 'The `triggerId` that registering gave.');
 
 const idempotencyKey: Parameter = {
   name: IDEMPOTENCY_KEY_HEADER,
@@ -43,25 +23,10 @@ const idempotencyKey: Parameter = {
   schema: text,
 };
 
-const unauthorized = problem('The key is missing or not known.');
 const noSuchTrigger = problem('The caller has no trigger with this id, or does not exist.');
-
-const callerProblems = {
-  400: problem('The request is not valid.'),
-  401: unauthorized,
-  403: problem('`caller` names someone else, and the key is not the admin key.'),
-  404: problem('`caller` names no known caller.'),
-  503: {
-    ...problem('The cluster did not answer in time. A write may still take effect.'),
-    headers: { 'Retry-After': { description: 'Seconds to wait.', schema: { type: 'integer' } } },
-  },
-};
-
-const bodyProblems = {
-  408: problem('The body arrived too slowly.'),
-  413: problem('The request is over a limit on size.'),
-  415: problem('The body is compressed, or in UTF-16 or UTF-32.'),
-};
+const tooFast = problemWithRetry(
+  'The caller is past its `registersPerSecond`. Nothing was stored.',
+);
 
 const example = {
   callbackUrl: 'https://billing.example/trials/end',
@@ -85,6 +50,8 @@ const registerTrigger: Operation = {
     422: problem('The idempotency key was first used with a different request.'),
     ...callerProblems,
     ...bodyProblems,
+    403: problem('The caller may not call this URL, or `caller` names someone else.'),
+    429: tooFast,
   },
 };
 
@@ -98,6 +65,7 @@ const registerBatch: Operation = {
     200: answer('The result of each item.', referenceTo('BatchResponse')),
     ...callerProblems,
     ...bodyProblems,
+    429: tooFast,
   },
 };
 
@@ -129,38 +97,8 @@ const cancelTrigger: Operation = {
   },
 };
 
-const getCluster: Operation = {
-  operationId: 'getCluster',
-  summary: 'See who owns each partition',
-  description: 'Needs the admin key.',
-  responses: {
-    200: answer('The partitions.', referenceTo('Cluster')),
-    401: unauthorized,
-    403: problem('The key is not the admin key.'),
-  },
-};
-
-const getOpenApi: Operation = {
-  operationId: 'getOpenApi',
-  summary: 'Get the OpenAPI document',
-  description: 'Needs no key.',
-  security: [],
-  responses: { 200: answer('OpenAPI 3.1.', { type: 'object' }) },
-};
-
-const getDocs: Operation = {
-  operationId: 'getDocs',
-  summary: 'Read the reference',
-  description: 'Needs no key.',
-  security: [],
-  responses: { 200: answer('The OpenAPI document as a web page.', text, 'text/html') },
-};
-
-export const PATHS: Paths = {
+export const TRIGGER_PATHS: Paths = {
   '/v1/triggers': { post: registerTrigger },
   '/v1/triggers/batch': { post: registerBatch },
   '/v1/triggers/{id}': { get: getTrigger, delete: cancelTrigger },
-  '/v1/admin/cluster': { get: getCluster },
-  '/openapi.json': { get: getOpenApi },
-  '/docs': { get: getDocs },
 };

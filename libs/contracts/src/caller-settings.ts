@@ -1,0 +1,79 @@
+import {
+  type CallerSettings,
+  DEFAULT_CALLER_SETTINGS as DEFAULTS,
+  type Reach,
+} from '@tocsin/domain';
+import type { z } from 'zod';
+import {
+  callerRequestSchema,
+  type CallerView,
+  keyRequestSchema,
+  rotationRequestSchema,
+} from './caller.schemas';
+import { DEFAULT_OVERLAP_SECONDS } from './limits';
+import { expectSameName, parseSettings } from './settings-reader';
+import { secondsToMs } from './time';
+
+export function parseCaller(id: string, body: Buffer | undefined): CallerSettings {
+  const fields = parseSettings(callerRequestSchema, body);
+  expectSameName(fields.id, id, 'id');
+  const { breaker } = fields;
+  return {
+    allowedUrls: fields.allowedUrls ?? DEFAULTS.allowedUrls,
+    allowedTopics: fields.allowedTopics ?? DEFAULTS.allowedTopics,
+    reach: reachOf(fields),
+    maxPayloadBytes: fields.maxPayloadBytes ?? DEFAULTS.maxPayloadBytes,
+    registersPerSecond: fields.registersPerSecond ?? DEFAULTS.registersPerSecond,
+    maxConcurrentCalls: fields.maxConcurrentCalls ?? DEFAULTS.maxConcurrentCalls,
+    jitterMs: msOf(fields.jitterSeconds) ?? DEFAULTS.jitterMs,
+    breaker: {
+      failureRatio: breaker?.failureRatio ?? DEFAULTS.breaker.failureRatio,
+      windowMs: msOf(breaker?.windowSeconds) ?? DEFAULTS.breaker.windowMs,
+      minAttempts: breaker?.minAttempts ?? DEFAULTS.breaker.minAttempts,
+      openMs: msOf(breaker?.openSeconds) ?? DEFAULTS.breaker.openMs,
+    },
+  };
+}
+
+function reachOf(fields: z.output<typeof callerRequestSchema>): Reach {
+  if (fields.allowPrivateNetworks === true) return 'private';
+  return fields.allowLoopback === true ? 'loopback' : 'public';
+}
+
+function msOf(seconds: number | null | undefined): number | undefined {
+  return typeof seconds === 'number' ? secondsToMs(seconds) : undefined;
+}
+
+export function callerViewOf(id: string, settings: CallerSettings): CallerView {
+  const { reach, breaker } = settings;
+  return {
+    id,
+    allowedUrls: [...settings.allowedUrls],
+    allowedTopics: [...settings.allowedTopics],
+    allowPrivateNetworks: reach === 'private',
+    // False beside allowPrivateNetworks, so that turning that off in a copy leaves nothing open.
+    allowLoopback: reach === 'loopback',
+    maxPayloadBytes: settings.maxPayloadBytes,
+    registersPerSecond: settings.registersPerSecond,
+    maxConcurrentCalls: settings.maxConcurrentCalls,
+    jitterSeconds: settings.jitterMs / 1000,
+    breaker: {
+      failureRatio: breaker.failureRatio,
+      windowSeconds: breaker.windowMs / 1000,
+      minAttempts: breaker.minAttempts,
+      openSeconds: breaker.openMs / 1000,
+    },
+  };
+}
+
+const NO_FIELDS = Buffer.from('{}');
+
+/** A key has no settings, and one that was ignored, such as an expiry, would look as if it held. */
+export function expectNoKeySettings(body: Buffer | undefined): void {
+  parseSettings(keyRequestSchema, body ?? NO_FIELDS);
+}
+
+export function parseOverlapMs(body: Buffer | undefined): number {
+  const { overlapSeconds } = parseSettings(rotationRequestSchema, body ?? NO_FIELDS);
+  return secondsToMs(overlapSeconds ?? DEFAULT_OVERLAP_SECONDS);
+}
