@@ -1,44 +1,83 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { CqrsModule } from '@nestjs/cqrs';
 import type { Gateway } from '@tocsin/cluster';
+import type { CallerAdmin } from '@tocsin/control';
 import type { Host } from '@tocsin/system';
 import { AdminController } from './admin/admin.controller';
+import { GetCallerHandler, ListCallersHandler, PutCallerHandler } from './admin/caller.handlers';
+import { CallersController } from './admin/callers.controller';
 import { GetClusterHandler } from './admin/get-cluster.handler';
+import { IssueKeyHandler, ListKeysHandler, RevokeKeyHandler } from './admin/key.handlers';
+import {
+  GetSigningSecretHandler,
+  RotateSigningSecretHandler,
+} from './admin/signing-secret.handlers';
 import { AccessService } from './auth/access.service';
-import type { Callers } from './auth/callers';
+import { Authenticator } from './auth/authenticator';
+import { Gate } from './auth/gate';
+import type { JwtSettings } from './auth/jwt-settings';
+import { TokenVerifier } from './auth/token-verifier';
 import { DocsController } from './docs/docs.controller';
-import { CALLERS, GATEWAY, HOST } from './tokens';
+import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
+import { QueuesController } from './queues/queues.controller';
+import { CONTROL, GATEWAY, HOST } from './tokens';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
 import { GetTriggerHandler } from './triggers/get-trigger.handler';
 import { RegisterBatchHandler } from './triggers/register-batch.handler';
+import { RegisterLimiter } from './triggers/register-limiter';
 import { RegisterTriggerHandler } from './triggers/register-trigger.handler';
 import { RegistrationService } from './triggers/registration.service';
 import { TriggersController } from './triggers/triggers.controller';
 
 export interface ApiOptions {
   readonly gateway: Gateway;
-  readonly callers: Callers;
+  readonly control: CallerAdmin;
+  /** Without one, nobody may use the admin routes. */
+  readonly adminKey?: string | undefined;
+  /** Without these, only API keys are taken. */
+  readonly jwt?: JwtSettings | undefined;
   readonly host: Host;
 }
 
 /** The public routes. They expect the raw bodies and error handling of `createHttpApp`. */
 @Module({})
 export class ApiModule {
-  static register({ gateway, callers, host }: ApiOptions): DynamicModule {
+  static register({ gateway, control, adminKey, jwt, host }: ApiOptions): DynamicModule {
+    const tokens = jwt === undefined ? undefined : new TokenVerifier(jwt, host);
     return {
       module: ApiModule,
       imports: [CqrsModule.forRoot()],
-      controllers: [TriggersController, AdminController, DocsController],
+      controllers: [
+        TriggersController,
+        QueuesController,
+        CallersController,
+        AdminController,
+        DocsController,
+      ],
       providers: [
         { provide: GATEWAY, useValue: gateway },
-        { provide: CALLERS, useValue: callers },
+        { provide: CONTROL, useValue: control },
         { provide: HOST, useValue: host },
+        { provide: Authenticator, useValue: new Authenticator(control, adminKey, tokens) },
+        Gate,
         AccessService,
+        RegisterLimiter,
         RegistrationService,
         RegisterTriggerHandler,
         RegisterBatchHandler,
         CancelTriggerHandler,
         GetTriggerHandler,
+        ConfigureQueueHandler,
+        GetQueueHandler,
+        ListQueuesHandler,
+        PutCallerHandler,
+        GetCallerHandler,
+        ListCallersHandler,
+        IssueKeyHandler,
+        RevokeKeyHandler,
+        ListKeysHandler,
+        RotateSigningSecretHandler,
+        GetSigningSecretHandler,
         GetClusterHandler,
       ],
     };

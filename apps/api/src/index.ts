@@ -1,4 +1,3 @@
 export * from './api.module';
-export type * from './auth/callers';
-export * from './auth/configured-callers';
+export type * from './auth/jwt-settings';
 export * from './http/create-http-app';

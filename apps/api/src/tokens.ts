@@ -1,3 +1,3 @@
 export const GATEWAY = Symbol('Gateway');
-export const CALLERS = Symbol('Callers');
+export const CONTROL = Symbol('Control');
 export const HOST = Symbol('Host');

@@ -1,7 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { FastifyAdapter } from '@nestjs/platform-fastify';
-import { batchItemSchema, openApiDocument, PROBLEM_KINDS } from '@tocsin/contracts';
+import {
+  batchItemSchema,
+  breakerSchema,
+  callerRequestSchema,
+  openApiDocument,
+  PROBLEM_KINDS,
+} from '@tocsin/contracts';
 import { startTestApi } from '../testing/test-api';
 import { renderReference } from './reference-page';
 
@@ -21,7 +27,7 @@ beforeAll(async () => {
   );
   jest.restoreAllMocks();
 });
-afterAll(() => api.app.close());
+afterAll(() => api.close());
 
 describe('the OpenAPI document', () => {
   it('is served without a key', async () => {
@@ -41,8 +47,15 @@ describe('the OpenAPI document', () => {
   });
 
   it('has examples that are accepted', async () => {
-    for (const { path, requestBody } of operations.filter(({ requestBody }) => requestBody)) {
-      await api.call('POST', path, { payload: requestBody.content['application/json'].example });
+    for (const { method, path, requestBody } of operations.filter(
+      ({ requestBody }) => requestBody,
+    )) {
+      const key = path.startsWith('/v1/admin') ? api.keys.admin : api.keys.shop;
+      const { statusCode } = await api.call(method.toUpperCase(), path.replace(/{\w+}/, 'bank'), {
+        headers: { authorization: `Bearer ${key}` },
+        payload: requestBody.content['application/json'].example,
+      });
+      expect(statusCode).toBeLessThan(300);
     }
     expect(api.gateway.submissions).toHaveLength(2);
   });
@@ -66,4 +79,10 @@ it('the manual names every field and problem code', () => {
   const manual = readFileSync(join(__dirname, '../../../../docs/api.md'), 'utf8');
   const names = [...Object.keys(batchItemSchema.shape), ...Object.keys(PROBLEM_KINDS)];
   expect(names.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});
+
+it("the page on callers names each of a caller's settings", () => {
+  const page = readFileSync(join(__dirname, '../../../../docs/callers.md'), 'utf8');
+  const names = Object.keys({ ...callerRequestSchema.shape, ...breakerSchema.shape });
+  expect(names.filter((name) => !new RegExp(`[\`.]${name}[\`.]`).test(page))).toEqual([]);
 });

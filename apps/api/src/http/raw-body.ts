@@ -24,7 +24,8 @@ export function useRawBodies(fastify: FastifyInstance, clock: Clock): void {
   for (const method of METHODS_WITH_BODIES) {
     fastify.addHttpMethod(method, { hasBody: false, overrideExisting: true });
   }
-  fastify.addHook('onRequest', (request, reply, next) => {
+  // After the `onRequest` hooks, which may refuse a request by its headers alone.
+  fastify.addHook('preParsing', (request, reply, _stream, next) => {
     const { headers } = request;
     const declaredBytes = Number(headers['content-length'] ?? 0);
     if (request.is404 || (declaredBytes === 0 && headers['transfer-encoding'] === undefined))

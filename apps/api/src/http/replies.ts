@@ -18,6 +18,9 @@ export function sendProblem(reply: FastifyReply, problem: Problem): void {
   if (problem.status === 401) void reply.header('www-authenticate', 'Bearer realm="tocsin"');
   if (problem.status === 408) void reply.header('connection', 'close');
   if (problem.status === 503) void reply.header('retry-after', RETRY_AFTER_SECONDS);
+  if (problem.status === 429) {
+    void reply.header('retry-after', problem.retryAfterSeconds ?? RETRY_AFTER_SECONDS);
+  }
   // As bytes, or Fastify would add a charset parameter, which this media type does not have.
   const body = Buffer.from(JSON.stringify(problem));
   void reply.code(problem.status).type(PROBLEM_CONTENT_TYPE).send(body);

@@ -1,45 +1,63 @@
 import { deepStrictEqual, ok } from 'node:assert';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { NAMED_SCHEMAS, openApiDocument } from '@tocsin/contracts';
+import { type CallerSettings, DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
 import { ManualClock, testHost } from '@tocsin/system/testing';
 import type { InjectOptions, LightMyRequestResponse } from 'fastify';
 import { z } from 'zod';
 import { ApiModule } from '../api.module';
-import { ConfiguredCallers } from '../auth/configured-callers';
+import type { JwtSettings } from '../auth/jwt-settings';
 import { createHttpApp } from '../http/create-http-app';
+import { type LaggingControl, startLaggingControl } from './lagging-control';
 import { RecordingGateway } from './recording-gateway';
 
 export const NOW = Date.UTC(2027, 0, 1);
-export const KEYS = { admin: 'admin-secret', shop: 'shop-secret', bank: 'bank-secret' };
+/** Of both callers, `shop` and `bank`. */
+export const SETTINGS: CallerSettings = {
+  ...DEFAULT_CALLER_SETTINGS,
+  allowedUrls: ['https://shop.example', 'https://billing.example'],
+};
 
-export interface TestApi {
+export interface TestApi extends LaggingControl {
   readonly app: NestFastifyApplication;
   readonly gateway: RecordingGateway;
+  readonly clock: ManualClock;
+  readonly keys: Readonly<Record<'admin' | 'shop' | 'bank', string>>;
   /** Calls as the caller `shop`, and fails unless the answer is one that OpenAPI describes. */
   call(method: Method, url: string, options?: InjectOptions): Promise<LightMyRequestResponse>;
 }
 
-type Method = 'GET' | 'POST' | 'DELETE';
+type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-export async function startTestApi(): Promise<TestApi> {
+export async function startTestApi(jwt?: JwtSettings): Promise<TestApi> {
   const gateway = new RecordingGateway();
-  const host = testHost({ clock: new ManualClock(NOW) });
-  const callers = new ConfiguredCallers({
-    adminKey: KEYS.admin,
-    callers: [
-      { id: 'shop', apiKey: KEYS.shop },
-      { id: 'bank', apiKey: KEYS.bank },
-    ],
-  });
-  const app = await createHttpApp(ApiModule.register({ gateway, callers, host }), host);
+  const clock = new ManualClock(NOW);
+  const host = testHost({ clock });
+  const { control, elsewhere, close } = await startLaggingControl(clock);
+  const keyOfNew = async (caller: string): Promise<string> => {
+    await control.putCaller(caller, SETTINGS);
+    return (await control.issueKey(caller)).apiKey;
+  };
+  const [shop, bank] = await Promise.all([keyOfNew('shop'), keyOfNew('bank')]);
+  const keys = { admin: 'admin-secret', shop, bank };
+  const module = ApiModule.register({ gateway, control, adminKey: keys.admin, jwt, host });
+  const app = await createHttpApp(module, host);
   return {
     app,
     gateway,
+    clock,
+    keys,
+    control,
+    elsewhere,
     async call(method, url, options = {}) {
-      const headers = { authorization: `Bearer ${KEYS.shop}`, ...options.headers };
+      const headers = { authorization: `Bearer ${shop}`, ...options.headers };
       const response = await app.inject({ ...options, method, url, headers });
       expectDocumented(method, url, response);
       return response;
+    },
+    async close() {
+      await app.close();
+      await close();
     },
   };
 }
@@ -48,7 +66,10 @@ const { paths } = openApiDocument();
 
 function expectDocumented(method: Method, url: string, response: LightMyRequestResponse): void {
   const [path = ''] = url.split('?');
-  const operation = (paths[path] ?? paths[path.replace(/[^/]+$/, '{id}')])?.[method.toLowerCase()];
+  const route = Object.keys(paths).find((template) =>
+    new RegExp(`^${template.replace(/{\w+}/g, '[^/]+')}$`).test(path),
+  );
+  const operation = paths[route ?? '']?.[method.toLowerCase()];
   const [mediaType = ''] = String(response.headers['content-type']).split(';');
   const schema = operation?.responses[response.statusCode]?.content[mediaType]?.schema;
   ok(schema, `${method} ${path} is not documented to answer ${response.statusCode} ${mediaType}`);

@@ -11,6 +11,9 @@ const stored = (changes = {}, payload = null) => ({
     caller: 'shop',
     acceptedAt: NOW,
     fireAt: NOW + 1000,
+    expiresAt: NOW + 3500,
+    queue: 'mail',
+    priority: 7,
     delivery: {
       target: {
         url: 'https://shop.example/hook',
@@ -36,7 +39,7 @@ const stored = (changes = {}, payload = null) => ({
 
 let api;
 beforeEach(async () => (api = await startTestApi()));
-afterEach(() => api.app.close());
+afterEach(() => api.close());
 
 const read = (found) => {
   api.gateway.found = found;
@@ -58,7 +61,16 @@ describe('GET /v1/triggers/{id}', () => {
       endedAt: null,
       lastError: null,
       headers: { Authorization: '***' },
+      expiresAt: '2027-01-01T00:00:03.500Z',
+      expiresAfterSeconds: 2.5,
+      queue: 'mail',
+      priority: 7,
     });
+  });
+
+  it('shows that a trigger has expired', async () => {
+    const view = (await read(stored({ status: 'expired' }))).json();
+    expect(view).toMatchObject({ status: 'expired', endedAt: '2027-01-01T00:00:01.000Z' });
   });
 
   it('shows the failures, and no payload if there was none', async () => {

@@ -9,7 +9,7 @@ const repeated = { type: 'Repeated', triggerId: 'trg_first', fireAt: NOW };
 
 let api;
 beforeEach(async () => (api = await startTestApi()));
-afterEach(() => api.app.close());
+afterEach(() => api.close());
 
 const register = (payload = trigger, headers = {}) =>
   api.call('POST', '/v1/triggers', { payload, headers });

@@ -1,17 +1,21 @@
 import { Inject, Injectable } from '@nestjs/common';
 import type { Gateway, Outcome } from '@tocsin/cluster';
 import {
+  type Acceptance,
   formatInstant,
   isProblem,
   orProblem,
   type Problem,
+  problemOf,
   type RegisterResult,
   registrationOf,
   REJECTION_PROBLEMS,
   type TriggerRequest,
 } from '@tocsin/contracts';
+import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
+import { refusalOfUrl } from '@tocsin/destinations';
 import {
-  DEFAULT_CALLER_SETTINGS,
+  type CallerSettings,
   ID_ENTROPY_BYTES,
   newTriggerId,
   type RegisterTrigger,
@@ -19,57 +23,103 @@ import {
   slotOfKey,
 } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
-import { GATEWAY, HOST } from '../tokens';
+import { CONTROL, GATEWAY, HOST } from '../tokens';
+import { RegisterLimiter } from './register-limiter';
 import { REGISTER_UNAVAILABLE } from './trigger-problems';
+
+type Entry = RegisterTrigger | Problem;
 
 /** The one path from valid requests to the log, for a single trigger and for a batch. */
 @Injectable()
 export class RegistrationService {
   constructor(
     @Inject(GATEWAY) private readonly gateway: Gateway,
+    @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
+    @Inject(RegisterLimiter) private readonly limiter: RegisterLimiter,
   ) {}
 
   async registerOne(caller: string, request: TriggerRequest): Promise<RegisterResult> {
-    const input = this.inputOf(caller, request, this.host.clock.now());
-    const [outcome] = await this.gateway.submit([input]);
-    return resultOf(input, outcome);
+    let entry = this.entryOf(request, this.acceptanceOf(caller));
+    if (isRefusedBySettings(entry)) {
+      await this.control.catchUp();
+      entry = this.entryOf(request, this.acceptanceOf(caller));
+    }
+    if (isProblem(entry)) return failure(entry);
+    const [outcome] = await this.submit(caller, [entry]);
+    return resultOf(entry, outcome);
   }
 
   async registerAll(
     caller: string,
     items: readonly (TriggerRequest | Problem)[],
   ): Promise<RegisterResult[]> {
-    const now = this.host.clock.now();
-    const entries = items.map((item) =>
-      isProblem(item) ? item : orProblem(() => this.inputOf(caller, item, now)),
-    );
+    let entries = this.entriesOf(caller, items);
+    if (entries.some(isRefusedBySettings)) {
+      await this.control.catchUp();
+      entries = this.entriesOf(caller, items);
+    }
     const inputs = entries.filter((entry): entry is RegisterTrigger => !isProblem(entry));
-    const outcomes = inputs.length === 0 ? [] : await this.gateway.submit(inputs);
+    const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs);
     let next = 0;
     return entries.map((entry) =>
       isProblem(entry) ? failure(entry) : resultOf(entry, outcomes[next++]),
     );
   }
 
-  private inputOf(caller: string, request: TriggerRequest, now: number): RegisterTrigger {
+  private submit(caller: string, inputs: RegisterTrigger[]): Promise<Outcome[]> {
+    this.limiter.take(caller, this.settingsOf(caller).registersPerSecond, inputs.length);
+    return this.gateway.submit(inputs);
+  }
+
+  private entriesOf(caller: string, items: readonly (TriggerRequest | Problem)[]): Entry[] {
+    const acceptance = this.acceptanceOf(caller);
+    return items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance)));
+  }
+
+  private entryOf(request: TriggerRequest, acceptance: Acceptance): Entry {
+    const refused = refusalOfUrl(request.delivery.target.url, acceptance.settings);
+    if (refused === undefined) return orProblem(() => this.inputOf(request, acceptance));
+    const detail = `callbackUrl is refused: ${refused.detail}. Use another URL, or ask the admin about this caller's settings.`;
+    return { ...problemOf('url_not_allowed', detail, 'callbackUrl'), rule: refused.rule };
+  }
+
+  private inputOf(request: TriggerRequest, acceptance: Acceptance): RegisterTrigger {
     const { random } = this.host;
     const slot =
       request.idempotencyKey === null
         ? Math.floor(random.fraction() * SLOT_COUNT)
-        : slotOfKey(caller, request.idempotencyKey);
+        : slotOfKey(acceptance.caller, request.idempotencyKey);
     return {
       type: 'RegisterTrigger',
-      triggerId: newTriggerId(now, slot, random.bytes(ID_ENTROPY_BYTES)),
-      registration: registrationOf(request, {
-        caller,
-        settings: DEFAULT_CALLER_SETTINGS,
-        acceptedAt: now,
-        random,
-        seal: (value) => value,
-      }),
+      triggerId: newTriggerId(acceptance.acceptedAt, slot, random.bytes(ID_ENTROPY_BYTES)),
+      registration: registrationOf(request, acceptance),
     };
   }
+
+  private acceptanceOf(caller: string): Acceptance {
+    return {
+      caller,
+      settings: this.settingsOf(caller),
+      acceptedAt: this.host.clock.now(),
+      random: this.host.random,
+      seal: (value) => this.control.sealHeader(caller, value),
+    };
+  }
+
+  private settingsOf(caller: string): CallerSettings {
+    const settings = this.control.caller(caller);
+    if (settings !== undefined) return settings;
+    throw new UnknownCallerError(caller);
+  }
+}
+
+/**
+ * Such a refusal may rest on settings that another instance has just changed. It stands if the
+ * newest cannot be read, since one item must not fail a whole batch.
+ */
+function isRefusedBySettings(entry: Entry): boolean {
+  return isProblem(entry) && ['url_not_allowed', 'payload_too_large'].includes(entry.code);
 }
 
 function resultOf(input: RegisterTrigger, outcome: Outcome | undefined): RegisterResult {

@@ -13,7 +13,7 @@ import {
 } from '@tocsin/contracts';
 import type { FastifyReply } from 'fastify';
 import { AccessService } from '../auth/access.service';
-import { type ApiRequest, expectOnlyParameters, jsonBodyOf } from '../http/api-request';
+import { type ApiRequest, jsonBodyOf } from '../http/api-request';
 import { sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
 import { GetTriggerQuery } from './get-trigger.handler';
@@ -32,7 +32,7 @@ export class TriggersController {
 
   @Post()
   async register(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
-    const caller = this.admit(request);
+    const caller = await this.access.callerOf(request);
     const trigger = parseTrigger(jsonBodyOf(request), idempotencyKeyOf(request));
     const result = await this.commands.execute(new RegisterTriggerCommand(caller, trigger));
     if ('error' in result) {
@@ -45,7 +45,7 @@ export class TriggersController {
 
   @Post('batch')
   async registerBatch(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
-    const caller = this.admit(request);
+    const caller = await this.access.callerOf(request);
     if (idempotencyKeyOf(request) !== undefined) {
       const detail = `${IDEMPOTENCY_KEY_HEADER} does not cover a batch. Give each item an idempotencyKey instead.`;
       throw refusal('unknown_field', detail, IDEMPOTENCY_KEY_HEADER);
@@ -57,23 +57,17 @@ export class TriggersController {
 
   @Get(':id')
   async get(@Req() request: RequestById, @Res() reply: FastifyReply): Promise<void> {
-    const caller = this.admit(request);
+    const caller = await this.access.callerOf(request);
     const trigger = await this.queries.execute(new GetTriggerQuery(caller, request.params.id));
     sendJsonText(reply, 200, renderTrigger(trigger));
   }
 
   @Delete(':id')
   async cancel(@Req() request: RequestById, @Res() reply: FastifyReply): Promise<void> {
-    const caller = this.admit(request, ['caller', 'purge']);
+    const caller = await this.access.callerOf(request, ['caller', 'purge']);
     if ((request.query.purge ?? 'false') !== 'false') throw unsupportedField('purge');
     const result = await this.commands.execute(new CancelTriggerCommand(caller, request.params.id));
     sendJson(reply, 'outcome' in result ? 202 : 200, result);
-  }
-
-  private admit(request: ApiRequest, parameters = ['caller']): string {
-    const caller = this.access.callerOf(request);
-    expectOnlyParameters(request, parameters);
-    return caller;
   }
 }
 

@@ -1,0 +1,100 @@
+import {
+  Controller,
+  Delete,
+  Get,
+  Header,
+  HttpCode,
+  Inject,
+  Post,
+  Put,
+  Req,
+  Res,
+} from '@nestjs/common';
+import { CommandBus, QueryBus } from '@nestjs/cqrs';
+import {
+  type CallerList,
+  type CallerView,
+  expectNoKeySettings,
+  type IssuedKey,
+  type KeyList,
+  parseCaller,
+  parseName,
+  parseOverlapMs,
+  type RevokedKey,
+  type SigningSecret,
+} from '@tocsin/contracts';
+import type { FastifyReply } from 'fastify';
+import { type ApiRequest, expectOnlyParameters, jsonBodyOf } from '../http/api-request';
+import { sendJson } from '../http/replies';
+import { GetCallerQuery, ListCallersQuery, PutCallerCommand } from './caller.handlers';
+import { IssueKeyCommand, ListKeysQuery, RevokeKeyCommand } from './key.handlers';
+import { GetSigningSecretQuery, RotateSigningSecretCommand } from './signing-secret.handlers';
+
+type RequestById = ApiRequest<{ id: string }>;
+
+/** For an answer that holds a secret. */
+const NoStore = (): MethodDecorator => Header('cache-control', 'no-store');
+
+/** Only the admin key gets this far: see `Gate`. */
+@Controller('v1/admin/callers')
+export class CallersController {
+  constructor(
+    @Inject(CommandBus) private readonly commands: CommandBus,
+    @Inject(QueryBus) private readonly queries: QueryBus,
+  ) {}
+
+  @Get()
+  list(@Req() request: ApiRequest): Promise<CallerList> {
+    expectOnlyParameters(request, []);
+    return this.queries.execute(new ListCallersQuery());
+  }
+
+  @Get(':id')
+  get(@Req() request: RequestById): Promise<CallerView> {
+    return this.queries.execute(new GetCallerQuery(idOf(request)));
+  }
+
+  @Put(':id')
+  async put(@Req() request: RequestById, @Res() reply: FastifyReply): Promise<void> {
+    const id = idOf(request);
+    const settings = parseCaller(id, jsonBodyOf(request));
+    const { isNew, caller } = await this.commands.execute(new PutCallerCommand(id, settings));
+    sendJson(reply, isNew ? 201 : 200, caller);
+  }
+
+  @Get(':id/keys')
+  listKeys(@Req() request: RequestById): Promise<KeyList> {
+    return this.queries.execute(new ListKeysQuery(idOf(request)));
+  }
+
+  @Post(':id/keys')
+  @NoStore()
+  issueKey(@Req() request: RequestById): Promise<IssuedKey> {
+    expectNoKeySettings(jsonBodyOf(request));
+    return this.commands.execute(new IssueKeyCommand(idOf(request)));
+  }
+
+  @Delete(':id/keys/:keyId')
+  revokeKey(@Req() request: ApiRequest<{ id: string; keyId: string }>): Promise<RevokedKey> {
+    return this.commands.execute(new RevokeKeyCommand(idOf(request), request.params.keyId));
+  }
+
+  @Get(':id/signing-secret')
+  @NoStore()
+  getSigningSecret(@Req() request: RequestById): Promise<SigningSecret> {
+    return this.queries.execute(new GetSigningSecretQuery(idOf(request)));
+  }
+
+  @Post(':id/signing-secret')
+  @HttpCode(200)
+  @NoStore()
+  rotateSigningSecret(@Req() request: RequestById): Promise<SigningSecret> {
+    const overlapMs = parseOverlapMs(jsonBodyOf(request));
+    return this.commands.execute(new RotateSigningSecretCommand(idOf(request), overlapMs));
+  }
+}
+
+function idOf(request: RequestById): string {
+  expectOnlyParameters(request, []);
+  return parseName(request.params.id, 'id');
+}

@@ -1,0 +1,73 @@
+import { openApiDocument } from '@tocsin/contracts';
+import { walkRoutes } from '../testing/route-walk';
+import { startTestApi } from '../testing/test-api';
+
+const pending = {
+  type: 'Trigger',
+  status: 'pending',
+  statusAt: 0,
+  attempts: 0,
+  cancelRequested: false,
+  failures: [],
+};
+
+let api;
+beforeEach(async () => {
+  api = await startTestApi();
+  // Stands in for the partitions' owners, which find a trigger only under its own caller.
+  const triggers = new Map();
+  api.gateway.lookUp = async (caller, id) =>
+    triggers.get(`${caller}:${id}`) ?? { type: 'NotFound' };
+  api.gateway.submit = async (inputs) =>
+    inputs.map(({ triggerId, caller, registration }) => {
+      if (registration) {
+        triggers.set(`${registration.caller}:${triggerId}`, {
+          ...pending,
+          triggerId,
+          registration,
+        });
+        return { type: 'Registered' };
+      }
+      return {
+        type: triggers.delete(`${caller}:${triggerId}`) ? 'Cancelled' : 'NotFound',
+        triggerId,
+      };
+    });
+});
+afterEach(() => api.close());
+
+async function call(method, path, key, payload) {
+  const headers = { authorization: key === undefined ? '' : `Bearer ${key}` };
+  const { statusCode, body } = await api.call(method, path, { headers, payload });
+  return { status: statusCode, text: body };
+}
+
+const walk = (through) =>
+  walkRoutes(through, { adminKey: api.keys.admin, receiverUrl: 'http://127.0.0.1:8080' });
+
+describe('the walk over every route', () => {
+  it("finds that no key, or another caller's, neither reads nor changes anything", async () => {
+    const operations = Object.values(openApiDocument().paths).flatMap(Object.keys);
+    expect(await walk(call)).toHaveLength(operations.length);
+  });
+
+  it('fails on a route that it does not cover', async () => {
+    const text = JSON.stringify({ paths: { ...openApiDocument().paths, '/v1/new': { get: {} } } });
+    const withNewRoute = async (method, path, key, body) =>
+      path === '/openapi.json' ? { status: 200, text } : call(method, path, key, body);
+    await expect(walk(withNewRoute)).rejects.toThrow('GET /v1/new');
+  });
+
+  it.each([
+    ['GET', 'gave away'],
+    ['PATCH', 'changed something'],
+  ])("fails when a %s reaches another caller's queue", async (brokenMethod, complaint) => {
+    const broken = async (method, path, key, body) => {
+      const answer = await call(method, path, key, body);
+      if (method !== brokenMethod || path !== '/v1/queues/mail') return answer;
+      const { text } = await call(method, `${path}?caller=owner`, api.keys.admin, body);
+      return method === 'GET' ? { ...answer, text } : answer;
+    };
+    await expect(walk(broken)).rejects.toThrow(complaint);
+  });
+});

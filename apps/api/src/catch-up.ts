@@ -1,0 +1,19 @@
+import { refusal } from '@tocsin/contracts';
+import type { CallerAdmin } from '@tocsin/control';
+
+/**
+ * Hears of every change made through any instance. If it cannot, the answer is a 503: clients try
+ * that again, whereas they take a 401 or a 404 as final.
+ */
+export async function catchUp(control: CallerAdmin): Promise<void> {
+  if (await control.catchUp()) return;
+  throw refusal(
+    'unavailable',
+    'The latest callers and keys could not be read from the log in time. Try again.',
+  );
+}
+
+export async function callerExists(control: CallerAdmin, caller: string): Promise<boolean> {
+  if (control.caller(caller) === undefined) await catchUp(control);
+  return control.caller(caller) !== undefined;
+}

@@ -1,0 +1,52 @@
+/** A caller with something of each kind that a route can read or change. */
+export interface Owner {
+  readonly id: string;
+  readonly apiKey: string;
+  readonly spareKeyId: string;
+  readonly triggerId: string;
+  readonly queue: string;
+  readonly callbackUrl: string;
+}
+
+/** A request that works, and is about the owner's things, when it has the right key. */
+export type Probe = { readonly path: string; readonly body?: unknown } & (
+  | { readonly isFor: 'anyone' | 'admin' }
+  /** Without `?caller=`, another caller's request is about its own things, and gets this status. */
+  | { readonly isFor: 'owner'; readonly neighbourGets: number }
+);
+
+/** One for each operation of the OpenAPI document. The walk fails while a new route has none. */
+export function probesOf(owner: Owner): Record<string, Probe> {
+  const trigger = { callbackUrl: owner.callbackUrl, delaySeconds: 3600 };
+  const triggerPath = `/v1/triggers/${owner.triggerId}`;
+  const queuePath = `/v1/queues/${owner.queue}`;
+  const callerPath = `/v1/admin/callers/${owner.id}`;
+  const owners = (path: string, neighbourGets: number, body?: unknown): Probe => ({
+    isFor: 'owner',
+    path,
+    body,
+    neighbourGets,
+  });
+  const admins = (path: string, body?: unknown): Probe => ({ isFor: 'admin', path, body });
+  return {
+    'POST /v1/triggers': owners('/v1/triggers', 403, trigger),
+    'POST /v1/triggers/batch': owners('/v1/triggers/batch', 200, { triggers: [trigger] }),
+    'GET /v1/triggers/{id}': owners(triggerPath, 404),
+    'DELETE /v1/triggers/{id}': owners(triggerPath, 404),
+    'GET /v1/queues': owners('/v1/queues', 200),
+    'GET /v1/queues/{name}': owners(queuePath, 200),
+    'PUT /v1/queues/{name}': owners(queuePath, 200, { concurrency: 1 }),
+    'PATCH /v1/queues/{name}': owners(queuePath, 200, { paused: true }),
+    'GET /v1/admin/callers': admins('/v1/admin/callers'),
+    'GET /v1/admin/callers/{id}': admins(callerPath),
+    'PUT /v1/admin/callers/{id}': admins(callerPath, { allowedUrls: [] }),
+    'GET /v1/admin/callers/{id}/keys': admins(`${callerPath}/keys`),
+    'POST /v1/admin/callers/{id}/keys': admins(`${callerPath}/keys`),
+    'DELETE /v1/admin/callers/{id}/keys/{keyId}': admins(`${callerPath}/keys/${owner.spareKeyId}`),
+    'GET /v1/admin/callers/{id}/signing-secret': admins(`${callerPath}/signing-secret`),
+    'POST /v1/admin/callers/{id}/signing-secret': admins(`${callerPath}/signing-secret`),
+    'GET /v1/admin/cluster': admins('/v1/admin/cluster'),
+    'GET /openapi.json': { isFor: 'anyone', path: '/openapi.json' },
+    'GET /docs': { isFor: 'anyone', path: '/docs' },
+  };
+}
