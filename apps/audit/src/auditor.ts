@@ -1,5 +1,6 @@
 import {
   type Context,
+  eventsOfType,
   type FrameAt,
   type JournalReader,
   persist,
@@ -39,12 +40,9 @@ export class Auditor {
 }
 
 function deadLettersIn({ frame, offset }: FrameAt): NewRecord[] {
-  const records: NewRecord[] = [];
-  frame.events().forEach((event, index) => {
-    if (event.type !== 'TriggerDeadLettered') return;
-    records.push(deadLetterRecord(event, { offset, index, at: frame.at }));
-  });
-  return records;
+  return eventsOfType(frame, 'TriggerDeadLettered').map((event, index) =>
+    deadLetterRecord(event, { offset, index, at: frame.at }),
+  );
 }
 
 /** Half of the limit leaves room for one more record, and for what Kafka adds to each. */

@@ -1,5 +1,11 @@
 import type { Input, TriggerFired } from '@tocsin/domain';
-import { type Context, InboxWriter, type JournalReader, ReaderGroup } from '@tocsin/journal';
+import {
+  type Context,
+  eventsOfType,
+  InboxWriter,
+  type JournalReader,
+  ReaderGroup,
+} from '@tocsin/journal';
 import { Doorbell, sleep } from '@tocsin/system';
 import type { Sender, SendOutcome } from './sender';
 
@@ -44,9 +50,7 @@ export class Dispatcher {
     const { clock } = this.context;
     for (;;) {
       const frames = await reader.next();
-      const fired = frames.flatMap(({ frame }) =>
-        frame.events().filter((event) => event.type === 'TriggerFired'),
-      );
+      const fired = frames.flatMap(({ frame }) => eventsOfType(frame, 'TriggerFired'));
       if (fired.length === 0) continue;
       while (!this.isFit && !signal.aborted) await sleep(clock, LOOK_AGAIN_MS, signal);
 

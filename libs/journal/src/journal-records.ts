@@ -20,6 +20,11 @@ export interface FrameHead {
   readonly inbox: InboxPosition;
 }
 
+export interface EventsHead extends FrameHead {
+  /** Each type that occurs, so that a reader can pass over a frame without decoding it. */
+  readonly eventTypes: readonly string[];
+}
+
 /** A complete snapshot: the offset of the claim that starts it, and when that was. */
 export interface RestorePoint {
   readonly offset: number;
@@ -35,7 +40,7 @@ export interface Claim extends ClaimFields {
   readonly type: 'Claim';
 }
 
-export interface EventFrame extends FrameHead {
+export interface EventFrame extends EventsHead {
   readonly type: 'EventFrame';
   readonly events: () => Event[];
 }
@@ -48,7 +53,7 @@ export interface SnapshotPage extends PageHead {
 export type JournalRecord = Claim | EventFrame | SnapshotPage;
 
 export const claimFormat = new RecordFormat<ClaimFields>('claim');
-export const eventFormat = new FrameFormat<FrameHead, Event>('event-frame');
+export const eventFormat = new FrameFormat<EventsHead, Event>('event-frame');
 export const pageFormat = new FrameFormat<PageHead, Row>('snapshot-page');
 
 /** Undefined for another program's stray record. */
@@ -64,4 +69,14 @@ export function decodeJournalRecord(bytes: Buffer): JournalRecord | undefined {
   if (claimFormat.wrote(bytes)) return { type: 'Claim', ...claimFormat.decode(bytes) };
   refuseIfFromLaterRelease(bytes);
   return undefined;
+}
+
+export function eventsOfType<Type extends Event['type']>(
+  frame: EventFrame,
+  type: Type,
+): Extract<Event, { type: Type }>[] {
+  if (!frame.eventTypes.includes(type)) return [];
+  return frame
+    .events()
+    .filter((event): event is Extract<Event, { type: Type }> => event.type === type);
 }

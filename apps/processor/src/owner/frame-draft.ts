@@ -19,6 +19,7 @@ export type ChangeListener = (change: Change, event: Event, eventBytes: number) 
  */
 export class FrameDraft {
   readonly events = eventFormat.newItems();
+  readonly eventTypes = new Set<string>();
 
   constructor(
     readonly rows: RowCache,
@@ -53,6 +54,7 @@ export class FrameDraft {
   record(event: Event): void {
     const bytesBefore = this.events.bytes;
     this.events.add(event);
+    this.eventTypes.add(event.type);
     for (const change of evolve(this.rows, event, this.when.now)) {
       this.rows.set(change.key, change.row);
       this.onChange(change, event, this.events.bytes - bytesBefore);

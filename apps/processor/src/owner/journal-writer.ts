@@ -1,4 +1,4 @@
-import type { Event, Row } from '@tocsin/domain';
+import type { Row } from '@tocsin/domain';
 import {
   type Claim,
   claimFormat,
@@ -15,6 +15,7 @@ import {
 } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
+import type { FrameDraft } from './frame-draft';
 
 /** Another claim has come. What this owner decided since its last acknowledged frame is void. */
 export class DeposedError extends Error {
@@ -45,8 +46,11 @@ export class JournalWriter {
     await this.append(claim, claimFormat.encode(claim));
   }
 
-  async appendEvents(events: ItemList<Event>, at: number, inbox: InboxPosition): Promise<void> {
-    const head = this.nextHead(at, inbox);
+  async appendEvents(
+    { events, eventTypes, when }: FrameDraft,
+    inbox: InboxPosition,
+  ): Promise<void> {
+    const head = { ...this.nextHead(when.now, inbox), eventTypes: [...eventTypes] };
     const value = eventFormat.encodeFrame(head, events);
     await this.append({ type: 'EventFrame', ...head, events: nothingToReplay }, value);
   }

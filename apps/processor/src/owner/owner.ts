@@ -126,7 +126,7 @@ export class Owner {
     }
     if (draft.events.count === 0 && !this.writer.isOvershadowed) return;
 
-    await this.writer.appendEvents(draft.events, now, position);
+    await this.writer.appendEvents(draft, position);
     this.desk.post(verdicts);
   }
 

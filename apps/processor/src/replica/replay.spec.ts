@@ -21,7 +21,7 @@ async function decide({ context, replica, writer }, commands, random = () => 0.5
     () => undefined,
   );
   await draft.run(commands);
-  await writer.appendEvents(draft.events, now, { offset: now, index: 0 });
+  await writer.appendEvents(draft, { offset: now, index: 0 });
 }
 
 /** Every key and byte in the store: rows, agendas and checkpoint. */

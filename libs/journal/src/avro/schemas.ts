@@ -3,29 +3,54 @@ import { type ForSchemaOptions, type Schema, Type, types } from 'avsc';
 
 /** Lists of named types that the record schemas refer to, each after those that it uses. */
 const SHARED_FILES = ['common', 'rows', 'inputs', 'events', 'control-events'];
-const NAMESPACE = 'tocsin.';
 
 interface Tagged {
   type: string;
 }
 
-/** Reads and writes a union of records as the domain has it: plain objects with a `type`. */
-class TaggedUnion extends types.LogicalType {
-  private readonly branchOfTag: Map<string, string>;
+/** The parts of avsc's reading and writing that its types leave out. */
+interface Tap {
+  readLong(): number;
+  writeLong(value: number): void;
+}
 
-  constructor(branches: string[], options: ForSchemaOptions) {
-    super(branches as Schema, options);
-    this.branchOfTag = new Map(branches.map((tag) => [tag, NAMESPACE + tag]));
+interface Branch {
+  _read(tap: Tap): Tagged;
+  _write(tap: Tap, record: Tagged): void;
+}
+
+/**
+ * Reads and writes a union of records as the domain has it: plain objects with a `type`. It goes
+ * straight to the branches, since wrapping each record for avsc costs a third of encoding it.
+ */
+class TaggedUnion extends types.LogicalType {
+  private readonly branches: readonly Branch[];
+
+  constructor(
+    private readonly tags: string[],
+    options: ForSchemaOptions,
+  ) {
+    super(tags as Schema, options);
+    this.branches = (this.underlyingType as unknown as { types: Branch[] }).types;
   }
 
-  protected override _fromValue(branch: { unwrap(): Tagged }): Tagged {
-    const record = branch.unwrap();
-    record.type = record.constructor.name;
+  _read(tap: Tap): Tagged {
+    const index = tap.readLong();
+    const record = this.branchAt(index)._read(tap);
+    record.type = this.tags[index] ?? '';
     return record;
   }
 
-  protected override _toValue(record: Tagged): Record<string, Tagged> {
-    return { [this.branchOfTag.get(record.type) ?? record.type]: record };
+  _write(tap: Tap, record: Tagged): void {
+    const index = this.tags.indexOf(record.type);
+    tap.writeLong(index);
+    this.branchAt(index)._write(tap, record);
+  }
+
+  private branchAt(index: number): Branch {
+    const branch = this.branches[index];
+    if (!branch) throw new Error(`Expected one of ${this.tags.join(', ')}, found branch ${index}`);
+    return branch;
   }
 }
 
