@@ -80,6 +80,7 @@ it("runs over TLS and SCRAM with the plan's topics and ACLs, and not without", a
     bench.service(
       [
         ...['serve', '--no-create-topics', '--caller', 'shop', ...layout],
+        ...['--allowed-urls', '*', '--allow-private-networks'],
         ...['--kafka', cluster.brokers.join(), '--kafka-ca-file', caFile],
         ...['--kafka-sasl-mechanism', 'scram-sha-512', '--kafka-sasl-username', 'tocsin'],
       ],

@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from '@tocsin/config';
+import { Sealer } from '@tocsin/control';
 import { ClockCheck, type Context, Topics } from '@tocsin/journal';
 import { EmbeddedLog, KafkaLog, type Log } from '@tocsin/log';
 import type { Host } from '@tocsin/system';
@@ -11,4 +12,8 @@ export function contextFor(config: Config, host: Host): Context {
     : new EmbeddedLog(join(config.dataDir, 'log'), host);
   const topics = new Topics(config.topicPrefix, config.partitions);
   return { ...host, log, topics, clockCheck: new ClockCheck(config.maxClockSkewMs, host) };
+}
+
+export function sealerFor({ sealingSecrets }: Config): Sealer {
+  return new Sealer(sealingSecrets.current, sealingSecrets.previous);
 }

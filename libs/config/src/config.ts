@@ -1,3 +1,4 @@
+import type { CallerSettings } from '@tocsin/domain';
 import type { KafkaSettings } from '@tocsin/log';
 
 /** `tool` is for commands that use the log and serve nothing, such as `export`. */
@@ -16,6 +17,16 @@ export interface CallerConfig {
   readonly apiKey: string | undefined;
   /** Present in `dev`, and wherever the dispatcher role runs. */
   readonly signingSecret: string | undefined;
+  readonly settings: CallerSettings;
+}
+
+export interface JwtConfig {
+  readonly issuer: string;
+  readonly audience: string;
+  readonly callerClaim: string;
+  /** A public key is PEM, or a JWK as JSON text. */
+  readonly keys:
+    { readonly jwksUrl: string } | { readonly publicKey: string } | { readonly secret: string };
 }
 
 export interface Config {
@@ -37,8 +48,14 @@ export interface Config {
   /** False if `partitions` is only the default. */
   readonly partitionsStated: boolean;
   readonly adminKey: string | undefined;
+  /** Authenticates calls between processes. */
   readonly clusterSecret: string;
+  /** New values are sealed under the current secret. The others only open. */
+  readonly sealingSecrets: { readonly current: string; readonly previous: readonly string[] };
   readonly caller: CallerConfig | undefined;
+  readonly jwt: JwtConfig | undefined;
+  /** PEM certificates, trusted for receivers besides Node's own. */
+  readonly webhookCa: string | undefined;
   readonly logLevel: (typeof LOG_LEVELS)[number];
   readonly logFormat: (typeof LOG_FORMATS)[number];
   readonly standbys: number;
@@ -53,6 +70,5 @@ export interface Config {
   readonly maxInFlight: number;
   /** Held in memory, per partition. */
   readonly maxTimers: number;
-  readonly connectionsPerOrigin: number;
   readonly drainTimeoutMs: number;
 }

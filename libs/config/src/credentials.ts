@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
 import type { Random } from '@tocsin/system';
+import { callerSettingsOf, DEV_CALLER_SETTINGS } from './caller-settings';
 import type { Config } from './config';
 import { keptDevSecrets } from './dev-secrets';
 import type { Reading } from './reading';
 
 type Credentials = Pick<Config, 'adminKey' | 'clusterSecret' | 'caller'>;
+
+/** Public, so that nothing a developer deletes or changes makes stored triggers unreadable. */
+export const DEV_SEALING_SECRET = 'tocsin-dev-sealing-secret';
 
 const MIN_SECRET_LENGTH = 16;
 /** The least that the Standard Webhooks specification allows. */
@@ -23,6 +27,9 @@ export function checkServeCredentials(reading: Reading): void {
   for (const name of ['adminKey', 'clusterSecret'] as const) {
     reading.require(name, STRONG);
     refuseIfShort(name);
+  }
+  if (reading.values.clusterSecret === DEV_SEALING_SECRET) {
+    reading.refuse('clusterSecret', 'the public secret of `tocsin dev`', STRONG);
   }
   if (!reading.isStated('caller')) return;
 
@@ -46,14 +53,28 @@ export function checkServeCredentials(reading: Reading): void {
 const decodedLength = (secret: string): number =>
   Buffer.from(secret.replace(/^whsec_/, ''), 'base64').length;
 
+export function sealingSecretsOf(reading: Reading): Config['sealingSecrets'] {
+  const { clusterSecret, previousClusterSecrets = [] } = reading.values;
+  if (reading.isStated('previousClusterSecrets')) {
+    // Or else what a real secret protected would be sealed under the public one.
+    reading.require('clusterSecret', 'the current secret, since previous ones are given');
+  }
+  const implied = reading.mode === 'serve' ? [] : [DEV_SEALING_SECRET];
+  return {
+    current: clusterSecret ?? DEV_SEALING_SECRET,
+    previous: [...previousClusterSecrets, ...implied],
+  };
+}
+
 export function credentialsOf(reading: Reading, dataDir: string, random: Random): Credentials {
   if (reading.mode === 'dev') return devCredentials(reading, dataDir, random);
   const { adminKey, clusterSecret, caller, apiKey, signingSecret } = reading.values;
+  const settings = callerSettingsOf(reading);
   return {
     adminKey,
-    // A tool talks to no other process, so it gets a secret that nobody shares.
+    // A tool talks to no other process, so it can do with a secret that nobody shares.
     clusterSecret: clusterSecret ?? random.bytes(RANDOM_SECRET_BYTES).toString('hex'),
-    caller: caller === undefined ? undefined : { id: caller, apiKey, signingSecret },
+    caller: caller === undefined ? undefined : { id: caller, apiKey, signingSecret, settings },
   };
 }
 
@@ -68,6 +89,6 @@ function devCredentials({ values }: Reading, dataDir: string, random: Random): C
   return {
     adminKey,
     clusterSecret: values.clusterSecret ?? derived,
-    caller: { id: 'dev', apiKey, signingSecret },
+    caller: { id: 'dev', apiKey, signingSecret, settings: DEV_CALLER_SETTINGS },
   };
 }

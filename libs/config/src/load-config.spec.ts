@@ -1,40 +1,16 @@
-import { mkdtempSync, readdirSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { OperatorError, systemRandom } from '@tocsin/system';
-import { Command } from 'commander';
+import { DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
 import { Webhook } from 'standardwebhooks';
-import { addSettings, loadConfig } from '.';
+import { ConfigBench } from './testing/config-bench';
 
 const SIGNING_SECRET = `whsec_${Buffer.alloc(24, 7).toString('base64')}`;
 const SERVE = { TOCSIN_ADMIN_KEY: 'a'.repeat(32), TOCSIN_CLUSTER_SECRET: 'c'.repeat(32) };
 const PEM = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n';
 
-let directory;
-beforeEach(() => (directory = mkdtempSync(join(tmpdir(), 'tocsin-config-'))));
-afterEach(() => rmSync(directory, { recursive: true }));
-
-function load(mode, line = '', environment = {}) {
-  const words = Array.isArray(line) ? line : line.split(' ').filter(Boolean);
-  const command = addSettings(new Command().exitOverride(), mode).parse(words, { from: 'user' });
-  const variables = { TOCSIN_DATA_DIR: directory, ...environment };
-  return loadConfig(mode, command.opts(), variables, systemRandom);
-}
-
-function refusal(mode, line, environment = {}) {
-  try {
-    load(mode, line, environment);
-  } catch (error) {
-    if (error instanceof OperatorError) return error.message;
-    throw error;
-  }
-  return 'accepted';
-}
-
-function file(name, contents) {
-  writeFileSync(join(directory, name), contents);
-  return join(directory, name);
-}
+let bench, directory, load, refusal, file;
+beforeEach(() => ({ directory, load, refusal, file } = bench = new ConfigBench()));
+afterEach(() => bench.dispose());
 
 describe('reading settings', () => {
   it('has the documented defaults', () => {
@@ -49,6 +25,7 @@ describe('reading settings', () => {
       partitionsStated: false,
       adminKey: SERVE.TOCSIN_ADMIN_KEY,
       clusterSecret: SERVE.TOCSIN_CLUSTER_SECRET,
+      sealingSecrets: { current: SERVE.TOCSIN_CLUSTER_SECRET, previous: [] },
       logLevel: 'info',
       logFormat: 'json',
       standbys: 1,
@@ -59,7 +36,6 @@ describe('reading settings', () => {
       snapshotMinBytes: 64 * 2 ** 20,
       maxInFlight: 1000,
       maxTimers: 20_000,
-      connectionsPerOrigin: 100,
       drainTimeoutMs: 20_000,
     });
   });
@@ -152,15 +128,20 @@ describe('reading settings', () => {
   });
 
   it('shows no secret, wherever it was put', () => {
-    const message = refusal('serve', '--caller shop', {
-      TOCSIN_KAFKA: 'SASL_SSL://me:hunter2@k:1',
-      TOCSIN_KAFKA_KEY_FILE: '-----BEGIN PRIVATE KEY-----hunter2',
-      TOCSIN_ADMIN_KEY: 'hunter2',
-      TOCSIN_CLUSTER_SECRET_FILE: 'hunter2',
-      TOCSIN_API_KEY: 'hunter2 hunter2 hunter2',
-      TOCSIN_SIGNING_SECRET: 'hunter2!',
-    });
-    expect(message.split('\n')).toHaveLength(8);
+    const message = refusal(
+      'serve',
+      '--caller shop --allowed-urls https://me:hunter2@shop.example',
+      {
+        TOCSIN_KAFKA: 'SASL_SSL://me:hunter2@k:1',
+        TOCSIN_KAFKA_KEY_FILE: '-----BEGIN PRIVATE KEY-----hunter2',
+        TOCSIN_WEBHOOK_CA_FILE: '{"d":"hunter2"}',
+        TOCSIN_ADMIN_KEY: 'hunter2',
+        TOCSIN_CLUSTER_SECRET_FILE: 'hunter2',
+        TOCSIN_API_KEY: 'hunter2 hunter2 hunter2',
+        TOCSIN_SIGNING_SECRET: 'hunter2!',
+      },
+    );
+    expect(message.split('\n')).toHaveLength(10);
     expect(message).not.toContain('hunter2');
   });
 });
@@ -197,7 +178,7 @@ describe('serve', () => {
   });
 
   it("asks each role only for the caller's secret that it uses", () => {
-    const line = '--kafka k:1 --caller shop --roles';
+    const line = '--kafka k:1 --caller shop --allowed-urls * --roles';
     const signing = { ...SERVE, TOCSIN_SIGNING_SECRET: SIGNING_SECRET };
     expect(refusal('serve', `${line} processor`, SERVE)).toBe('accepted');
     expect(refusal('serve', `${line} dispatcher`, SERVE)).toContain('TOCSIN_SIGNING_SECRET');
@@ -205,6 +186,7 @@ describe('serve', () => {
     expect(load('serve', `${line} dispatcher`, signing).caller).toEqual({
       id: 'shop',
       signingSecret: SIGNING_SECRET,
+      settings: { ...DEFAULT_CALLER_SETTINGS, allowedUrls: ['*'] },
     });
   });
 });

@@ -1,8 +1,10 @@
 import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import type { Random } from '@tocsin/system';
+import { checkCallerSettings } from './caller-settings';
 import { type Config, type Mode, ROLES } from './config';
-import { checkServeCredentials, credentialsOf } from './credentials';
+import { checkServeCredentials, credentialsOf, sealingSecretsOf } from './credentials';
+import { jwtConfigOf } from './jwt';
 import { kafkaSettingsOf } from './kafka';
 import { type Environment, type Flags, quote, Reading } from './reading';
 import { CLUSTER_PARTITION_COUNT, SMALL_PARTITION_COUNT } from './settings';
@@ -33,7 +35,12 @@ export function loadConfig(
     const expected = 'a loopback address, such as 127.0.0.1; `tocsin serve` listens on others';
     reading.refuse('host', quote(values.host), expected);
   }
-  if (mode === 'serve') checkServeCredentials(reading);
+  if (mode === 'serve') {
+    checkServeCredentials(reading);
+    checkCallerSettings(reading);
+  }
+  const sealingSecrets = sealingSecretsOf(reading);
+  const jwt = jwtConfigOf(reading);
   reading.throwIfRefused();
 
   const dataDir = resolve(values.dataDir);
@@ -48,6 +55,9 @@ export function loadConfig(
     partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
     partitionsStated: values.partitions !== undefined,
     ...credentialsOf(reading, dataDir, random),
+    sealingSecrets,
+    jwt,
+    webhookCa: values.webhookCaFile,
     logLevel: values.logLevel,
     logFormat: values.logFormat,
     standbys: values.standbys,
@@ -58,7 +68,6 @@ export function loadConfig(
     snapshotMinBytes: values.snapshotMinSize,
     maxInFlight: values.maxInFlight,
     maxTimers: values.maxTimers,
-    connectionsPerOrigin: values.connectionsPerOrigin,
     drainTimeoutMs: values.drainTimeout,
   };
 }

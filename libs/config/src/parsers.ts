@@ -1,3 +1,4 @@
+import { createPublicKey, type JsonWebKey, X509Certificate } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isIP } from 'node:net';
 import { z } from 'zod';
@@ -81,6 +82,20 @@ export const size = (least: string, most: string): Parser<number> =>
 
 const list = z.string().transform((items) => items.split(/[\s,]+/).filter((item) => item !== ''));
 
+export const urlRules: Parser<string[]> = {
+  schema: list.pipe(z.array(z.string()).min(1)),
+  expected: 'a URL such as https://shop.example/hooks, or several with commas between them',
+};
+
+/** A secret may itself hold a comma, so each line also counts as a whole. */
+export const secrets: Parser<string[]> = {
+  schema: z.string().transform((lines) => {
+    const all = lines.split('\n').flatMap((line) => [...line.split(','), line]);
+    return [...new Set(all.map((secret) => secret.trim()))].filter((secret) => secret !== '');
+  }),
+  expected: 'secrets with commas or line breaks between them',
+};
+
 export const roles = {
   schema: z
     .string()
@@ -128,6 +143,14 @@ export const baseUrl: Parser<string> = {
   expected: 'an http or https URL with no credentials or query, such as http://10.0.0.7:8080',
 };
 
+export const webUrl: Parser<string> = {
+  schema: z
+    .string()
+    .regex(/^https?:\/\/[^/?#@\s]+(?:[/?]\S*)?$/i)
+    .refine((url) => URL.canParse(url)),
+  expected: 'an http or https URL with no credentials',
+};
+
 function contentsOf(path: string): string {
   try {
     return readFileSync(path, 'utf8');
@@ -139,6 +162,36 @@ function contentsOf(path: string): string {
 export const pemFile: Parser<string> = {
   schema: z.string().transform(contentsOf).pipe(z.string().includes('-----BEGIN ')),
   expected: 'the path of a readable PEM file',
+};
+
+function succeeds(read: () => unknown): boolean {
+  try {
+    read();
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Node passes over an authority that it cannot read, and every call would then fail on TLS. */
+export const certificateFile: Parser<string> = {
+  schema: pemFile.schema.refine((pem) => succeeds(() => new X509Certificate(pem))),
+  expected: 'the path of a readable PEM file of certificates',
+};
+
+/** Node would also take a private key, which has no business on this host. */
+function isPublicKey(key: string): boolean {
+  if (/PRIVATE KEY-----|"d"\s*:/.test(key)) return false;
+  return succeeds(() =>
+    key.trimStart().startsWith('{')
+      ? createPublicKey({ key: JSON.parse(key) as JsonWebKey, format: 'jwk' })
+      : createPublicKey(key),
+  );
+}
+
+export const publicKeyFile: Parser<string> = {
+  schema: z.string().transform(contentsOf).refine(isPublicKey),
+  expected: 'the path of a readable file with one public key, as PEM or a JWK',
 };
 
 /** It has to survive a trip in an Authorization header. */

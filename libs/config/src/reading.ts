@@ -129,5 +129,6 @@ export class Reading {
 /** Secrets also turn up where they do not belong: a key in place of its path, a password in a URL. */
 export function quote(text: string): string {
   if (text.includes('-----BEGIN')) return 'PEM text';
+  if (text.startsWith('{')) return 'JSON text';
   return JSON.stringify(text.replace(/^(\w+:\/\/)?.*@/s, '$1…@').slice(0, MAX_QUOTED_LENGTH));
 }

@@ -13,6 +13,8 @@ export interface Setting {
   readonly modes?: readonly Mode[];
 }
 
+export const SERVICE: readonly Mode[] = ['dev', 'serve'];
+
 export const appliesTo = (setting: Setting, mode: Mode): boolean =>
   setting.modes?.includes(mode) ?? true;
 

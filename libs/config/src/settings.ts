@@ -1,8 +1,8 @@
-import { LOG_FORMATS, LOG_LEVELS, type Mode } from './config';
+import { ACCESS_SETTINGS } from './access-settings';
+import { LOG_FORMATS, LOG_LEVELS } from './config';
 import * as parse from './parsers';
-import type { Setting } from './setting';
+import { SERVICE, type Setting } from './setting';
 
-const SERVICE: readonly Mode[] = ['dev', 'serve'];
 const MAX_RETENTION = '3650d';
 
 export const SMALL_PARTITION_COUNT = 4;
@@ -159,40 +159,7 @@ export const SETTINGS = {
     parser: parse.text,
   },
 
-  adminKey: {
-    variable: 'TOCSIN_ADMIN_KEY',
-    help: 'key of the admin API',
-    parser: parse.bearerKey,
-    modes: SERVICE,
-  },
-  clusterSecret: {
-    variable: 'TOCSIN_CLUSTER_SECRET',
-    help: 'shared by all processes of a cluster',
-    parser: parse.text,
-    modes: SERVICE,
-  },
-  caller: {
-    flag: '--caller <name>',
-    variable: 'TOCSIN_CALLER',
-    help: 'a caller that has TOCSIN_API_KEY and TOCSIN_SIGNING_SECRET',
-    parser: parse.matching(
-      /^[a-z\d_.-]{1,64}$/,
-      'up to 64 lower-case letters, digits, "-", "_" and "."',
-    ),
-    modes: ['serve'],
-  },
-  apiKey: {
-    variable: 'TOCSIN_API_KEY',
-    help: "the caller's key",
-    parser: parse.bearerKey,
-    modes: SERVICE,
-  },
-  signingSecret: {
-    variable: 'TOCSIN_SIGNING_SECRET',
-    help: "signs the caller's webhooks",
-    parser: parse.signingSecret,
-    modes: SERVICE,
-  },
+  ...ACCESS_SETTINGS,
 
   standbys: {
     flag: '--standbys <count>',
@@ -256,14 +223,6 @@ export const SETTINGS = {
     help: 'timers held in memory, per partition',
     parser: parse.integer(1, 10_000_000),
     default: '20000',
-    modes: SERVICE,
-  },
-  connectionsPerOrigin: {
-    flag: '--connections-per-origin <count>',
-    variable: 'TOCSIN_CONNECTIONS_PER_ORIGIN',
-    help: 'connections from this process to one receiver',
-    parser: parse.integer(1, 4096),
-    default: '100',
     modes: SERVICE,
   },
 } as const satisfies Record<string, Setting>;

@@ -10,12 +10,13 @@ import {
   type Question,
 } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
+import { Control } from '@tocsin/control';
 import { Dispatcher, WebhookSender } from '@tocsin/dispatcher';
 import { type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
 import { RocksStore } from '@tocsin/store';
 import type { Host } from '@tocsin/system';
-import { contextFor } from '../context';
+import { contextFor, sealerFor } from '../context';
 import { RootModule } from '../http/root.module';
 import type { Roles } from '../http/roles';
 import { processorSettingsOf } from '../processor-settings';
@@ -24,6 +25,7 @@ import { listen } from './listen';
 /** One process's roles, started and stopped in the order that they depend on each other. */
 export class Service implements Roles {
   readonly internalCalls: InternalCalls;
+  readonly control: Control;
   gateway: ClusterGateway | undefined;
   processor: Processor | undefined;
   private readonly context: Context;
@@ -39,6 +41,8 @@ export class Service implements Roles {
     host: Host,
   ) {
     this.context = contextFor(config, host);
+    const sealer = sealerFor(config);
+    this.control = new Control(this.context, { sealer, configured: config.caller });
     this.internalCalls = new InternalCalls(config.clusterSecret, host.logger);
   }
 
@@ -50,6 +54,7 @@ export class Service implements Roles {
       this.store = await RocksStore.open(join(config.dataDir, 'state'), logger);
     }
     await persist(clock, signal, () => log.open(topics.specs));
+    await this.control.start(signal);
     clockCheck.probeWhileUntrusted(log, topics, this.stopping.signal).catch(context.fail);
 
     if (config.roles.has('api')) this.gateway = new ClusterGateway(context, this.askOwner);
@@ -86,6 +91,7 @@ export class Service implements Roles {
       this.dispatcher?.stop(this.config.drainTimeoutMs),
       this.auditor?.stop(),
     ]);
+    await this.control.stop();
     await Promise.all([this.context.log.close(), this.store?.close(), this.internalCalls.close()]);
   }
 
@@ -100,9 +106,7 @@ export class Service implements Roles {
     address === this.address ? this.answer(question) : this.internalCalls.ask(address, question);
 
   private newSender(): WebhookSender {
-    const { caller, connectionsPerOrigin } = this.config;
-    const secrets = caller?.signingSecret === undefined ? [] : [caller.signingSecret];
-    const signingSecretsOf = (id: string): string[] => (id === caller?.id ? secrets : []);
-    return new WebhookSender({ connectionsPerOrigin, signingSecretsOf }, this.context);
+    const signingSecretsOf = (id: string): readonly string[] => this.control.signingSecrets(id);
+    return new WebhookSender({ connectionsPerOrigin: 100, signingSecretsOf }, this.context);
   }
 }

@@ -1,0 +1,40 @@
+import type { JwtConfig } from './config';
+import type { Reading } from './reading';
+import { labelOf } from './setting';
+import { SETTINGS } from './settings';
+
+const KEY_SOURCES = ['jwtJwksUrl', 'jwtKeyFile', 'jwtSecret'] as const;
+const PARTS = ['jwtIssuer', 'jwtAudience', 'jwtCallerClaim', ...KEY_SOURCES] as const;
+
+/** The least that RFC 7518 allows for HS256. */
+const MIN_SECRET_BYTES = 32;
+
+/** Undefined means that only API keys are accepted. */
+export function jwtConfigOf(reading: Reading): JwtConfig | undefined {
+  if (!PARTS.some((part) => reading.isStated(part))) return undefined;
+  // Without these, a token that the same keys signed for another service would do.
+  reading.require('jwtIssuer', "the tokens' iss, since another JWT setting is given");
+  reading.require('jwtAudience', "the tokens' aud, since another JWT setting is given");
+
+  const { jwtIssuer: issuer, jwtAudience: audience, jwtCallerClaim: callerClaim } = reading.values;
+  const keys = keysOf(reading);
+  return issuer && audience && keys ? { issuer, audience, callerClaim, keys } : undefined;
+}
+
+function keysOf(reading: Reading): JwtConfig['keys'] | undefined {
+  const [first, second] = KEY_SOURCES.filter((source) => reading.isStated(source));
+  if (first === undefined) {
+    reading.require('jwtJwksUrl', 'it, --jwt-key-file or TOCSIN_JWT_SECRET, to verify tokens with');
+  } else if (second !== undefined) {
+    reading.refuse(second, `it together with ${labelOf(SETTINGS[first])}`, 'only one of them');
+  }
+
+  const { jwtJwksUrl: jwksUrl, jwtKeyFile: publicKey, jwtSecret: secret } = reading.values;
+  if (jwksUrl !== undefined) return { jwksUrl };
+  if (publicKey !== undefined) return { publicKey };
+  if (secret === undefined) return undefined;
+  if (Buffer.byteLength(secret) < MIN_SECRET_BYTES) {
+    reading.refuse('jwtSecret', 'a shorter value', `at least ${MIN_SECRET_BYTES} bytes`);
+  }
+  return { secret };
+}
