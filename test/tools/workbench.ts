@@ -7,7 +7,7 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { ApiClient } from '../support/api-client';
 import { Receiver } from '../support/receiver';
-import { TOCSIN_BIN, TocsinProcess } from '../support/tocsin-process';
+import { TEST_SECRETS, TOCSIN_BIN, TocsinProcess } from '../support/tocsin-process';
 
 type Environment = Readonly<Record<string, string>>;
 
@@ -21,12 +21,14 @@ export interface ToolRun {
 export class Workbench {
   /** The commands' working directory, and their temporary one too. */
   readonly directory = mkdtempSync(join(tmpdir(), 'tocsin-tools-'));
+  /** What the commands are given. At first it has the secret that the services have. */
+  environment: Environment = { TOCSIN_CLUSTER_SECRET: TEST_SECRETS.TOCSIN_CLUSTER_SECRET };
   private readonly cleanUps: (() => unknown)[] = [];
 
   spawn(args: readonly string[]): ChildProcessWithoutNullStreams {
     const child = spawn(process.execPath, [TOCSIN_BIN, ...args], {
       cwd: this.directory,
-      env: { PATH: process.env.PATH, TMPDIR: this.directory },
+      env: { PATH: process.env.PATH, TMPDIR: this.directory, ...this.environment },
     });
     this.cleanUps.push(() => child.kill('SIGKILL'));
     return child;

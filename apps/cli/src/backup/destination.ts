@@ -7,7 +7,7 @@ import { createGzip } from 'node:zlib';
 import { codeOf, messageOf, OperatorError, type Random } from '@tocsin/system';
 import { removeAtExit } from './scratch';
 
-/** An export holds payloads, and header values that are often credentials. */
+/** An export holds payloads and URLs in the clear. */
 const OWNER_ONLY = 0o600;
 
 /** `-` is standard output. A file appears whole or not at all, gzipped if its name ends in `.gz`. */

@@ -1,29 +1,35 @@
 import { Readable } from 'node:stream';
-import { MAX_NESTING_DEPTH, MAX_PAYLOAD_BYTES } from '@tocsin/contracts';
+import { MAX_HEADERS_BYTES, MAX_NESTING_DEPTH, MAX_PAYLOAD_BYTES } from '@tocsin/contracts';
+import { Sealer } from '@tocsin/control';
 import { type PortableRow, slotOfKey } from '@tocsin/domain';
 import { rowCodec } from '@tocsin/journal';
 import fc from 'fast-check';
 import { firstLine, lastLine, parseExport, rowLine } from './export-format';
 import { linesOf, MAX_LINE_BYTES } from './lines';
-import { SAMPLE_AT, sampleId, sampleTrigger } from './testing/sample-rows';
+import { Resealer } from './resealer';
+import { SAMPLE_AT, sampleCaller, sampleId, sampleTrigger } from './testing/sample-rows';
 
+const sealer = new Sealer('the secret of the export');
+const seal = (value: string, caller = 'shop') => sealer.seal('header', caller, value);
+const CALLER = rowLine(sampleCaller(sealer));
 const FIRST = firstLine(SAMPLE_AT);
 const ROW = rowLine(sampleTrigger());
 const exportOf = (...lines: string[]) => FIRST + lines.join('') + lastLine(lines.length);
 
-async function read(text: string | Buffer, chunkBytes = 65_536) {
+async function read(text: string | Buffer, chunkBytes = 65_536, opener = sealer) {
   const bytes = Buffer.from(text);
   const chunks = [];
   for (let at = 0; at < bytes.length; at += chunkBytes) {
     chunks.push(bytes.subarray(at, at + chunkBytes));
   }
   const rows = [];
-  for await (const row of parseExport(linesOf(Readable.from(chunks)))) rows.push(row);
+  for await (const row of parseExport(linesOf(Readable.from(chunks)), new Resealer(opener)))
+    rows.push(row);
   return rows;
 }
 
-function rowWith(field: string, value: unknown) {
-  const row = JSON.parse(ROW);
+function rowWith(field: string, value: unknown, line = ROW) {
+  const row = JSON.parse(line);
   const path = field.split('.');
   path.slice(0, -1).reduce((parent, name) => parent[name], row)[path.at(-1)!] = value;
   return `${JSON.stringify(row)}\n`;
@@ -47,21 +53,28 @@ const trigger = fc
     payload: fc.option(payload),
     headers: fc.array(fc.string(), { maxLength: 4 }),
     fireAt: fc.integer({ min: Date.parse('0000-01-01T00:00:00+23:59'), max: SAMPLE_AT }),
-    status: fc.constantFrom('pending', 'in_flight', 'delivered', 'failed', 'cancelled'),
+    status: fc.constantFrom('pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired'),
+    expiresAt: fc.option(fc.constant(SAMPLE_AT)),
+    priority: fc.nat(9),
     attempts: fc.nat(100),
     cancelRequested: fc.boolean(),
     failures: fc.array(failure, { maxLength: 20 }),
   })
-  .map(({ key, payload, headers, fireAt, ...rest }) => {
+  .map(({ key, payload, headers, fireAt, expiresAt, priority, ...rest }) => {
     const sample = sampleTrigger(sampleId(slotOfKey('shop', key ?? '')));
     const { delivery } = sample.registration;
     const target = {
       ...delivery.target,
-      headers: headers.map((value, index) => ({ name: `X-Header-${9 - index}`, value })),
+      headers: headers.map((value, index) => ({
+        name: `X-Header-${9 - index}`,
+        value: seal(value),
+      })),
     };
     const registration = {
       ...sample.registration,
       fireAt,
+      expiresAt,
+      priority,
       delivery: { ...delivery, target, payload },
       idempotency: key === null ? null : { key, fingerprint: 'a-B_9' },
     };
@@ -138,10 +151,48 @@ describe('the export format', () => {
     ['registration.delivery.payload', text(MAX_PAYLOAD_BYTES + 1)],
     ['registration.delivery.payload', nested(MAX_NESTING_DEPTH + 1)],
     ['registration.delivery.target.url', 'ftp://shop.example'],
-    ['registration.delivery.target.headers', { Host: 'shop.example' }],
-    ['registration.delivery.target.headers', { Note: 'two\r\nlines' }],
+    ['registration.delivery.target.headers', { Host: seal('shop.example') }],
+    ['registration.delivery.target.headers', { Note: seal('two\r\nlines') }],
+    ['registration.delivery.target.headers', { Note: seal('x'.repeat(MAX_HEADERS_BYTES)) }],
+    ['registration.delivery.target.headers', { Note: seal('not ours', 'bank') }],
+    ['registration.delivery.target.headers', { Note: 'in the clear' }],
+    ['registration.expiresAt', SAMPLE_AT - 1],
+    ['registration.queue', 'a:b'],
+    ['registration.priority', 10],
   ])('names the line and a bad %s (%#)', async (field, value) => {
     await expect(read(exportOf(ROW, rowWith(field, value)))).rejects.toThrow(`Line 3: ${field}`);
+  });
+
+  it.each<[string, unknown]>([
+    ['settings.allowedUrls', ['shop.example']],
+    ['settings.reach', 'everywhere'],
+    ['settings.maxConcurrentCalls', 0],
+    ['keys', [{ keyId: 'key_1', hash: 'a key in the clear', createdAt: 0 }]],
+    ['secret', 'whsec_bmV3'],
+    ['retiring.sealed', seal('a header')],
+    [
+      'queues',
+      [{ name: 'mail', settings: { ratePerSecond: 0, concurrency: null, paused: false } }],
+    ],
+  ])("names a caller's bad %s", async (field, value) => {
+    await expect(read(exportOf(rowWith(field, value, CALLER)))).rejects.toThrow(`Line 2: ${field}`);
+  });
+
+  it('needs the secret of the export, and moves its values to the current one', async () => {
+    const longest = 'x'.repeat(MAX_HEADERS_BYTES - 'Note'.length);
+    const row = rowWith('registration.delivery.target.headers', { Note: seal(longest) });
+    const text = exportOf(row, CALLER);
+    expect((await read(text)).map(rowLine)).toEqual([row, CALLER]);
+
+    const next = new Sealer('next');
+    await expect(read(text, undefined, next)).rejects.toThrow('The export has values sealed');
+    const both = new Sealer('next', ['the secret of the export']);
+    const [{ registration }, { secret, retiring }] = await read(text, undefined, both);
+    expect(next.open('header', 'shop', registration.delivery.target.headers[0].value)).toBe(
+      longest,
+    );
+    expect(next.open('signing-secret', 'shop', secret)).toBe('whsec_bmV3');
+    expect(next.open('signing-secret', 'shop', retiring.sealed)).toBe('whsec_b2xk');
   });
 
   it('takes payloads at the limits', async () => {

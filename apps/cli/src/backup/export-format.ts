@@ -1,7 +1,8 @@
 import { fieldName, formatInstant } from '@tocsin/contracts';
 import type { PortableRow, Row, Trigger } from '@tocsin/domain';
 import { OperatorError } from '@tocsin/system';
-import { ROW_SCHEMAS } from './row.schemas';
+import type { Resealer } from './resealer';
+import { type ExportRow, ROW_SCHEMAS } from './row.schemas';
 
 const FORMAT = 'tocsin-export';
 const VERSION = 1;
@@ -31,7 +32,8 @@ export function firstLine(exportedAt: number): string {
   return lineOf({ format: FORMAT, version: VERSION, exportedAt: formatInstant(exportedAt) });
 }
 
-export function rowLine(row: PortableRow): string {
+export function rowLine(row: ExportRow): string {
+  if (row.type === 'Caller') return lineOf(row);
   // The store's codec decides the order of a row's fields, and a reader wants these two first.
   const { type, triggerId, ...rest } = row.type === 'Trigger' ? withText(row) : row;
   return lineOf({ type, triggerId, ...rest });
@@ -44,9 +46,12 @@ export function lastLine(rows: number): string {
 /**
  * Yields each row once it has been checked. Only when it returns is the export known to be whole.
  *
- * @throws BadExportError that names the line and the field.
+ * @throws BadExportError that names the line and the field; OperatorError for a missing secret.
  */
-export async function* parseExport(lines: AsyncIterable<Line>): AsyncGenerator<PortableRow> {
+export async function* parseExport(
+  lines: AsyncIterable<Line>,
+  resealer: Resealer,
+): AsyncGenerator<ExportRow> {
   let place: 'start' | 'rows' | 'end' = 'start';
   let rows = 0;
   for await (const { number, text } of lines) {
@@ -62,7 +67,7 @@ export async function* parseExport(lines: AsyncIterable<Line>): AsyncGenerator<P
       checkCount(number, fields, rows);
       place = 'end';
     } else {
-      yield rowOf(number, fields);
+      yield resealer.reseal(rowOf(number, fields), (fault) => badLine(number, fault));
       rows++;
     }
   }
@@ -74,7 +79,7 @@ export async function* parseExport(lines: AsyncIterable<Line>): AsyncGenerator<P
 
 const lineOf = (fields: object): string => `${JSON.stringify(fields)}\n`;
 
-const isKind = (type: unknown): type is PortableRow['type'] =>
+const isKind = (type: unknown): type is ExportRow['type'] =>
   typeof type === 'string' && Object.hasOwn(ROW_SCHEMAS, type);
 
 const quote = (value: unknown): string =>
@@ -128,7 +133,7 @@ function checkCount(number: number, { rows: stated }: Fields, rows: number): voi
   );
 }
 
-function rowOf(number: number, fields: Fields): PortableRow {
+function rowOf(number: number, fields: Fields): ExportRow {
   if (!isKind(fields.type)) {
     const known = Object.keys(ROW_SCHEMAS).join(', ');
     const hint = 'A later release may have written it.';

@@ -1,3 +1,4 @@
+import { ControlTopic } from '@tocsin/control';
 import { type ProcessorContext, settledRows } from '@tocsin/processor';
 import { firstLine, isPortable, lastLine, rowLine } from './export-format';
 import { Progress } from './progress';
@@ -24,6 +25,17 @@ export class Exporter {
         this.progress.add(rows.length, { partition, partitions: topics.partitionCount });
       }
     }
+    // Read last, so that no trigger's caller is too new to be there.
+    yield* this.callerLines(signal);
     yield lastLine(this.progress.rows);
+  }
+
+  private async *callerLines(signal: AbortSignal): AsyncGenerator<string> {
+    const topic = new ControlTopic(this.context);
+    await topic.start(signal).finally(() => topic.stop());
+    for (const record of topic.records()) {
+      yield rowLine({ type: 'Caller', ...record });
+      this.progress.add(1);
+    }
   }
 }

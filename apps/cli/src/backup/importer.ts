@@ -1,17 +1,18 @@
-import { partitionOf, type PortableRow } from '@tocsin/domain';
+import { partitionOf } from '@tocsin/domain';
 import { type Context, InboxWriter } from '@tocsin/journal';
 import { OperatorError } from '@tocsin/system';
 import { LOG_PATIENCE_MS } from './log-access';
 import { Progress } from './progress';
+import type { ExportRow } from './row.schemas';
 
 /** Small, because a frame's patience runs while it waits behind the others of its partition. */
 export const MAX_BACKLOG_BYTES = 2 * 1024 * 1024;
 const LINGER_MS = 20;
 
-/** Puts each row in its partition's inbox, and resolves with their count once the log has all. */
+/** Puts each row that has a partition in its inbox, and resolves with their count once the log has all. */
 export async function submitRows(
   context: Context,
-  rows: AsyncIterable<PortableRow>,
+  rows: AsyncIterable<ExportRow>,
   signal: AbortSignal,
 ): Promise<number> {
   const writer = new InboxWriter(context, { lingerMs: LINGER_MS, patienceMs: LOG_PATIENCE_MS });
@@ -35,6 +36,7 @@ export async function submitRows(
   try {
     for await (const row of rows) {
       signal.throwIfAborted();
+      if (row.type === 'Caller') continue;
       const partition = partitionOf(row.triggerId, context.topics.partitionCount);
       frames.add(writer.add(partition, { type: 'ImportRow', row }).logged);
       progress.add(1);

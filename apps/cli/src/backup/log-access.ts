@@ -23,12 +23,12 @@ export async function openLog({ clock, log }: Context, specs: TopicSpec[]): Prom
 }
 
 /**
- * Opens the inbox and the journal without creating them, since a log that was made just now would
+ * Opens the internal topics without creating them, since a log that was made just now would
  * give an empty export that looks like a good one. On Kafka, the context must not create topics.
  */
 export async function openExistingLog(context: Context, config: Config): Promise<void> {
-  const { inboxTopic, journalTopic, specs } = context.topics;
-  const names = [inboxTopic, journalTopic];
+  const { control, inboxTopic, journalTopic, specs } = context.topics;
+  const names = [inboxTopic, journalTopic, control.topic];
   const noLog = `Found no log with the prefix "${config.topicPrefix}"`;
   // The embedded log has no way of opening that does not create.
   const isOnDisk = (name: string): boolean =>
@@ -57,13 +57,13 @@ export async function watchLog(
 ): Promise<void> {
   while (!signal.aborted) {
     const partition = currentPartition();
-    const ends = [topics.inbox(partition), topics.journal(partition)];
+    const ends = [topics.inbox(partition), topics.journal(partition), topics.control];
     await patiently(clock, () => Promise.all(ends.map((each) => log.endOffset(each))));
     await sleep(clock, PROBE_EVERY_MS, signal);
   }
 }
 
-async function patiently(clock: Clock, call: () => Promise<unknown>): Promise<void> {
+export async function patiently(clock: Clock, call: () => Promise<unknown>): Promise<void> {
   const giveUpAt = clock.monotonic() + LOG_PATIENCE_MS;
   for (let failures = 0; ; failures++) {
     try {

@@ -4,10 +4,12 @@ import {
   MAX_BACKOFF_SECONDS,
   MAX_BACKOFF_STEPS,
   MAX_DELAY_SECONDS,
+  MAX_JITTER_SECONDS,
   MAX_NESTING_DEPTH,
   MAX_PAYLOAD_BYTES,
   MAX_TIMEOUT_SECONDS,
   MAX_YEARS_AHEAD,
+  nameSchema,
   triggerRequestSchema,
 } from '@tocsin/contracts';
 import {
@@ -16,6 +18,7 @@ import {
   isTriggerId,
   MAX_ERROR_LENGTH,
   MAX_FAILURES_KEPT,
+  MAX_PRIORITY,
   MAX_RESPONSE_BYTES,
   partitionOf,
   type PortableRow,
@@ -23,55 +26,37 @@ import {
   slotOfKey,
 } from '@tocsin/domain';
 import { z } from 'zod';
+import { type CallerRow, callerRow } from './caller-row.schema';
+import {
+  between,
+  dueInstant,
+  flag,
+  instant,
+  list,
+  matching,
+  oneOf,
+  record,
+  sealed,
+  whole,
+} from './field.schemas';
 
 /*
  * A processor trusts its inbox, so a row from a file is held to all that the API and the stored
  * formats demand. Every message is worded to follow the name of its field.
  */
 
-/** The API takes any past `fireAt` with a four-digit year, at any offset. */
-const EARLIEST_FIRE_AT = Date.parse('-000001-12-31T00:00:00Z');
-const LATEST_INSTANT = Date.parse('9999-12-31T23:59:59.999Z');
 /** Counters are stored in 32 bits, and go on counting after the import. */
 const MAX_COUNTER = 1_000_000_000;
+/** Jitter is added after the API has checked the delay. */
+const MAX_AHEAD_MS = (MAX_DELAY_SECONDS + MAX_JITTER_SECONDS) * 1000;
 const MAX_STATUS_CODE = 999;
-const STATUSES = ['pending', 'in_flight', 'delivered', 'failed', 'cancelled'] as const;
+const STATUSES = ['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired'] as const;
 const JSON_STRING = /"(?:[^"\\]|\\.)*"/g;
-
-function whole(min: number, max: number, kind = 'a whole number'): z.ZodNumber {
-  const error = `must be ${kind} from ${min} to ${max}, written without quotes.`;
-  return z.number(error).refine((n) => Number.isInteger(n) && n >= min && n <= max, error);
-}
-
-function matching(test: (text: string) => boolean, error: string): z.ZodString {
-  return z.string(error).refine(test, error);
-}
-
-function oneOf<const Name extends string>(names: readonly Name[]): z.ZodType<Name> {
-  return z.enum(names, `must be one of ${names.join(', ')}.`);
-}
-
-function record<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
-  return z.strictObject(shape, 'must be an object.');
-}
-
-function list<Item>(item: z.ZodType<Item>, min: number, max: number): z.ZodType<Item[]> {
-  const error = `must be an array of ${min} to ${max} items.`;
-  return z.array(item, error).min(min, error).max(max, error);
-}
 
 const slotOf = (id: string): number => partitionOf(id, SLOT_COUNT);
 
-const MILLISECONDS = 'whole milliseconds since 1970,';
-const instant = whole(0, LATEST_INSTANT, MILLISECONDS);
-const dueInstant = whole(EARLIEST_FIRE_AT, LATEST_INSTANT, MILLISECONDS);
 const counter = whole(0, MAX_COUNTER);
 const triggerId = matching(isTriggerId, 'must be a trigger id: trg_ and 28 letters and digits.');
-const caller = matching(
-  (name) => /^[a-z\d_.-]{1,64}$/.test(name),
-  'must be up to 64 lower-case letters, digits, "-", "_" and ".".',
-);
-
 function faultOfPayload(text: string): string | undefined {
   if (Buffer.byteLength(text) > MAX_PAYLOAD_BYTES) {
     return `may take at most ${MAX_PAYLOAD_BYTES} bytes.`;
@@ -103,11 +88,9 @@ const delivery = record({
   target: record({
     url: triggerRequestSchema.shape.callbackUrl,
     method: oneOf(HTTP_METHODS),
-    headers: triggerRequestSchema.shape.headers.transform((headers) =>
-      Object.entries(headers ?? {}).flatMap(([name, value]) =>
-        value === null ? [] : [{ name, value }],
-      ),
-    ),
+    headers: z
+      .record(z.string(), sealed, 'must be an object of names and sealed values.')
+      .transform((headers) => Object.entries(headers).map(([name, value]) => ({ name, value }))),
     bodyFormat: oneOf(BODY_FORMATS),
   }),
   payload: payload.nullable(),
@@ -117,26 +100,32 @@ const delivery = record({
   error: 'must be null, since GET sends no body.',
 });
 
-const jitterError = 'must be a fraction from 0 to 1.';
-
 const registration = record({
-  caller,
+  caller: nameSchema,
   acceptedAt: instant,
   fireAt: dueInstant,
+  expiresAt: dueInstant.nullable(),
+  queue: nameSchema,
+  priority: whole(0, MAX_PRIORITY),
   delivery,
   retry: record({
     maxAttempts: whole(1, MAX_ATTEMPTS),
     backoffMs: list(whole(0, MAX_BACKOFF_SECONDS * 1000), 1, MAX_BACKOFF_STEPS),
-    jitter: z.number(jitterError).min(0, jitterError).max(1, jitterError),
+    jitter: between(0, 1, 'a fraction'),
   }),
   idempotency: record({
     key: idempotencyKeySchema,
     fingerprint: matching((text) => /^[\w-]{1,64}$/.test(text), 'must be a digest in base64url.'),
   }).nullable(),
-}).refine(({ acceptedAt, fireAt }) => fireAt - acceptedAt <= MAX_DELAY_SECONDS * 1000, {
-  path: ['fireAt'],
-  error: `is more than ${MAX_YEARS_AHEAD} years after acceptedAt.`,
-});
+})
+  .refine(({ acceptedAt, fireAt }) => fireAt - acceptedAt <= MAX_AHEAD_MS, {
+    path: ['fireAt'],
+    error: `is more than ${MAX_YEARS_AHEAD} years after acceptedAt.`,
+  })
+  .refine(({ fireAt, expiresAt }) => expiresAt === null || expiresAt >= fireAt, {
+    path: ['expiresAt'],
+    error: 'is before fireAt, so the trigger could never fire. Move both, or set it to null.',
+  });
 
 const responseError = `must be base64 of at most ${MAX_RESPONSE_BYTES} bytes.`;
 
@@ -163,7 +152,7 @@ const trigger = record({
   attempts: counter,
   leases: counter,
   releases: counter,
-  cancelRequested: z.boolean('must be true or false.'),
+  cancelRequested: flag,
   failures: list(failure, 0, MAX_FAILURES_KEPT),
 })
   .refine(
@@ -196,13 +185,15 @@ const alias = record({
 const rejection = record({
   type: z.literal('Rejection'),
   triggerId,
-  caller,
+  caller: nameSchema,
   fireAt: dueInstant,
   reason: oneOf(['idempotency_key_reused']),
   at: instant,
 });
 
+export type ExportRow = PortableRow | CallerRow;
+
 /** Keyed by kind, so that a new kind of portable row does not compile until it has a schema. */
 export const ROW_SCHEMAS: {
-  readonly [Kind in PortableRow['type']]: z.ZodType<Extract<PortableRow, { type: Kind }>>;
-} = { Trigger: trigger, Alias: alias, Rejection: rejection };
+  readonly [Kind in ExportRow['type']]: z.ZodType<Extract<ExportRow, { type: Kind }>>;
+} = { Trigger: trigger, Alias: alias, Rejection: rejection, Caller: callerRow };

@@ -2,10 +2,11 @@ import { type FileHandle, open, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip } from 'node:zlib';
-import type { PortableRow } from '@tocsin/domain';
 import { codeOf, messageOf, OperatorError } from '@tocsin/system';
 import { parseExport } from './export-format';
 import { linesOf } from './lines';
+import type { Resealer } from './resealer';
+import type { ExportRow } from './row.schemas';
 import { scratchDirectory } from './scratch';
 
 const CHUNK_BYTES = 64 * 1024;
@@ -31,11 +32,11 @@ export class Source {
     }
   }
 
-  async *rows(): AsyncGenerator<PortableRow> {
+  async *rows(resealer: Resealer): AsyncGenerator<ExportRow> {
     try {
       const { buffer: mark } = await this.handle.read(Buffer.alloc(2), 0, 2, 0);
       const chunks = mark.equals(GZIP_MARK) ? gunzip(this.chunks()) : this.chunks();
-      yield* parseExport(linesOf(chunks));
+      yield* parseExport(linesOf(chunks), resealer);
     } catch (error) {
       throw explained(this.name, error);
     }

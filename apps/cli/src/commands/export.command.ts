@@ -13,9 +13,9 @@ const NO_ADDRESS = '';
 
 export function exportCommand(): Command {
   const command = new Command('export')
-    .summary('Write every trigger to a file, for a backup or a move')
+    .summary('Write every trigger and caller to a file, for a backup or a move')
     .description(
-      'Write every trigger as NDJSON, read from the log alone. On Kafka it runs beside the ' +
+      'Write every trigger and caller as NDJSON, read from the log alone. On Kafka it runs beside the ' +
         'service; with --embedded, stop the service first.',
     )
     .argument('[file]', 'where to write, gzipped if it ends in .gz; - is standard output', '-');

@@ -1,4 +1,13 @@
-import { DEFAULT_RETRY, newTriggerId, type Trigger } from '@tocsin/domain';
+import type { Sealer } from '@tocsin/control';
+import {
+  DEFAULT_CALLER_SETTINGS,
+  DEFAULT_QUEUE,
+  DEFAULT_RETRY,
+  newTriggerId,
+  OPEN_QUEUE,
+  type Trigger,
+} from '@tocsin/domain';
+import type { CallerRow } from '../caller-row.schema';
 
 export const SAMPLE_AT = Date.parse('2027-01-01T08:00:00Z');
 
@@ -13,6 +22,9 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
       caller: 'shop',
       acceptedAt: SAMPLE_AT,
       fireAt: SAMPLE_AT,
+      expiresAt: null,
+      queue: DEFAULT_QUEUE,
+      priority: 0,
       delivery: {
         target: {
           url: 'https://shop.example/hook',
@@ -33,5 +45,17 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
     releases: 0,
     cancelRequested: false,
     failures: [],
+  };
+}
+
+export function sampleCaller(sealer: Sealer): CallerRow {
+  return {
+    type: 'Caller',
+    caller: 'shop',
+    settings: { ...DEFAULT_CALLER_SETTINGS, allowedUrls: ['https://shop.example/'] },
+    keys: [{ keyId: 'key_1', hash: 'ab'.repeat(32), createdAt: SAMPLE_AT }],
+    secret: sealer.seal('signing-secret', 'shop', 'whsec_bmV3'),
+    retiring: { sealed: sealer.seal('signing-secret', 'shop', 'whsec_b2xk'), until: SAMPLE_AT },
+    queues: [{ name: 'mail', settings: { ...OPEN_QUEUE, paused: true } }],
   };
 }

@@ -1,0 +1,43 @@
+import { z } from 'zod';
+
+/* Every message is worded to follow the name of its field. */
+
+/** The API takes any past `fireAt` with a four-digit year, at any offset. */
+const EARLIEST_FIRE_AT = Date.parse('-000001-12-31T00:00:00Z');
+const LATEST_INSTANT = Date.parse('9999-12-31T23:59:59.999Z');
+
+export function whole(min: number, max: number, kind = 'a whole number'): z.ZodNumber {
+  const error = `must be ${kind} from ${min} to ${max}, written without quotes.`;
+  return z.number(error).refine((n) => Number.isInteger(n) && n >= min && n <= max, error);
+}
+
+export function matching(test: (text: string) => boolean, error: string): z.ZodString {
+  return z.string(error).refine(test, error);
+}
+
+export function oneOf<const Name extends string>(names: readonly Name[]): z.ZodType<Name> {
+  return z.enum(names, `must be one of ${names.join(', ')}.`);
+}
+
+export function record<Shape extends z.ZodRawShape>(
+  shape: Shape,
+): z.ZodObject<Shape, z.core.$strict> {
+  return z.strictObject(shape, 'must be an object.');
+}
+
+export function list<Item>(item: z.ZodType<Item>, min: number, max: number): z.ZodType<Item[]> {
+  const error = `must be an array of ${min} to ${max} items.`;
+  return z.array(item, error).min(min, error).max(max, error);
+}
+
+export function between(min: number, max: number, kind: string): z.ZodNumber {
+  const error = `must be ${kind} from ${min} to ${max}.`;
+  return z.number(error).min(min, error).max(max, error);
+}
+
+const MILLISECONDS = 'whole milliseconds since 1970,';
+export const instant = whole(0, LATEST_INSTANT, MILLISECONDS);
+export const dueInstant = whole(EARLIEST_FIRE_AT, LATEST_INSTANT, MILLISECONDS);
+export const flag = z.boolean('must be true or false.');
+/** What it holds is checked once it has been opened. */
+export const sealed = z.string('must be a sealed value, as an export has it.');

@@ -1,0 +1,80 @@
+import { fieldName, triggerRequestSchema } from '@tocsin/contracts';
+import { type Purpose, type Sealer, sealingKeyIdOf } from '@tocsin/control';
+import type { Trigger } from '@tocsin/domain';
+import type { CallerRow } from './caller-row.schema';
+import type { ExportRow } from './row.schemas';
+
+const HEADERS_PATH = ['registration', 'delivery', 'target', 'headers'];
+
+type Path = readonly PropertyKey[];
+type Refuse = (fault: string) => Error;
+
+/**
+ * Opens each sealed value of an export, which proves that it can be used, and moves those under a
+ * previous secret to the current one, so that the new cluster needs no other.
+ */
+export class Resealer {
+  /** Whether any row so far had a sealed value. */
+  isUsed = false;
+
+  constructor(readonly sealer: Sealer) {}
+
+  /** @throws What `refuse` makes of a fault. */
+  reseal(row: ExportRow, refuse: Refuse): ExportRow {
+    if (row.type === 'Trigger') return this.resealHeaders(row, refuse);
+    return row.type === 'Caller' ? this.resealSecrets(row, refuse) : row;
+  }
+
+  private resealHeaders(trigger: Trigger, refuse: Refuse): Trigger {
+    const { registration } = trigger;
+    const { caller, delivery } = registration;
+    if (delivery.target.headers.length === 0) return trigger;
+    const opened = delivery.target.headers.map(({ name, value }) => ({
+      name,
+      ...this.open('header', caller, value, [...HEADERS_PATH, name], refuse),
+    }));
+
+    // The API's limits are on what is sent, and so on the values in the clear.
+    const sent = Object.fromEntries(opened.map(({ name, clear }) => [name, clear]));
+    const issue = triggerRequestSchema.shape.headers.safeParse(sent).error?.issues[0];
+    if (issue) throw refuse(`${fieldName([...HEADERS_PATH, ...issue.path])} ${issue.message}`);
+
+    const headers = opened.map(({ name, sealed }) => ({ name, value: sealed }));
+    const target = { ...delivery.target, headers };
+    return { ...trigger, registration: { ...registration, delivery: { ...delivery, target } } };
+  }
+
+  private resealSecrets(row: CallerRow, refuse: Refuse): CallerRow {
+    const { caller, secret, retiring } = row;
+    const reseal = (sealed: string | null, path: Path): string | null =>
+      sealed === null ? null : this.open('signing-secret', caller, sealed, path, refuse).sealed;
+    return {
+      ...row,
+      secret: reseal(secret, ['secret']),
+      retiring: retiring && {
+        ...retiring,
+        sealed: reseal(retiring.sealed, ['retiring', 'sealed']),
+      },
+    };
+  }
+
+  private open(
+    purpose: Purpose,
+    caller: string,
+    sealed: string,
+    path: Path,
+    refuse: Refuse,
+  ): { clear: string; sealed: string } {
+    const { sealer } = this;
+    this.isUsed = true;
+    const keyId = sealingKeyIdOf(sealed);
+    if (keyId === undefined)
+      throw refuse(`${fieldName(path)} must be sealed, as an export has it.`);
+    if (keyId !== sealer.keyId) sealer.requireKeys([keyId], 'The export');
+    const clear = sealer.open(purpose, caller, sealed);
+    if (clear === undefined) {
+      throw refuse(`${fieldName(path)} is damaged, or was sealed for another caller.`);
+    }
+    return { clear, sealed: keyId === sealer.keyId ? sealed : sealer.seal(purpose, caller, clear) };
+  }
+}
