@@ -1,5 +1,5 @@
 import { type DynamicModule, Module } from '@nestjs/common';
-import { ApiModule, ConfiguredCallers } from '@tocsin/api';
+import { ApiModule } from '@tocsin/api';
 import type { Config } from '@tocsin/config';
 import type { Context } from '@tocsin/journal';
 import { Registry } from 'prom-client';
@@ -13,11 +13,12 @@ import { ROLES, type Roles } from './roles';
 @Module({})
 export class RootModule {
   static register(config: Config, context: Context, roles: Roles): DynamicModule {
-    const { gateway } = roles;
+    const { control, gateway } = roles;
+    const { adminKey, jwt } = config;
     return {
       module: RootModule,
       imports: gateway
-        ? [ApiModule.register({ gateway, callers: callersOf(config), host: context })]
+        ? [ApiModule.register({ gateway, control, adminKey, jwt, host: context })]
         : [],
       controllers: [
         HealthController,
@@ -30,9 +31,4 @@ export class RootModule {
       ],
     };
   }
-}
-
-function callersOf({ adminKey, caller }: Config): ConfiguredCallers {
-  const callers = caller?.apiKey === undefined ? [] : [{ id: caller.id, apiKey: caller.apiKey }];
-  return new ConfiguredCallers({ adminKey, callers });
 }

@@ -11,7 +11,7 @@ import {
 } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
 import { Control } from '@tocsin/control';
-import { Dispatcher, WebhookSender } from '@tocsin/dispatcher';
+import { Bulkheads, Dispatcher, WebhookSender } from '@tocsin/dispatcher';
 import { type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
 import { RocksStore } from '@tocsin/store';
@@ -105,8 +105,9 @@ export class Service implements Roles {
   private readonly askOwner: AskOwner = (address, question) =>
     address === this.address ? this.answer(question) : this.internalCalls.ask(address, question);
 
-  private newSender(): WebhookSender {
-    const signingSecretsOf = (id: string): readonly string[] => this.control.signingSecrets(id);
-    return new WebhookSender({ connectionsPerOrigin: 100, signingSecretsOf }, this.context);
+  private newSender(): Bulkheads {
+    const { config, context, control } = this;
+    const sender = new WebhookSender({ callers: control, ca: config.webhookCa }, context);
+    return new Bulkheads(sender, control, context);
   }
 }
