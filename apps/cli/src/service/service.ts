@@ -64,7 +64,8 @@ export class Service implements Roles {
 
     if (this.store) {
       const settings = processorSettingsOf(config, address);
-      this.processor = new Processor({ ...context, keyValueStore: this.store, settings });
+      const processorContext = { ...context, keyValueStore: this.store, settings };
+      this.processor = new Processor(processorContext, this.control, this.askOwner);
       await this.processor.start();
     }
     if (config.roles.has('dispatcher')) this.dispatcher = new Dispatcher(context, this.newSender());
