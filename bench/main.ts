@@ -6,9 +6,10 @@ import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario } from './rig';
 import { burst, lateness } from './scenarios/firing';
 import { failover, restart } from './scenarios/recovering';
+import { isolation, queue } from './scenarios/sharing';
 import { batch, register } from './scenarios/registering';
 
-const SCENARIOS = { register, batch, burst, lateness, failover, restart };
+const SCENARIOS = { register, batch, burst, lateness, failover, restart, isolation, queue };
 type Name = keyof typeof SCENARIOS;
 const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
 

@@ -1,3 +1,6 @@
+import { recordsBetween, Topics } from '@tocsin/journal';
+import { KafkaLog } from '@tocsin/log';
+import { testHost } from '@tocsin/system/testing';
 import { uniquePrefix } from '../test/kafka';
 import { ApiClient } from '../test/support/api-client';
 import { TocsinProcess } from '../test/support/tocsin-process';
@@ -41,26 +44,27 @@ export class Rig {
     return tocsin.start();
   }
 
-  clientOf(tocsin: TocsinProcess): ApiClient {
-    const client = new ApiClient(tocsin.url);
+  clientOf(tocsin: TocsinProcess, key?: string): ApiClient {
+    const client = new ApiClient(tocsin.url, key);
     this.clients.push(client);
     return client;
   }
 
   /** One process with every role, once it has delivered enough for the compilers to warm up. */
-  async startWarm(): Promise<ApiClient> {
+  async startWarm(): Promise<{ tocsin: TocsinProcess; client: ApiClient }> {
     const tocsin = await this.start();
     await tocsin.serving(PARTITIONS);
     const client = this.clientOf(tocsin);
     await this.receiver.receive(await this.register(client, 10_000, () => Date.now()));
-    return client;
+    return { tocsin, client };
   }
 
-  trigger(fireAt: number): object {
+  trigger(fireAt: number, fields?: object): object {
     return {
       callbackUrl: this.receiver.url,
       payload: PAYLOAD,
       fireAt: new Date(fireAt).toISOString(),
+      ...fields,
     };
   }
 
@@ -69,6 +73,7 @@ export class Rig {
     client: ApiClient,
     count: number,
     fireAtOf: (index: number) => number,
+    fields?: object,
   ): Promise<string[]> {
     const triggerIds: string[] = [];
     let next = 0;
@@ -77,7 +82,7 @@ export class Rig {
         const first = next;
         next = Math.min(count, first + BATCH_SIZE);
         const batch = Array.from({ length: next - first }, (_, index) =>
-          this.trigger(fireAtOf(first + index)),
+          this.trigger(fireAtOf(first + index), fields),
         );
         const { json, text } = await client.registerBatch(batch);
         const results = (json.results ?? [{}]) as { triggerId?: string }[];
@@ -99,6 +104,28 @@ export class Rig {
       while (status === 503);
       if (status !== 200) throw new Error(`Expected to read ${triggerId}, but got ${status}`);
     }
+  }
+
+  /** How much has been written to the journal since a moment. */
+  async journalBytesSince(fromAt: number): Promise<number> {
+    const topics = new Topics(this.prefix, PARTITIONS);
+    const settings = { brokers: this.brokers, createTopics: false, sessionTimeoutMs: 6000 };
+    const log = new KafkaLog(settings, testHost());
+    let bytes = 0;
+    await log.open(topics.specs);
+    for (const journal of topics.partitions.map((partition) => topics.journal(partition))) {
+      const range = [0, await log.endOffset(journal)] as const;
+      for await (const record of recordsBetween(
+        log,
+        journal,
+        range,
+        new AbortController().signal,
+      )) {
+        if (record.appendedAt >= fromAt) bytes += record.value.length;
+      }
+    }
+    await log.close();
+    return bytes;
   }
 
   async close(): Promise<void> {

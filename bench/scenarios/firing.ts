@@ -22,7 +22,7 @@ export async function load(
 
 /** All due at one instant. The rate counts from that instant to the last arrival. */
 export const burst: Scenario = async (rig) => {
-  const client = await rig.startWarm();
+  const { client } = await rig.startWarm();
   const { startAt, triggerIds } = await load(rig, client, {
     count: BURST,
     everyMs: 0,
@@ -37,7 +37,7 @@ export const burst: Scenario = async (rig) => {
 
 /** One due each millisecond. Lateness runs from `fireAt` to the request's arrival. */
 export const lateness: Scenario = async (rig) => {
-  const client = await rig.startWarm();
+  const { client } = await rig.startWarm();
   const { triggerIds } = await load(rig, client, {
     count: STEADY_SECONDS * 1000,
     everyMs: 1,

@@ -9,7 +9,7 @@ export const tomorrow = (): number => Date.now() + 24 * 60 * 60 * 1000;
 
 /** One trigger per request, each connection sending its next as soon as it has an answer. */
 export const register: Scenario = async (rig) => {
-  const client = await rig.startWarm();
+  const { client } = await rig.startWarm();
   const body = JSON.stringify(rig.trigger(tomorrow()));
   const latenciesMs: number[] = [];
   let sent = 0;
@@ -29,7 +29,7 @@ export const register: Scenario = async (rig) => {
 };
 
 export const batch: Scenario = async (rig) => {
-  const client = await rig.startWarm();
+  const { client } = await rig.startWarm();
   const startedAt = performance.now();
   const triggerIds = await rig.register(client, BATCHED_REGISTERS, tomorrow);
   const acknowledgedPerSecond = perSecond(BATCHED_REGISTERS, performance.now() - startedAt);

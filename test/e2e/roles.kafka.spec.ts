@@ -41,7 +41,14 @@ describe('an API process beside a process with the other roles', () => {
   });
 
   it('answers an internal call only if the cluster secret signed that very call', async () => {
-    const question = { partition: 0, writerId: 'w', sequences: [], inboxOffset: 0, lookUps: [] };
+    const question = {
+      type: 'Enquiry',
+      partition: 0,
+      writerId: 'w',
+      sequences: [],
+      inboxOffset: 0,
+      lookUps: [],
+    };
     const body = JSON.stringify(question);
     const signed = (secret, text) => ({
       [SIGNATURE_HEADER]: createHmac('sha256', secret)

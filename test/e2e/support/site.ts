@@ -1,4 +1,5 @@
 import { afterAll, jest } from '@jest/globals';
+import { AdminClient } from '../../support/admin-client';
 import { type Arrival, Receiver, type Respond } from '../../support/receiver';
 import { type ProcessOptions, TocsinProcess } from '../../support/tocsin-process';
 import { Caller } from './caller';
@@ -35,6 +36,12 @@ export class Site {
     const caller = new Caller(tocsin.url, key, TEST_LIMIT_MS);
     this.cleanUps.push(() => caller.close());
     return caller;
+  }
+
+  admin(tocsin: TocsinProcess): AdminClient {
+    const admin = new AdminClient(tocsin.url);
+    this.cleanUps.push(() => admin.close());
+    return admin;
   }
 
   async receiver(respond?: Respond): Promise<Receiver> {
