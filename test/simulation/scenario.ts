@@ -1,3 +1,4 @@
+import { type CallerSettings, DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
 import type { ProcessorSettings } from '@tocsin/processor';
 import type { Dice } from './dice';
 
@@ -9,6 +10,8 @@ export interface Scenario {
   readonly partitions: number;
   readonly machines: readonly (readonly Role[])[];
   readonly settings: Omit<ProcessorSettings, 'address'>;
+  readonly callerSettings: CallerSettings;
+  readonly maxControlLagMs: number;
   readonly maxSkewMs: number;
   readonly sessionTimeoutMs: number;
   readonly maxLatencyMs: number;
@@ -38,8 +41,14 @@ export function drawScenario(dice: Dice): Scenario {
         frameCommands: dice.pick([1, 3, 1000]),
         pageRows: dice.pick([2, 5, 2000]),
         cachedRows: dice.pick([1, 8, 4000]),
+        lanesPerCaller: 2000,
       },
     },
+    callerSettings: {
+      ...DEFAULT_CALLER_SETTINGS,
+      breaker: { ...DEFAULT_CALLER_SETTINGS.breaker, openMs: 500 },
+    },
+    maxControlLagMs: dice.pick([20, 500]),
     maxSkewMs: dice.pick([250, 1000]),
     sessionTimeoutMs: dice.pick([1500, 3000, 6000]),
     maxLatencyMs: dice.pick([2, 10, 40]),

@@ -139,6 +139,9 @@ function drawRegister({ clock, dice }: World, caller: string, key?: string): Reg
       caller,
       acceptedAt: now,
       fireAt: now + inMs,
+      expiresAt: null,
+      queue: 'default',
+      priority: 0,
       delivery: {
         target: { url, method: 'POST', headers: [], bodyFormat: 'raw' },
         payload: dice.chance(0.1) ? null : Buffer.from(text),

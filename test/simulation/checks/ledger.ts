@@ -1,4 +1,13 @@
-import { type Event, evolve, keyOf, type Registration, type Row } from '@tocsin/domain';
+import {
+  type AgendaEntry,
+  entryOn,
+  type Event,
+  evolve,
+  keyOf,
+  laneOf,
+  type Registration,
+  type Row,
+} from '@tocsin/domain';
 import {
   decodeJournalRecord,
   type EventFrame,
@@ -31,6 +40,8 @@ export interface Story {
 export class Ledger {
   readonly rows = new Map<string, Row>();
   readonly stories = new Map<string, Story>();
+  /** The start of the list of each lane and priority that has had a trigger. */
+  readonly laneLists = new Map<string, AgendaEntry>();
   readonly takeoversAt: number[] = [];
   inbox: InboxPosition = { offset: 0, index: 0 };
   offset = 0;
@@ -88,7 +99,10 @@ export class Ledger {
       const story = this.stories.get(triggerId) ?? { triggerId, happenings: [] };
       this.stories.set(triggerId, story);
       story.happenings.push({ event, appendedAt, takeoverAt: this.takeoversAt.at(-1) ?? 0 });
-      if (event.type === 'TriggerRegistered') story.registration = event.registration;
+      if (event.type !== 'TriggerRegistered') continue;
+      story.registration = event.registration;
+      const [lane, { priority }] = [laneOf(event.registration), event.registration];
+      this.laneLists.set(`${lane} ${priority}`, { ...entryOn('lane'), lane, priority });
     }
     if (world && leased.size > world.scenario.settings.maxInFlight) {
       world.violate('promise 9', `${leased.size} leases are open in one partition`);

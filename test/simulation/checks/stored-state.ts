@@ -1,10 +1,10 @@
-import { type AgendaEntry, agendaEntryOf, type AgendaName } from '@tocsin/domain';
+import { agendaEntriesOf, type AgendaEntry, type AgendaName, entryOn } from '@tocsin/domain';
 import { rowCodec } from '@tocsin/journal';
 import { type Checkpoint, PartitionStore } from '@tocsin/store';
 import type { Cluster } from '../world/cluster';
 import { Ledger } from './ledger';
 
-const AGENDAS: readonly AgendaName[] = ['due', 'leased', 'ended', 'dead', 'writers'];
+const AGENDAS: readonly AgendaName[] = ['due', 'expiry', 'leased', 'ended', 'dead', 'writers'];
 const EVERYTHING = { count: Infinity, bytes: Infinity };
 
 /** Compares each sample of an owner's or a standby's store with the journal up to its checkpoint. */
@@ -45,16 +45,15 @@ async function differenceOf(
     return 'the inbox position';
   }
 
-  const indexed = await Promise.all(
-    AGENDAS.map((agenda) => store.agenda({ agenda, at: 0, key: '' }, Infinity, Infinity)),
-  );
-  const expected = [...ledger.rows].flatMap(([key, row]) => agendaEntryOf(row, key) ?? []);
+  const lists = [...AGENDAS.map((agenda) => entryOn(agenda)), ...ledger.laneLists.values()];
+  const indexed = await Promise.all(lists.map((start) => store.agenda(start, Infinity, Infinity)));
+  const expected = [...ledger.rows].flatMap(([key, row]) => agendaEntriesOf(row, key));
   return textOf(indexed.flat()) === textOf(expected) ? undefined : 'the agendas';
 }
 
 function textOf(entries: readonly AgendaEntry[]): string {
   return entries
-    .map(({ agenda, at, key }) => `${agenda} ${at} ${key}`)
+    .map(({ agenda, at, key, lane, priority }) => `${agenda} ${at} ${key} ${lane} ${priority}`)
     .sort()
     .join();
 }

@@ -8,6 +8,7 @@ import { seededRandom } from '@tocsin/system/testing';
 import { describeFields } from '../describe';
 import type { Broker } from './broker';
 import type { Machine } from './cluster';
+import { SimulatedPolicies } from './control';
 import { Link } from './link';
 import { ProcessClock } from './process-clock';
 import { SimulatedLog } from './simulated-log';
@@ -56,11 +57,12 @@ export class SimulatedProcess {
     await persist(clock, signal, () => log.open(topics.specs));
     clockCheck.probeWhileUntrusted(log, topics, signal).catch(context.fail);
 
+    const policies = new SimulatedPolicies(world, clock);
     if (machine.roles.includes('api')) this.gateway = new ClusterGateway(context, askOwner);
     if (machine.roles.includes('processor')) {
       const settings = { ...world.scenario.settings, address: name };
       const keyValueStore = machine.disk.open(clock);
-      this.processor = new Processor({ ...context, keyValueStore, settings });
+      this.processor = new Processor({ ...context, keyValueStore, settings }, policies, askOwner);
       await this.processor.start();
     }
     if (machine.roles.includes('dispatcher')) {

@@ -5,6 +5,7 @@ import { Dice } from '../dice';
 import { History } from '../history';
 import type { Milestone } from '../report';
 import { drawScenario, type Scenario } from '../scenario';
+import { Control } from './control';
 
 /** What every part of one run shares. Its clock tells the true time, which is also the log's. */
 export class World {
@@ -12,6 +13,7 @@ export class World {
   readonly dice: Dice;
   readonly scenario: Scenario;
   readonly topics: Topics;
+  readonly control = new Control(this);
   readonly history = new History();
   readonly violations: string[] = [];
   readonly counts: Record<string, number> = {};
