@@ -1,4 +1,4 @@
-import { YEAR_MS } from './workload';
+import { YEAR_MS } from './registers';
 import type { Cluster, Machine } from './world/cluster';
 import type { Network } from './world/link';
 

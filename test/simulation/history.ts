@@ -17,7 +17,9 @@ export interface Call<Input, Result> {
 /** An attempt as its receiver saw it. */
 export interface Arrival extends Attempt {
   readonly startedAt: number;
+  /** The sender's clock when it was given the attempt, and when it started it. */
   readonly startedAtBySender: number;
+  readonly clockAtStart: number;
   /** Null if the receiver never answered. */
   readonly statusCode: number | null;
 }
@@ -28,6 +30,8 @@ export class History {
   readonly cancels: Call<CancelTrigger, Outcome>[] = [];
   readonly lookUps: Call<{ caller: string; triggerId: string }, Lookup>[] = [];
   readonly arrivals: Arrival[] = [];
+  /** Each time that a process logged that it had begun to serve a partition. */
+  readonly owners: { readonly partition: number; readonly at: number }[] = [];
 }
 
 /** Whether the caller was given an id to keep. */

@@ -1,6 +1,8 @@
 import { Reconciler } from '../../apps/processor/src/owner/reconciler';
 import { Timers } from '../../apps/processor/src/owner/timers';
 import { Replica } from '../../apps/processor/src/replica/replica';
+import { watchBreakers, watchLaneMemory } from './lane-probes';
+import { watch } from './watch';
 import type { World } from './world/world';
 
 /** Watches what leaves no mark outside a process. It changes nothing, and returns its own undoing. */
@@ -9,6 +11,8 @@ export function installProbes(world: World): () => void {
   // Entries that were taken for a frame and put back come on top of the capacity.
   const mostTimers = Math.max(maxTimers, 2 * batching.pageRows) + batching.frameCommands;
   const undoings = [
+    ...watchLaneMemory(world),
+    ...watchBreakers(world),
     watch(Timers.prototype, 'note', (timers) => {
       const before = timers.size;
       return () => {
@@ -30,20 +34,4 @@ export function installProbes(world: World): () => void {
   return () => {
     for (const undo of undoings) undo();
   };
-}
-
-/** Calls `before` ahead of a method, and what that returns after it. */
-function watch<Target extends object>(
-  prototype: Target,
-  method: keyof Target,
-  before: (target: Target) => (() => void) | undefined,
-): () => void {
-  const original = prototype[method] as (...values: unknown[]) => unknown;
-  Reflect.set(prototype, method, function (this: Target, ...values: unknown[]) {
-    const after = before(this);
-    const result = original.apply(this, values);
-    after?.();
-    return result;
-  });
-  return () => Reflect.set(prototype, method, original);
 }

@@ -32,6 +32,20 @@ export const MILESTONES = [
   'reconciler page',
   'clock distrusted',
   'graceful stop',
+  'repeat read after the retention',
+  'trigger expired',
+  'bystander on time',
+  'breaker opened',
+  'probe',
+  'breaker closed',
+  'backlog spilled',
+  'backlog refilled',
+  'lane overflow',
+  'permits offered',
+  'queue at its concurrency',
+  'queue at its rate',
+  'trigger waited out a pause',
+  'priority kept after a resume',
 ] as const;
 
 export type Milestone = (typeof MILESTONES)[number];

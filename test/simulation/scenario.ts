@@ -1,17 +1,37 @@
-import { type CallerSettings, DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import {
+  type BreakerSettings,
+  type CallerSettings,
+  DEFAULT_CALLER_SETTINGS,
+  type QueueSettings,
+} from '@tocsin/domain';
 import type { ProcessorSettings } from '@tocsin/processor';
 import type { Dice } from './dice';
 
 export const ROLES = ['api', 'processor', 'dispatcher', 'audit'] as const;
 export type Role = (typeof ROLES)[number];
 
+/** What a seed dwells on, since one with everything would be slow and go deep into nothing. */
+export type Theme = 'plain' | 'breakers' | 'queues' | 'order' | 'flood';
+
+const SHARES: Record<Theme, number> = { plain: 8, breakers: 4, queues: 6, order: 1, flood: 1 };
+const THEMES = Object.entries(SHARES).flatMap(([theme, share]) =>
+  Array<Theme>(share).fill(theme as Theme),
+);
+
+export type Limits = Omit<QueueSettings, 'paused'>;
+
 /** What one seed is run with. The limits are tiny, so that a few dozen triggers reach them all. */
 export interface Scenario {
+  readonly theme: Theme;
   readonly partitions: number;
   readonly machines: readonly (readonly Role[])[];
   readonly settings: Omit<ProcessorSettings, 'address'>;
   readonly callerSettings: CallerSettings;
+  /** Each caller has these, besides the default queue. */
+  readonly queues: Readonly<Record<string, Limits>>;
   readonly maxControlLagMs: number;
+  /** Whether good destinations fail for a while. If so, all are well after the busy time. */
+  readonly hasOutages: boolean;
   readonly maxSkewMs: number;
   readonly sessionTimeoutMs: number;
   readonly maxLatencyMs: number;
@@ -24,7 +44,58 @@ export interface Scenario {
 }
 
 export function drawScenario(dice: Dice): Scenario {
+  const theme = dice.pick(THEMES);
+  const plain = drawPlain(dice);
+  return { ...plain, theme, ...VARIATIONS[theme](dice, plain) };
+}
+
+const VARIATIONS: Record<Theme, (dice: Dice, plain: Scenario) => Partial<Scenario>> = {
+  plain: () => ({}),
+
+  breakers: (dice, plain) => ({
+    ...withLaneTrouble(dice, plain),
+    queues: dice.chance(0.2) ? drawQueues(dice) : {},
+  }),
+
+  queues: (dice, plain) => ({
+    ...(dice.chance(0.25) ? withLaneTrouble(dice, plain) : {}),
+    partitions: dice.pick([1, 2, 2, 3]),
+    queues: drawQueues(dice),
+    requests: dice.between(10, 25),
+  }),
+
+  // Only without faults and crowding is the order of a queue's triggers promised.
+  order: (dice, { settings }) => ({
+    partitions: dice.between(2, 3),
+    settings: { ...settings, maxInFlight: 1000 },
+    maxLatencyMs: dice.pick([2, 10]),
+    queues: { first: { concurrency: 1, ratePerSecond: null } },
+    requests: dice.between(15, 25),
+    faults: 0,
+    waitsAYear: false,
+  }),
+
+  // The flood is larger than both the partition's cap on leases and the caller's bulkhead.
+  flood: (dice, { callerSettings, settings }) => ({
+    settings: { ...settings, maxInFlight: dice.pick([24, 1000]), snapshotMinBytes: 1_000_000 },
+    callerSettings: {
+      ...callerSettings,
+      maxConcurrentCalls: 24,
+      breaker: dice.chance(0.3) ? drawBreaker(dice) : callerSettings.breaker,
+    },
+    maxSkewMs: 250,
+    maxLatencyMs: dice.pick([2, 10]),
+    hasOutages: true,
+    busyMs: 10_000,
+    requests: 15,
+    faults: 0,
+    waitsAYear: false,
+  }),
+};
+
+function drawPlain(dice: Dice): Scenario {
   return {
+    theme: 'plain',
     partitions: dice.pick([1, 1, 2, 2, 3]),
     machines: drawMachines(dice),
     settings: {
@@ -46,8 +117,10 @@ export function drawScenario(dice: Dice): Scenario {
     },
     callerSettings: {
       ...DEFAULT_CALLER_SETTINGS,
-      breaker: { ...DEFAULT_CALLER_SETTINGS.breaker, openMs: 500 },
+      breaker: { ...DEFAULT_CALLER_SETTINGS.breaker, minAttempts: Infinity },
     },
+    queues: {},
+    hasOutages: false,
     maxControlLagMs: dice.pick([20, 500]),
     maxSkewMs: dice.pick([250, 1000]),
     sessionTimeoutMs: dice.pick([1500, 3000, 6000]),
@@ -57,6 +130,32 @@ export function drawScenario(dice: Dice): Scenario {
     faults: dice.chance(0.12) ? 0 : dice.between(1, 9),
     waitsAYear: dice.chance(0.3),
   };
+}
+
+function withLaneTrouble(dice: Dice, { callerSettings, settings }: Scenario): Partial<Scenario> {
+  const lanesPerCaller = dice.pick([1, 2, 4, 2000]);
+  const maxConcurrentCalls = dice.pick([3, 100]);
+  return {
+    settings: { ...settings, batching: { ...settings.batching, lanesPerCaller } },
+    callerSettings: { ...callerSettings, maxConcurrentCalls, breaker: drawBreaker(dice) },
+    hasOutages: true,
+  };
+}
+
+function drawBreaker(dice: Dice): BreakerSettings {
+  const [minAttempts, openMs] = [dice.between(1, 4), dice.pick([300, 2000])];
+  return { failureRatio: 0.5, windowMs: dice.pick([2000, 10_000]), minAttempts, openMs };
+}
+
+function drawQueues(dice: Dice): Scenario['queues'] {
+  const limits: Limits[] = [
+    { concurrency: 1, ratePerSecond: null },
+    { concurrency: dice.between(1, 3), ratePerSecond: null },
+    { concurrency: null, ratePerSecond: dice.pick([2, 10]) },
+    { concurrency: 2, ratePerSecond: 4 },
+  ];
+  const first = dice.pick(limits);
+  return dice.chance(0.7) ? { first } : { first, second: dice.pick(limits) };
 }
 
 function drawMachines(dice: Dice): Role[][] {

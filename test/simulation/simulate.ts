@@ -1,9 +1,12 @@
+import { setImmediate } from 'node:timers/promises';
 import { checkRun } from './checks';
 import { Progress } from './checks/progress';
+import { scheduleDisturbances } from './disturbances';
 import { scheduleFaults, suspendAll } from './faults';
 import { installProbes } from './probes';
+import { YEAR_MS } from './registers';
 import type { SeedReport } from './report';
-import { scheduleWorkload, YEAR_MS } from './workload';
+import { scheduleWorkload } from './workload';
 import { Cluster } from './world/cluster';
 import { World } from './world/world';
 
@@ -30,6 +33,8 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
   } catch (error) {
     world.fail('the run', error);
   } finally {
+    // Node reports unhandled rejections only when its event loop turns.
+    await setImmediate();
     process.off('unhandledRejection', onRejection);
     removeProbes();
   }
@@ -41,6 +46,7 @@ async function play(cluster: Cluster): Promise<void> {
   const { dice, scenario } = world;
   world.trace('scenario', () => JSON.stringify(scenario));
   if (scenario.faults === 0) world.count('seed without faults');
+  scheduleDisturbances(world);
   for (const machine of machines) cluster.start(machine);
   scheduleWorkload(cluster);
   scheduleFaults(cluster);

@@ -1,22 +1,15 @@
 import type { Gateway } from '@tocsin/cluster';
-import {
-  type CancelTrigger,
-  ID_ENTROPY_BYTES,
-  newTriggerId,
-  type RegisterTrigger,
-  SLOT_COUNT,
-  slotOfKey,
-} from '@tocsin/domain';
+import { type CancelTrigger, type RegisterTrigger, SLOT_COUNT } from '@tocsin/domain';
 import { type Call, wasAccepted } from './history';
+import { drawRegister } from './registers';
 import type { Cluster } from './world/cluster';
-import { RECEIVERS } from './world/receivers';
+import { BYSTANDER_URL, URLS } from './world/receivers';
 import type { World } from './world/world';
 
-export const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
-
-const CALLERS = ['alice', 'bob'];
+export const CALLERS = ['alice', 'bob'];
 const KEYS = ['one', 'two', 'three'];
-const URLS = Object.keys(RECEIVERS);
+const FLOOD_SIZE = 30;
+const FLOOD_AT_MS = 2000;
 /** Cancels and look-ups go to recent triggers, where the races are. */
 const RECENT_REGISTERS = 12;
 
@@ -38,8 +31,10 @@ const REQUESTS: readonly Request[] = [
 
 export function scheduleWorkload(cluster: Cluster): void {
   const { clock, dice, scenario } = cluster.world;
+  const isFlooded = scenario.theme === 'flood';
+  if (isFlooded) clock.after(FLOOD_AT_MS, () => flood(cluster));
   for (let made = 0; made < scenario.requests; made++) {
-    const request = dice.pick(REQUESTS);
+    const request = isFlooded ? registerBystander : dice.pick(REQUESTS);
     clock.after(dice.between(0, scenario.busyMs), () => request(cluster));
   }
 }
@@ -50,14 +45,38 @@ function registerPlain(cluster: Cluster): void {
 
 /** They share inbox frames, which an owner may then have to take in parts. */
 function registerBurst(cluster: Cluster): void {
-  for (let left = cluster.world.dice.between(2, 6); left > 0; left--) registerPlain(cluster);
+  const { world } = cluster;
+  const { dice } = world;
+  // Some fall due together, which is what fills a lane or a queue.
+  const herd = dice.chance(0.5) ? { inMs: dice.between(0, 2000) } : undefined;
+  const caller = dice.pick(CALLERS);
+  for (let left = dice.between(2, 6); left > 0; left--) {
+    register(cluster, drawRegister(world, herd ? caller : dice.pick(CALLERS), herd));
+  }
+}
+
+/** All at once, in one partition, for a destination that is slow, dead or hanging. */
+function flood(cluster: Cluster): void {
+  const { world } = cluster;
+  const { dice } = world;
+  const [caller, slot] = [dice.pick(CALLERS), dice.between(0, SLOT_COUNT - 1)];
+  const url = dice.pick([URLS.healthy, URLS.broken, URLS.hanging, URLS.hanging]);
+  for (let made = 0; made < FLOOD_SIZE; made++) {
+    register(cluster, drawRegister(world, caller, { url, slot, inMs: 500, timeoutMs: 3000 }));
+  }
+}
+
+function registerBystander(cluster: Cluster): void {
+  const { dice } = cluster.world;
+  const wishes = { url: BYSTANDER_URL, inMs: dice.between(0, 1000) };
+  register(cluster, drawRegister(cluster.world, dice.pick(CALLERS), wishes));
 }
 
 function raceForKey(cluster: Cluster): void {
   const { dice } = cluster.world;
   const [caller, key] = [dice.pick(CALLERS), dice.pick(KEYS)];
   for (let left = dice.between(1, 3); left > 0; left--) {
-    register(cluster, drawRegister(cluster.world, caller, key));
+    register(cluster, drawRegister(cluster.world, caller, { key }));
   }
 }
 
@@ -123,32 +142,4 @@ function drawTarget({ dice, history }: World): { caller: string; triggerId: stri
   if (accepted.length === 0) return undefined;
   const { triggerId, registration } = dice.pick(accepted).input;
   return { triggerId, caller: dice.chance(0.05) ? 'mallory' : registration.caller };
-}
-
-function drawRegister({ clock, dice }: World, caller: string, key?: string): RegisterTrigger {
-  const now = clock.now();
-  const slot = key === undefined ? dice.between(0, SLOT_COUNT - 1) : slotOfKey(caller, key);
-  const inMs = dice.chance(0.06) ? YEAR_MS : dice.between(-500, dice.pick([500, 4000, 10_000]));
-  const url = dice.pick(dice.chance(0.4) ? URLS.slice(0, 1) : URLS);
-  // A parser would change the spaces, the number and the escape.
-  const text = `{ "id":"${dice.bytes(4).toString('hex')}",  "n": 1.0e2, "s": "é\\u00e9" }`;
-  return {
-    type: 'RegisterTrigger',
-    triggerId: newTriggerId(now, slot, dice.bytes(ID_ENTROPY_BYTES)),
-    registration: {
-      caller,
-      acceptedAt: now,
-      fireAt: now + inMs,
-      expiresAt: null,
-      queue: 'default',
-      priority: 0,
-      delivery: {
-        target: { url, method: 'POST', headers: [], bodyFormat: 'raw' },
-        payload: dice.chance(0.1) ? null : Buffer.from(text),
-        timeoutMs: dice.pick([200, 1000]),
-      },
-      retry: { maxAttempts: dice.between(1, 3), backoffMs: [100, 1000], jitter: 0.25 },
-      idempotency: key === undefined ? null : { key, fingerprint: dice.pick(['a', 'a', 'b']) },
-    },
-  };
 }

@@ -59,7 +59,7 @@ export function* oneTriggerPerKey(evidence: Evidence): Iterable<string> {
   const { stories, world } = evidence;
   const holders = new Map<string, Required<Story>>();
   for (const trigger of evidence.triggers) {
-    const { triggerId, registration, happenings } = trigger;
+    const { triggerId, registration } = trigger;
     if (evidence.eventsOf(triggerId, 'TriggerRegistered').length > 1) {
       yield `${triggerId} was registered twice`;
     }
@@ -69,9 +69,17 @@ export function* oneTriggerPerKey(evidence: Evidence): Iterable<string> {
     holders.set(key, trigger);
     if (!holder) continue;
     world.count('key taken again');
-    if ((happenings[0]?.appendedAt ?? 0) < evidence.keptUntil(holder)) {
+    // What counts is when the request was logged, however late an owner came to read it.
+    if ((evidence.loggedAt.get(triggerId) ?? 0) < evidence.keptUntil(holder)) {
       yield `${triggerId} took the key ${key} while ${holder.triggerId} held it`;
     }
+  }
+  for (const { triggerId, happenings } of stories.values()) {
+    const holder = stories.get(evidence.resolve(triggerId));
+    if (holder?.triggerId === triggerId) continue;
+    const end = holder?.happenings.find(({ event }) => event.type === 'TriggerDelivered');
+    const freeAt = (end?.appendedAt ?? Infinity) + world.scenario.settings.retention.endedMs;
+    if ((happenings[0]?.appendedAt ?? 0) > freeAt) world.count('repeat read after the retention');
   }
   for (const { input, answer } of world.history.registers) {
     if (answer?.result.type === 'IdempotencyKeyReused') world.count('key reused');

@@ -12,6 +12,8 @@ export class Evidence {
     readonly world: World,
     readonly ledgers: readonly Ledger[],
     readonly deadLetters: readonly LogRecord[],
+    /** When each register first reached an inbox. */
+    readonly loggedAt: ReadonlyMap<string, number>,
   ) {
     this.stories = new Map(ledgers.flatMap(({ stories }) => [...stories]));
   }
@@ -45,10 +47,11 @@ export class Evidence {
     );
   }
 
-  /** A trigger ends through an attempt or a cancel, so it cannot be forgotten before this. */
+  /** A trigger ends through an attempt, a cancel or its expiry, so it cannot be forgotten before this. */
   keptUntil(trigger: Required<Story>): number {
     const { maxSkewMs, settings } = this.world.scenario;
     const firstCauseAt = Math.min(
+      trigger.registration.expiresAt ?? Infinity,
       ...this.arrivalsOf(trigger.triggerId).map(({ startedAt }) => startedAt),
       ...this.cancelsOf(trigger).map(({ sentAt }) => sentAt),
     );

@@ -21,6 +21,8 @@ import type { World } from '../world/world';
 /** An event that counted. Times are true. */
 export interface Happening {
   readonly event: Event;
+  /** It was decided between these two. */
+  readonly decidedAfter: number;
   readonly appendedAt: number;
   /** When the process that decided it took the partition from another. */
   readonly takeoverAt: number;
@@ -49,6 +51,7 @@ export class Ledger {
   private sequence = 0;
   private owner = '';
   private pages = 0;
+  private lastCounted = { offset: -1, appendedAt: 0 };
   private readonly leased = new Set<string>();
 
   /** Without a world it only replays: it counts nothing, and complains of nothing. */
@@ -72,6 +75,7 @@ export class Ledger {
         this.takeoversAt.push(appendedAt);
       }
       [this.epoch, this.sequence, this.pages, this.owner] = [offset, 0, 0, record.address];
+      this.lastCounted = { offset, appendedAt };
     } else if (record.epoch !== this.epoch) {
       this.world?.count('frame of a deposed owner');
     } else if (record.sequence !== this.sequence) {
@@ -79,14 +83,21 @@ export class Ledger {
     } else {
       this.sequence++;
       this.inbox = record.inbox;
-      if (record.type === 'EventFrame') this.apply(record, appendedAt);
+      if (record.type === 'EventFrame') this.apply(record, offset, appendedAt);
       else this.comparePage(record, offset);
+      this.lastCounted = { offset, appendedAt };
     }
   }
 
-  private apply({ events, at }: EventFrame, appendedAt: number): void {
-    const { leased, rows, world } = this;
-    for (const event of events()) {
+  private apply(frame: EventFrame, offset: number, appendedAt: number): void {
+    const { lastCounted, leased, rows, world } = this;
+    const [events, { at }] = [frame.events(), frame];
+    const decidedAfter = Math.max(lastCounted.appendedAt, at - (world?.scenario.maxSkewMs ?? 0));
+    // An owner writes an empty frame only to cover a record that did not count.
+    if (events.length === 0 && lastCounted.offset === offset - 1) {
+      world?.violate('churn', `the frame at ${offset} is empty`);
+    }
+    for (const event of events) {
       for (const { key, row } of evolve(rows, event, at)) {
         if (row) rows.set(key, row);
         else rows.delete(key);
@@ -98,7 +109,12 @@ export class Ledger {
       const { triggerId } = event;
       const story = this.stories.get(triggerId) ?? { triggerId, happenings: [] };
       this.stories.set(triggerId, story);
-      story.happenings.push({ event, appendedAt, takeoverAt: this.takeoversAt.at(-1) ?? 0 });
+      story.happenings.push({
+        event,
+        decidedAfter,
+        appendedAt,
+        takeoverAt: this.takeoversAt.at(-1) ?? 0,
+      });
       if (event.type !== 'TriggerRegistered') continue;
       story.registration = event.registration;
       const [lane, { priority }] = [laneOf(event.registration), event.registration];

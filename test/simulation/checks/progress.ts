@@ -1,6 +1,6 @@
 import { hasEnded, partitionOf } from '@tocsin/domain';
 import { wasAccepted } from '../history';
-import { YEAR_MS } from '../workload';
+import { YEAR_MS } from '../registers';
 import type { Cluster } from '../world/cluster';
 import { Ledger } from './ledger';
 

@@ -1,4 +1,4 @@
-import { YEAR_MS } from '../workload';
+import { YEAR_MS } from '../registers';
 import type { Evidence } from './evidence';
 
 /** Each way to end must have had its cause. That every trigger does end is the run's last demand. */
@@ -7,8 +7,8 @@ export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
   const published = new Set(evidence.deadLetters.map(({ key }) => key?.toString()));
   for (const trigger of evidence.triggers) {
     const { triggerId } = trigger;
-    const [delivered, cancelled, dead] = (
-      ['TriggerDelivered', 'TriggerCancelled', 'TriggerDeadLettered'] as const
+    const [delivered, cancelled, dead, expired] = (
+      ['TriggerDelivered', 'TriggerCancelled', 'TriggerDeadLettered', 'TriggerExpired'] as const
     ).map((type) => evidence.eventsOf(triggerId, type).length > 0);
     if (delivered) world.count('trigger delivered');
     if (dead) world.count('trigger dead-lettered');
@@ -23,7 +23,8 @@ export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
       yield `the journal and dlq disagree on whether ${triggerId} is a dead letter`;
     }
     const isKept = evidence.ledgers.some(({ rows }) => rows.has(triggerId));
-    if (!delivered && !cancelled && !dead && !isKept) yield `${triggerId} was forgotten unfinished`;
+    if (!delivered && !cancelled && !dead && !expired && !isKept)
+      yield `${triggerId} was forgotten unfinished`;
   }
   for (const triggerId of published)
     yield `dlq has ${triggerId ?? 'a record'}, the journal has not`;
@@ -84,9 +85,12 @@ export function* attemptsAreSpentByTrying(evidence: Evidence): Iterable<string> 
     const failed = evidence.arrivalsOf(triggerId).filter(({ statusCode }) => statusCode !== 200);
     const retries = evidence.eventsOf(triggerId, 'TriggerRetried').length;
     const deaths = evidence.eventsOf(triggerId, 'TriggerDeadLettered').length;
+    const lastTries = evidence
+      .eventsOf(triggerId, 'TriggerExpired')
+      .filter(({ failure }) => failure);
     if (retries > 0) world.count('trigger retried');
 
-    const spent = retries + deaths;
+    const spent = retries + deaths + lastTries.length;
     const tried = new Set(failed.map(({ attempt }) => attempt)).size;
     const { maxAttempts } = registration.retry;
     if (spent > Math.min(tried, maxAttempts)) {

@@ -1,4 +1,5 @@
 import type { Dice } from '../dice';
+import type { World } from './world';
 
 export interface Response {
   /** Null if the receiver hangs until the attempt times out. */
@@ -8,13 +9,33 @@ export interface Response {
 
 const OK: Response = { statusCode: 200 };
 
-/** How each destination answers, by its URL. */
-export const RECEIVERS: Readonly<Record<string, (dice: Dice) => Response>> = {
-  'https://healthy.test/': () => OK,
-  'https://flaky.test/': (dice) => (dice.chance(0.5) ? OK : { statusCode: 500 }),
-  'https://broken.test/': () => ({ statusCode: 503 }),
-  'https://hanging.test/': (dice) => (dice.chance(0.3) ? OK : { statusCode: null }),
-  'https://busy.test/': (dice) =>
+export const URLS = {
+  healthy: 'https://healthy.test/',
+  flaky: 'https://flaky.test/',
+  broken: 'https://broken.test/',
+  hanging: 'https://hanging.test/',
+  busy: 'https://busy.test/',
+  gone: 'https://gone.test/',
+} as const;
+
+/** It is always well, and always quick. */
+export const BYSTANDER_URL = 'https://bystander.test/';
+
+const RECEIVERS: Readonly<Record<string, (dice: Dice) => Response>> = {
+  [BYSTANDER_URL]: () => OK,
+  [URLS.healthy]: () => OK,
+  [URLS.flaky]: (dice) => (dice.chance(0.5) ? OK : { statusCode: 500 }),
+  [URLS.broken]: () => ({ statusCode: 503 }),
+  [URLS.hanging]: (dice) => (dice.chance(0.3) ? OK : { statusCode: null }),
+  [URLS.busy]: (dice) =>
     dice.chance(0.5) ? OK : { statusCode: 429, retryAfterMs: dice.between(0, 3000) },
-  'https://gone.test/': () => ({ statusCode: 410 }),
+  [URLS.gone]: () => ({ statusCode: 410 }),
 };
+
+/** How a destination answers just now. */
+export function responseOf({ areReceiversHealed, dice, outages }: World, url: string): Response {
+  if (areReceiversHealed) return OK;
+  const statusCode = outages.get(url);
+  if (statusCode !== undefined) return { statusCode };
+  return RECEIVERS[url]?.(dice) ?? { statusCode: 404 };
+}

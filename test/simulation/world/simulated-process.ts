@@ -12,7 +12,7 @@ import { SimulatedPolicies } from './control';
 import { Link } from './link';
 import { ProcessClock } from './process-clock';
 import { SimulatedLog } from './simulated-log';
-import { SimulatedSender } from './simulated-sender';
+import { newSender } from './simulated-sender';
 import type { World } from './world';
 
 const DRAIN_TIMEOUT_MS = 4000;
@@ -66,7 +66,7 @@ export class SimulatedProcess {
       await this.processor.start();
     }
     if (machine.roles.includes('dispatcher')) {
-      this.dispatcher = new Dispatcher(context, new SimulatedSender(world, name, clock));
+      this.dispatcher = new Dispatcher(context, newSender(world, name, clock, policies));
     }
     if (machine.roles.includes('audit')) this.auditor = new Auditor(context);
     this.state = 'started';
@@ -101,6 +101,9 @@ export class SimulatedProcess {
       world.trace(name, text);
       if ('alarm' in fields) world.violate('alarm', text());
       if (message.startsWith('Not firing')) world.count('clock distrusted');
+      if (message === 'Serving the partition') {
+        world.history.owners.push({ partition: Number(bound.partition), at: world.clock.now() });
+      }
     };
     const child = (fields: LogFields): Logger => this.newLogger({ ...bound, ...fields });
     return { debug: write, info: write, warn: write, error: write, child };

@@ -1,14 +1,32 @@
-import type { Attempt, Sender, SendOutcome } from '@tocsin/dispatcher';
+import { type Attempt, Bulkheads, type Sender, type SendOutcome } from '@tocsin/dispatcher';
+import type { Policies } from '@tocsin/domain';
 import { type Clock, Doorbell } from '@tocsin/system';
-import { RECEIVERS } from './receivers';
+import { BYSTANDER_URL, responseOf } from './receivers';
 import type { World } from './world';
+
+export const NO_SOCKET = 'no socket to spare';
 
 const NO_BODY = Buffer.alloc(0);
 
 type Finish = (outcome: SendOutcome) => void;
 
+/** The real bulkheads, in front of a simulated sender. */
+export function newSender(world: World, name: string, clock: Clock, policies: Policies): Sender {
+  const givenAt = new Map<Attempt, number>();
+  const bulkheads = new Bulkheads(new SimulatedSender(world, name, clock, givenAt), policies, {
+    clock,
+  });
+  return {
+    send(attempt, done) {
+      givenAt.set(attempt, clock.now());
+      bulkheads.send(attempt, done);
+    },
+    close: (graceMs) => bulkheads.close(graceMs),
+  };
+}
+
 /** Makes attempts at the simulated receivers, and writes down what they saw. */
-export class SimulatedSender implements Sender {
+class SimulatedSender implements Sender {
   private readonly queued = new Set<Finish>();
   private readonly started = new Set<Finish>();
   private readonly finished = new Doorbell();
@@ -18,6 +36,7 @@ export class SimulatedSender implements Sender {
     private readonly world: World,
     private readonly name: string,
     private readonly clock: Clock,
+    private readonly givenAt: ReadonlyMap<Attempt, number>,
   ) {}
 
   send(attempt: Attempt, done: Finish): void {
@@ -31,15 +50,14 @@ export class SimulatedSender implements Sender {
       done(outcome);
       this.finished.ring();
     };
-    const sentAtBySender = clock.now();
-    const lastStart = clock.monotonic() + attempt.startBy - sentAtBySender;
+    const lastStart = clock.monotonic() + attempt.startBy - clock.now();
     this.queued.add(finish);
     clock.after(world.latencyMs(), () => {
       if (!this.queued.has(finish)) return;
       const isLate = clock.monotonic() > lastStart || clock.now() > attempt.startBy;
       if (isLate) finish({ type: 'NotTried', reason: 'waited too long' });
-      else if (world.dice.chance(0.03)) finish({ type: 'NotTried', reason: 'no socket to spare' });
-      else this.start(attempt, sentAtBySender, finish);
+      else if (world.dice.chance(0.03)) finish({ type: 'NotTried', reason: NO_SOCKET });
+      else this.start(attempt, finish);
     });
   }
 
@@ -54,22 +72,26 @@ export class SimulatedSender implements Sender {
     for (const finish of this.started) finish({ type: 'NotTried', reason: 'shutting down' });
   }
 
-  private start(attempt: Attempt, startedAtBySender: number, finish: Finish): void {
+  private start(attempt: Attempt, finish: Finish): void {
     const { clock, world } = this;
     const { target, timeoutMs } = attempt.delivery;
     this.queued.delete(finish);
     this.started.add(finish);
-    const { statusCode, retryAfterMs = null } = RECEIVERS[target.url]?.(world.dice) ?? {
-      statusCode: 404,
-    };
-    const startedAt = world.clock.now();
-    world.history.arrivals.push({ ...attempt, startedAt, startedAtBySender, statusCode });
+    const { statusCode, retryAfterMs = null } = responseOf(world, target.url);
+    world.history.arrivals.push({
+      ...attempt,
+      startedAt: world.clock.now(),
+      startedAtBySender: this.givenAt.get(attempt) ?? clock.now(),
+      clockAtStart: clock.now(),
+      statusCode,
+    });
     world.trace(
       this.name,
       () => `sends ${attempt.triggerId}, attempt ${attempt.attempt}: ${statusCode ?? 'no answer'}`,
     );
 
-    const durationMs = statusCode === null ? timeoutMs : world.dice.between(1, timeoutMs / 2);
+    const longestMs = target.url === BYSTANDER_URL ? 1 : timeoutMs / 2;
+    const durationMs = statusCode === null ? timeoutMs : world.dice.between(1, longestMs);
     const error = statusCode === 200 ? null : `The receiver said ${statusCode ?? 'nothing'}`;
     const result = { startedAt: clock.now(), durationMs, statusCode, error, response: NO_BODY };
     clock.after(durationMs, () => finish({ type: 'Tried', result, retryAfterMs }));

@@ -7,14 +7,25 @@ import type { Milestone } from '../report';
 import { drawScenario, type Scenario } from '../scenario';
 import { Control } from './control';
 
+/**
+ * A tick that is asked for from a promise's continuation comes once all the others have run.
+ * Nothing simulated uses ticks or real I/O, so this spares a turn of the event loop for each timer.
+ */
+function settlePromises(then: () => void): void {
+  void Promise.resolve().then(() => process.nextTick(then));
+}
+
 /** What every part of one run shares. Its clock tells the true time, which is also the log's. */
 export class World {
-  readonly clock = new ManualClock();
+  readonly clock = new ManualClock(undefined, settlePromises);
   readonly dice: Dice;
   readonly scenario: Scenario;
   readonly topics: Topics;
   readonly control = new Control(this);
   readonly history = new History();
+  /** The destinations that are out of order, and how they answer meanwhile. */
+  readonly outages = new Map<string, number | null>();
+  areReceiversHealed = false;
   readonly violations: string[] = [];
   readonly counts: Record<string, number> = {};
 

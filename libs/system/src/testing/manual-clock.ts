@@ -10,7 +10,14 @@ export class ManualClock implements Clock {
   private elapsedMs = 0;
   private advancing = false;
 
-  constructor(private startAt = Date.UTC(2027, 0, 1)) {}
+  /**
+   * @param settle Calls back once what a timer set off has run. Node empties the promise and
+   * next-tick queues, however deep they run, before an immediate.
+   */
+  constructor(
+    private startAt = Date.UTC(2027, 0, 1),
+    private readonly settle: (then: () => void) => void = (then) => setImmediate(then),
+  ) {}
 
   /** Timers that have neither run nor been cancelled. */
   get pendingTimers(): number {
@@ -56,8 +63,7 @@ export class ManualClock implements Clock {
   private async runTimersUntil(endMs: number): Promise<void> {
     let timersThisInstant = 0;
     while (true) {
-      // Node empties the promise and next-tick queues, however deep they run, before an immediate.
-      await new Promise((resolve) => setImmediate(resolve));
+      await new Promise<void>(this.settle);
       const timer = this.timers.first;
       if (timer === undefined || timer.dueAt > endMs) break;
 

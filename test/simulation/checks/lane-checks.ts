@@ -1,0 +1,60 @@
+import { BYSTANDER_URL } from '../world/receivers';
+import { NO_SOCKET } from '../world/simulated-sender';
+import type { Evidence } from './evidence';
+
+/** From a trigger's register to its first attempt there are fewer hops than this. */
+const MAX_HOPS = 20;
+const TICKS_MS = 50;
+/** How long after an owner starts its group may still be settling. */
+const SETTLING_MS = 1500;
+
+export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
+  const { history, scenario } = world;
+  if (scenario.theme !== 'flood') return;
+  const settledAt = Math.max(...history.owners.map(({ at }) => at)) + SETTLING_MS;
+  for (const { triggerId, registration } of evidence.triggers) {
+    const { acceptedAt, delivery, fireAt } = registration;
+    const [first] = evidence.arrivalsOf(triggerId);
+    if (!first || delivery.target.url !== BYSTANDER_URL) continue;
+    const releases = evidence.eventsOf(triggerId, 'LeaseReleased');
+    if (releases.some(({ reason }) => reason === NO_SOCKET)) continue;
+
+    world.count('bystander on time');
+    const lateMs = first.startedAt - Math.max(fireAt + scenario.maxSkewMs, acceptedAt, settledAt);
+    if (lateMs > MAX_HOPS * scenario.maxLatencyMs + TICKS_MS) {
+      yield `${triggerId} was ${lateMs} ms late at a healthy destination`;
+    }
+  }
+}
+
+export function* expiryIsKept(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
+  const { maxLatencyMs, maxSkewMs } = world.scenario;
+  for (const { triggerId, registration, happenings } of evidence.triggers) {
+    const expiresAt = registration.expiresAt ?? Infinity;
+    for (const { startedAt, clockAtStart } of evidence.arrivalsOf(triggerId)) {
+      if (clockAtStart <= expiresAt && startedAt <= expiresAt + maxSkewMs + maxLatencyMs) continue;
+      yield `${triggerId} was sent ${Math.max(startedAt, clockAtStart) - expiresAt} ms after it expired`;
+    }
+    for (const { event, appendedAt } of happenings) {
+      if (event.type !== 'TriggerExpired') continue;
+      world.count('trigger expired');
+      // A failure ends it early if the retry would come too late.
+      const earliest = event.failure && expiresAt < Infinity ? 0 : expiresAt - maxSkewMs;
+      if (appendedAt < earliest) yield `${triggerId} expired before its time`;
+    }
+  }
+}
+
+/** Without a fault, a lease that comes back untried was issued for a trigger that should have waited. */
+export function* waitingIsFree(evidence: Evidence): Iterable<string> {
+  if (evidence.world.scenario.faults > 0) return;
+  for (const { triggerId, registration } of evidence.triggers) {
+    // An expiry cuts a lease short.
+    if (registration.expiresAt !== null) continue;
+    for (const { reason } of evidence.eventsOf(triggerId, 'LeaseReleased')) {
+      if (reason !== NO_SOCKET) yield `${triggerId} was issued in vain: ${reason}`;
+    }
+  }
+}

@@ -1,0 +1,17 @@
+type Arguments<Method> = Method extends (...values: infer Values) => unknown ? Values : never;
+
+/** Calls `before` ahead of a method, and what that returns after it. Returns its own undoing. */
+export function watch<Target extends object, Name extends keyof Target>(
+  prototype: Target,
+  method: Name,
+  before: (target: Target, ...values: Arguments<Target[Name]>) => (() => void) | undefined,
+): () => void {
+  const original = prototype[method] as (...values: unknown[]) => unknown;
+  Reflect.set(prototype, method, function (this: Target, ...values: Arguments<Target[Name]>) {
+    const after = before(this, ...values);
+    const result = original.apply(this, values);
+    after?.();
+    return result;
+  });
+  return () => Reflect.set(prototype, method, original);
+}
