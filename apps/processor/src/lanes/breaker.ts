@@ -29,6 +29,15 @@ export class Breaker {
     return now >= this.probeAt ? 1 : 0;
   }
 
+  /**
+   * Whether it has been open for this long, and its latest probe has only just failed. Time in
+   * which nobody tried, as in a pause or an outage of ours, says nothing about the destination.
+   */
+  hasFailedFor(durationMs: number, now: number): boolean {
+    if (this.openSince === undefined || now - this.openSince < durationMs) return false;
+    return this.probeKey === undefined && now < this.probeAt;
+  }
+
   /** Hears that a trigger is about to fire. */
   starting(key: string, now: number): void {
     if (this.openSince === undefined) return;

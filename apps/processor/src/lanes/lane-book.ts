@@ -11,13 +11,18 @@ const SMALLEST_FIRST_WINDOW = 4;
 /** What a backlog may hold in memory even when all of them together hold too much. */
 const SMALLEST_BACKLOG = 16;
 
+/** Where on the due agenda a caller's triggers without a lane lie: after a place, and up to a time. */
+interface Overflow {
+  after: AgendaEntry;
+  throughAt: number;
+}
+
 /** A partition's lanes and the due triggers in them, within a bounded amount of memory. */
 export class LaneBook {
   private readonly lanes = new Map<string, Lane>();
   private readonly callers = new Map<string, CallerLanes>();
   private readonly hungry = new Map<Backlog, Lane>();
-  /** For a caller with too many lanes: where on the due agenda the triggers without one begin. */
-  private readonly overflows = new Map<string, AgendaEntry>();
+  private readonly overflows = new Map<string, Overflow>();
   private held = 0;
 
   constructor(
@@ -73,7 +78,8 @@ export class LaneBook {
 
   covers(entry: AgendaEntry): boolean {
     const overflow = this.overflows.get(parseLane(entry.lane).caller);
-    if (overflow && compareEntries(entry, overflow) > 0) return true;
+    if (overflow && compareEntries(entry, overflow.after) > 0 && entry.at <= overflow.throughAt)
+      return true;
     return this.lanes.get(entry.lane)?.backlogOf(entry.priority).covers(entry) ?? false;
   }
 
@@ -81,8 +87,8 @@ export class LaneBook {
   async refill(): Promise<void> {
     if (!this.needsRefill) return;
     await this.replica.flush();
-    for (const [caller, after] of [...this.overflows]) {
-      if (this.isRoomy(caller)) await this.findOverflow(caller, after);
+    for (const [caller, overflow] of [...this.overflows]) {
+      if (this.isRoomy(caller)) await this.findOverflow(caller, overflow);
     }
     const count = this.backlogCapacity;
     const share = Math.max(Math.min(count, SMALLEST_BACKLOG), Math.floor(count / this.hungry.size));
@@ -129,24 +135,21 @@ export class LaneBook {
       return this.open(entry.lane);
     }
     const overflow = this.overflows.get(caller);
-    if (!overflow || compareEntries(entry, overflow) <= 0) {
-      this.overflows.set(caller, placeBefore(entry, 'due'));
-    }
+    const after = placeBefore(entry, 'due');
+    if (!overflow) this.overflows.set(caller, { after, throughAt: entry.at });
+    else if (compareEntries(entry, overflow.after) <= 0) overflow.after = after;
+    else overflow.throughAt = Math.max(overflow.throughAt, entry.at);
     return undefined;
   }
 
   /** Goes on a page along the due agenda, and gives the caller's triggers there their lanes. */
-  private async findOverflow(caller: string, after: AgendaEntry): Promise<void> {
-    const { clockCheck, settings, store } = this.context;
+  private async findOverflow(caller: string, { after, throughAt }: Overflow): Promise<void> {
+    const { settings, store } = this.context;
     const { pageRows } = settings.batching;
-    // The margin covers triggers that were admitted before the clock stepped back.
-    const page = await store.agenda(
-      after,
-      clockCheck.now() + 2 * clockCheck.maxSkewMs + 1,
-      pageRows,
-    );
+    // Not up to the present: a trigger that is not due yet would block the front of its lane.
+    const page = await store.agenda(after, throughAt + 1, pageRows);
     const last = page[pageRows - 1];
-    if (last) this.overflows.set(caller, last);
+    if (last) this.overflows.set(caller, { after: last, throughAt });
     else this.overflows.delete(caller);
 
     for (const entry of page.filter(({ lane }) => lane.startsWith(`${caller} `))) {

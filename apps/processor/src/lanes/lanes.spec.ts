@@ -91,6 +91,21 @@ it('serves a caller with more destinations than it has lanes, and another caller
   expect(rounds.flat().sort()).toEqual([...ids, 'b']);
 });
 
+it('lets no trigger that is not due block a lane that was opened for an overflow', async () => {
+  await load(['soon'], { url: 'https://z.example', fireAt: NOW + 500, priority: 9 });
+  const ids = ['a', 'b', 'c', 'd', 'z'];
+  await bench.submit(ids.map((id) => register(id, { url: `https://${id}.example`, fireAt: NOW })));
+  expect((await drain()).flat().sort()).toEqual(ids);
+});
+
+it("tells a queue's home of leases from before the queue had a limit", async () => {
+  await load(['a']);
+  await bench.fire();
+  bench.queues.set('default', { concurrency: 1 });
+  await bench.fire();
+  expect([...bench.news]).toEqual(['default']);
+});
+
 it('forgets a trigger only once the inbox has been read past its retention', async () => {
   await load(['a']);
   await drain();
@@ -124,6 +139,14 @@ describe('behind an open breaker', () => {
     expect(await bench.fire()).toEqual([ids[21]]);
     await bench.handBack([ids[21]]);
     expect(await bench.fire()).toEqual([ids[22]]);
+  });
+
+  it('a day in which nothing was tried dead-letters nothing, if the destination is back', async () => {
+    bench.queues.set('default', { paused: true });
+    await bench.clock.advance(BREAKER_PATIENCE_MS);
+    bench.queues.clear();
+    await drain(200);
+    expect(typesOf(ids.slice(20))).toEqual(['TriggerDelivered']);
   });
 
   it('a trigger is dead-lettered after 24 hours of its own, with no attempt spent', async () => {

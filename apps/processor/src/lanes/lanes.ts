@@ -60,6 +60,8 @@ export class Lanes {
   review(): void {
     const now = this.context.clock.monotonic();
     for (const lane of this.book.all) {
+      // A queue's home may not know of leases that were issued before we heard of its limits.
+      if (lane.inFlight > 0 && this.isLimited(lane)) this.onQueueNews(lane.name);
       if (lane.isWaiting) this.wake(lane);
       this.book.dropIfIdle(lane, now);
     }
@@ -110,10 +112,8 @@ export class Lanes {
     return concurrency !== null || ratePerSecond !== null;
   }
 
-  private isHopeless({ breaker: { openSince } }: Lane): boolean {
-    return (
-      openSince !== undefined && this.context.clock.monotonic() - openSince >= BREAKER_PATIENCE_MS
-    );
+  private isHopeless({ breaker }: Lane): boolean {
+    return breaker.hasFailedFor(BREAKER_PATIENCE_MS, this.context.clock.monotonic());
   }
 
   private pickFrom({ turns }: CallerLanes, now: number): Pick | undefined {

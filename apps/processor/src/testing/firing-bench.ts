@@ -37,6 +37,8 @@ export class FiringBench {
   readonly queues = new Map<string, Partial<QueueSettings>>();
   /** The latest event about each trigger. */
   readonly latest = new Map<string, Event>();
+  /** The queues whose homes would have been nudged. */
+  readonly news = new Set<string>();
   readonly context: PartitionContext;
   readonly replica: Replica;
   readonly keyValues: MemoryStore;
@@ -62,7 +64,7 @@ export class FiringBench {
       this.context.signal,
     );
     const firing = { policies, owners, breakers: new Breakers() };
-    this.lanes = new Lanes(this.context, this.replica, firing, () => undefined);
+    this.lanes = new Lanes(this.context, this.replica, firing, ({ queue }) => this.news.add(queue));
     this.agendas = new Agendas(this.context, this.replica, this.lanes);
   }
 
