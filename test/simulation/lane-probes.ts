@@ -72,7 +72,8 @@ export function watchBreakers(world: World): (() => void)[] {
     }),
     watch(Leases.prototype, 'add', (leases, { breaker }, { key }, issue) => {
       const opening = openings.get(breaker);
-      if (!issue || !opening || opening.step > (pickedAtStep.get(leases) ?? 0)) return undefined;
+      const isNew = issue !== undefined && !leases.has(key);
+      if (!isNew || !opening || opening.step > (pickedAtStep.get(leases) ?? 0)) return undefined;
       world.count('probe');
       const { probe, quietUntil } = opening;
       const at = world.clock.monotonic();

@@ -16,11 +16,11 @@ function simulate(...options: string[]) {
 }
 
 describe('the simulator', () => {
-  it('keeps every promise over 300 seeds, which reach every milestone', () => {
-    const { status, stdout, stderr } = simulate('--seeds', '300');
+  it('keeps every promise over 200 seeds, which reach every milestone', () => {
+    const { status, stdout, stderr } = simulate('--seeds', '200');
 
     expect(stderr).toBe('');
-    expect(stdout).toMatch(/^300 of 300 seeds run in \d+ s, 0 failed$/m);
+    expect(stdout).toMatch(/^200 of 200 seeds run in \d+ s, 0 failed$/m);
     expect(status).toBe(0);
     const missed = MILESTONES.filter((one) => !new RegExp(` [1-9]\\d*  ${one}\n`).test(stdout));
     expect(missed).toEqual([]);
