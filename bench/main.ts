@@ -13,6 +13,9 @@ const SCENARIOS = { register, batch, burst, lateness, failover, restart, isolati
 type Name = keyof typeof SCENARIOS;
 const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
 
+/** What the `tocsin` command gives to Node. */
+const COMMAND_FLAGS = ['--max-semi-space-size=64'];
+
 interface Options {
   readonly runs: number;
   readonly profile?: string;
@@ -24,7 +27,8 @@ async function bench(names: readonly Name[], { runs, profile }: Options): Promis
   );
   const kafka = await startKafka({ tuned: true });
   const receiver = await RemoteReceiver.start();
-  const nodeFlags = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
+  const profiling = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
+  const nodeFlags = [...COMMAND_FLAGS, ...profiling];
   const runOnce = async (scenario: Scenario): Promise<Figures> => {
     const rig = new Rig(kafka.brokers, receiver, nodeFlags);
     return scenario(rig).finally(() => rig.close());

@@ -1,4 +1,5 @@
-#!/usr/bin/env node
+#!/usr/bin/env -S node --max-semi-space-size=64
+// With a young generation of this size, most triggers are done with before they are ever copied.
 const { existsSync } = require('fs');
 const { join } = require('path');
 const { checkNode } = require('./check-node');

@@ -1,7 +1,8 @@
-# A whole cluster on one host. It needs four secrets, and has no default for any:
+# A whole cluster on one host. It needs four secrets and an allow-list, and has no default for any:
 #
 #   export TOCSIN_ADMIN_KEY=$(openssl rand -hex 32) TOCSIN_CLUSTER_SECRET=$(openssl rand -hex 32)
 #   export TOCSIN_API_KEY=$(openssl rand -hex 32) TOCSIN_SIGNING_SECRET=whsec_$(openssl rand -base64 32)
+#   export TOCSIN_ALLOWED_URLS=https://shop.example/hooks
 #   docker compose -f docker/compose.yaml up --build --wait
 #
 # The API is then on 127.0.0.1:8080 and 127.0.0.1:8081. Kafka has no authentication here, so it is
@@ -62,6 +63,8 @@ x-tocsin-environment: &tocsin-environment
   TOCSIN_REPLICATION_FACTOR: 3
   TOCSIN_DRAIN_TIMEOUT: 20s
   TOCSIN_CALLER: ${TOCSIN_CALLER:-app}
+  TOCSIN_ALLOWED_URLS: ${TOCSIN_ALLOWED_URLS:?set it to the URLs that the caller may call}
+  TOCSIN_ALLOW_PRIVATE_NETWORKS: ${TOCSIN_ALLOW_PRIVATE_NETWORKS:-false}
   TOCSIN_ADMIN_KEY: ${TOCSIN_ADMIN_KEY:?set it to 16 or more random characters}
   TOCSIN_CLUSTER_SECRET: ${TOCSIN_CLUSTER_SECRET:?set it to 16 or more random characters}
 

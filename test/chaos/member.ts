@@ -30,6 +30,7 @@ export class Member {
     const process = await TocsinProcess.prepare({
       args: [
         ...['serve', '--caller', 'chaos', '--roles', seat.roles.join(',')],
+        ...['--allowed-urls', '*', '--allow-private-networks'],
         ...['--kafka', kafka.brokers.join(','), '--topic-prefix', TOPIC_PREFIX],
         ...['--partitions', String(PARTITIONS), '--replication-factor', '3'],
         ...['--session-timeout', `${timing.sessionTimeoutMs}ms`],

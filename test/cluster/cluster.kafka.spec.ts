@@ -20,6 +20,7 @@ let receiver, deployment, cluster;
 beforeAll(async () => {
   const args = [
     ...['serve', '--caller', 'shop', '--partitions', '6', '--session-timeout', '4s'],
+    ...['--allowed-urls', '*', '--allow-private-networks'],
     ...['--kafka', testBrokers().join(','), '--topic-prefix', uniquePrefix()],
   ];
   receiver = await Receiver.start();

@@ -46,7 +46,13 @@ export class ComposeProject {
       );
     }
     const ports = { API_1_PORT: String(await freePort()), API_2_PORT: String(await freePort()) };
-    return new ComposeProject(program, { ...process.env, ...TEST_SECRETS, ...ports });
+    return new ComposeProject(program, {
+      ...process.env,
+      ...TEST_SECRETS,
+      ...ports,
+      TOCSIN_ALLOWED_URLS: '*',
+      TOCSIN_ALLOW_PRIVATE_NETWORKS: 'true',
+    });
   }
 
   compose(...args: string[]): Promise<string> {

@@ -24,6 +24,9 @@ it.concurrent.each([
   const { skewMs } = await tocsin.logged("Not firing: this clock is too far from the log's");
   expect(skewMs / shiftMs).toBeCloseTo(1, 1);
   expect(await api.metric('tocsin_clock_trusted')).toBe(0);
+  const askedAt = Date.now();
+  const { fireAt } = await api.add({ callbackUrl: receiver.url, delaySeconds: 600 });
+  expect((Date.parse(fireAt) - askedAt) / HOUR_MS).toBeCloseTo(1 / 6, 1);
   // Each read takes a turn of the owner's loop, in which it would have fired.
   for (const { triggerId } of [due, notYet, due, notYet]) {
     expect(await api.read(triggerId)).toMatchObject({ status: 'pending', attempts: 0 });

@@ -9,8 +9,13 @@ import {
 import { Doorbell, sleep } from '@tocsin/system';
 import type { Sender, SendOutcome } from './sender';
 
-/** Results are in no hurry, and a fuller frame is cheaper for everyone. */
+/**
+ * A frame of results leads to a frame of fires and a commit, each of which costs as much as several
+ * deliveries. So results wait for company, and for longer while there is plenty in hand to send.
+ */
 const RESULT_LINGER_MS = 20;
+const BUSY_RESULT_LINGER_MS = 100;
+const BUSY_IN_HAND = 500;
 /** Past this much waiting for the log, no more attempts are taken on. */
 const MAX_RESULT_BACKLOG_BYTES = 16 * 1024 * 1024;
 const LOOK_AGAIN_MS = 100;
@@ -28,7 +33,9 @@ export class Dispatcher {
     private readonly context: Context,
     private readonly sender: Sender,
   ) {
-    this.results = new InboxWriter(context, { lingerMs: RESULT_LINGER_MS, patienceMs: Infinity });
+    const lingerMs = (): number =>
+      this.inHand > BUSY_IN_HAND ? BUSY_RESULT_LINGER_MS : RESULT_LINGER_MS;
+    this.results = new InboxWriter(context, { lingerMs, patienceMs: Infinity });
     this.group = new ReaderGroup(context, context.topics.dispatchers, (reader, signal) =>
       this.read(reader, signal),
     );

@@ -38,7 +38,7 @@ export class ClusterGateway implements Gateway {
     private readonly context: Context,
     ask: AskOwner,
   ) {
-    this.writer = new InboxWriter(context, { lingerMs: 0, patienceMs: APPEND_WITHIN_MS });
+    this.writer = new InboxWriter(context, { patienceMs: APPEND_WITHIN_MS });
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
   }
 

@@ -173,7 +173,8 @@ export const SETTINGS = {
     flag: '--max-clock-skew <duration>',
     variable: 'TOCSIN_MAX_CLOCK_SKEW',
     help: "how far the processes' clocks may differ",
-    parser: parse.duration('1ms', '1h'),
+    // Two clocks that are off in opposite directions must leave some of a lease's start window.
+    parser: parse.duration('50ms', '4s'),
     default: '1s',
     modes: SERVICE,
   },

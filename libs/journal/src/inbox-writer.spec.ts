@@ -32,7 +32,7 @@ beforeEach(() => {
     topics: new Topics('t.', 2),
     clockCheck: new ClockCheck(1000, host),
   };
-  writer = new InboxWriter(context, { lingerMs: 0, patienceMs: 4000 });
+  writer = new InboxWriter(context, { patienceMs: 4000 });
 });
 
 it('keeps one frame in flight for each partition, and gathers what comes meanwhile', async () => {

@@ -9,8 +9,8 @@ import { ifAvailable } from './persist';
 const OPEN_SHARE_OF_PATIENCE = 0.25;
 
 export interface InboxWriterOptions {
-  /** How long a frame waits for company before it is sent. */
-  readonly lingerMs: number;
+  /** How long a frame waits for company before it is sent. By default, only for what is ready. */
+  readonly lingerMs?: () => number;
   /** How long a frame is tried for. */
   readonly patienceMs: number;
 }
@@ -98,7 +98,7 @@ export class InboxWriter {
   /** Every partition's wait ends on the same beat, so that their frames share a request. */
   private linger(): Promise<void> {
     const { clock } = this.context;
-    const { lingerMs } = this.options;
+    const lingerMs = this.options.lingerMs?.() ?? 0;
     return sleep(clock, lingerMs && lingerMs - (clock.monotonic() % lingerMs));
   }
 

@@ -12,7 +12,17 @@ export function describeServing(backEnd: BackEnd): void {
     let instance: Instance;
 
     beforeAll(async () => {
-      const args = ['serve', ...backEnd(), '--caller', 'shop', '--log-level', 'debug'];
+      const args = [
+        'serve',
+        ...backEnd(),
+        '--caller',
+        'shop',
+        '--log-level',
+        'debug',
+        '--allowed-urls',
+        '*',
+        '--allow-private-networks',
+      ];
       instance = await site.prepare({ args });
       await instance.tocsin.start();
       await instance.tocsin.serving(PARTITIONS);

@@ -15,11 +15,11 @@ export class RootModule {
   static register(config: Config, context: Context, roles: Roles): DynamicModule {
     const { control, gateway } = roles;
     const { adminKey, jwt } = config;
+    // A delay counts from the log's time while this clock is wrong, or its trigger would fire early.
+    const host = { ...context, clock: { ...context.clock, now: () => context.clockCheck.now() } };
     return {
       module: RootModule,
-      imports: gateway
-        ? [ApiModule.register({ gateway, control, adminKey, jwt, host: context })]
-        : [],
+      imports: gateway ? [ApiModule.register({ gateway, control, adminKey, jwt, host })] : [],
       controllers: [
         HealthController,
         InternalController,

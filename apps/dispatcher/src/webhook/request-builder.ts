@@ -1,8 +1,8 @@
-import { createHmac, createSecretKey, type KeyObject } from 'node:crypto';
 import { unescape } from 'node:querystring';
 import type { Header } from '@tocsin/domain';
 import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
+import { Signer } from './signer';
 
 /** A callback URL, taken apart. */
 export interface Address {
@@ -26,7 +26,9 @@ const CLOSING_BRACE = '}'.charCodeAt(0);
 /** Turns attempts into signed requests. */
 export class RequestBuilder {
   private readonly addresses = new Map<string, Address>();
-  private readonly keys = new Map<string, KeyObject>();
+  private readonly signers = new Map<string, Signer>();
+  /** Triggers that are sent together were mostly due together. */
+  private lastTime = { at: NaN, text: '' };
 
   /** Undefined unless it is an http or https URL. */
   addressOf(url: string): Address | undefined {
@@ -64,7 +66,7 @@ export class RequestBuilder {
     if (authorization !== undefined) headers.push('Authorization', authorization);
     headers.push('X-Trigger-Id', triggerId);
     headers.push('X-Trigger-Attempt', String(attempt.attempt));
-    headers.push('X-Trigger-Scheduled-At', new Date(attempt.fireAt).toISOString());
+    headers.push('X-Trigger-Scheduled-At', this.textOf(attempt.fireAt));
     headers.push('webhook-id', triggerId);
     headers.push('webhook-timestamp', timestamp);
     headers.push('webhook-signature', this.sign(`${triggerId}.${timestamp}.`, body, secrets));
@@ -75,18 +77,22 @@ export class RequestBuilder {
   private sign(preamble: string, body: Buffer | null, secrets: readonly string[]): string {
     let signatures = '';
     for (const secret of secrets) {
-      const hmac = createHmac('sha256', this.keyOf(secret)).update(preamble);
-      if (body !== null) hmac.update(body);
-      signatures += `${signatures === '' ? '' : ' '}v1,${hmac.digest('base64')}`;
+      const signature = this.signerOf(secret).sign(preamble, body);
+      signatures += `${signatures === '' ? '' : ' '}v1,${signature}`;
     }
     return signatures;
   }
 
-  private keyOf(secret: string): KeyObject {
-    const known = this.keys.get(secret);
+  private signerOf(secret: string): Signer {
+    const known = this.signers.get(secret);
     if (known !== undefined) return known;
-    const key = createSecretKey(secret.replace(/^whsec_/, ''), 'base64');
-    return remember(this.keys, MAX_CACHED_SECRETS, secret, key);
+    const signer = new Signer(Buffer.from(secret.replace(/^whsec_/, ''), 'base64'));
+    return remember(this.signers, MAX_CACHED_SECRETS, secret, signer);
+  }
+
+  private textOf(at: number): string {
+    if (at !== this.lastTime.at) this.lastTime = { at, text: new Date(at).toISOString() };
+    return this.lastTime.text;
   }
 }
 
