@@ -32,5 +32,5 @@ USER 1000:1000
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=10s --start-period=60s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.TOCSIN_HTTP_PORT || 8080}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
-ENTRYPOINT ["node", "/app/bin/tocsin.js"]
+ENTRYPOINT ["node", "--max-semi-space-size=64", "/app/bin/tocsin.js"]
 CMD ["serve"]

@@ -15,7 +15,10 @@ export async function submitRows(
   rows: AsyncIterable<ExportRow>,
   signal: AbortSignal,
 ): Promise<number> {
-  const writer = new InboxWriter(context, { lingerMs: LINGER_MS, patienceMs: LOG_PATIENCE_MS });
+  const writer = new InboxWriter(context, {
+    lingerMs: () => LINGER_MS,
+    patienceMs: LOG_PATIENCE_MS,
+  });
   const progress = new Progress(context, 'Importing');
   const frames = new Set<Promise<number | undefined>>();
 
