@@ -35,9 +35,12 @@ export function watchLaneMemory(world: World): (() => void)[] {
         for (const lane of after) lane.everyBacklog().forEach(checkSize);
       };
     }),
-    watch(LaneBook.prototype, 'shift', (_book, _lane, backlog) => void checkSize(backlog)),
-    watch(Backlog.prototype, 'leaveBehind', () => void world.count('backlog spilled')),
-    watch(Backlog.prototype, 'refill', () => void world.count('backlog refilled')),
+    watch(LaneBook.prototype, 'shift', (_book, _lane, backlog) => {
+      checkSize(backlog);
+      return undefined;
+    }),
+    watch(Backlog.prototype, 'leaveBehind', () => () => world.count('backlog spilled')),
+    watch(Backlog.prototype, 'refill', () => () => world.count('backlog refilled')),
   ];
 }
 
