@@ -47,6 +47,7 @@ const FAULTS: Readonly<Record<string, Fault>> = {
   'flaky link': (_, machine) => impair(machine, 'flaky'),
   'slow link': (_, machine) => impair(machine, 'slow'),
   'log outage': ({ machines }) => together(machines.map((one) => impair(one, 'cutFromLog'))),
+  'lagging inbox': ({ machines }) => together(machines.map((one) => impair(one, 'inboxLag'))),
   'flaky log': ({ machines }) => together(machines.map((one) => impair(one, 'flaky'))),
 
   'clock step': (cluster, machine) => {

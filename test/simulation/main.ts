@@ -11,7 +11,7 @@ const USAGE = `npm run test:simulation -- [options]
   --first N        the first of them (1)
   --seed N         run one seed, and print its trace
   --workers N      processes to run them in (one for each core)
-  --mutation NAME  take out epoch-check, sequence-check or catch-up; seeds should then fail`;
+  --mutation NAME  take out epoch-check, sequence-check or catch-up; a seed should then fail, which ends the run`;
 
 const PROGRESS_EVERY_MS = 10_000;
 const VIOLATIONS_SHOWN = 5;
@@ -87,7 +87,8 @@ async function run(options: Options): Promise<boolean> {
     const seconds = Math.round((performance.now() - startedAt) / 1000);
     return `${finished} of ${seeds} seeds run in ${seconds} s, ${failed} failed`;
   };
-  const nextSeed = (): number | undefined => (started < seeds ? first + started++ : undefined);
+  const isOver = (): boolean => started >= seeds || (options.mutation !== undefined && failed > 0);
+  const nextSeed = (): number | undefined => (isOver() ? undefined : first + started++);
   const onReport = (report: SeedReport): void => {
     finished++;
     for (const [what, count] of Object.entries(report.counts)) {

@@ -37,7 +37,7 @@ describe('the simulator', () => {
   it.each(Object.keys(MUTATIONS))(
     'fails without the %s, and the seed that it prints fails alone in the same way',
     (mutation) => {
-      const { status, stdout, stderr } = simulate('--seeds', '100', '--mutation', mutation);
+      const { status, stdout, stderr } = simulate('--seeds', '300', '--mutation', mutation);
 
       expect(stderr).toBe('');
       expect(status).toBe(1);

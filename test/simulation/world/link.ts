@@ -12,6 +12,7 @@ export class Network {
   cutFromPeers = 0;
   flaky = 0;
   slow = 0;
+  inboxLag = 0;
 }
 
 /** One process's way to the log. */
@@ -28,6 +29,11 @@ export class Link {
 
   get isUp(): boolean {
     return this.network.cutFromLog === 0;
+  }
+
+  /** Reads of an inbox stall, while every other call goes through. */
+  get isInboxLagging(): boolean {
+    return this.network.inboxLag > 0;
   }
 
   latencyMs(): number {

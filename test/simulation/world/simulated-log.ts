@@ -41,13 +41,15 @@ export class SimulatedLog implements Log {
   follow(partition: TopicPartition, fromOffset: number): Cursor {
     const { link } = this;
     const stored = this.broker.partition(partition);
+    const isInbox = partition.topic === link.world.topics.inboxTopic;
     let offset = fromOffset;
     let reading: Deferred<readonly LogRecord[]> | undefined;
 
     const fetchSoon = (): void => void link.clock.after(link.latencyMs(), fetch);
     const fetch = (): void => {
       if (!reading) return;
-      if (!link.isUp) return void link.clock.after(RECONNECT_AFTER_MS, fetch);
+      if (!link.isUp || (isInbox && link.isInboxLagging))
+        return void link.clock.after(RECONNECT_AFTER_MS, fetch);
       if (offset < stored.start || offset > stored.records.length) {
         reading.reject(new OffsetOutOfRangeError(partition, offset));
       } else if (offset === stored.records.length) {
