@@ -1,4 +1,5 @@
 import { YEAR_MS } from './registers';
+import { useEveryKey } from './workload';
 import type { Cluster, Machine } from './world/cluster';
 import type { Network } from './world/link';
 
@@ -47,7 +48,10 @@ const FAULTS: Readonly<Record<string, Fault>> = {
   'flaky link': (_, machine) => impair(machine, 'flaky'),
   'slow link': (_, machine) => impair(machine, 'slow'),
   'log outage': ({ machines }) => together(machines.map((one) => impair(one, 'cutFromLog'))),
-  'lagging inbox': ({ machines }) => together(machines.map((one) => impair(one, 'inboxLag'))),
+  'lagging inbox': (cluster) => {
+    useEveryKey(cluster);
+    return together(cluster.machines.map((one) => impair(one, 'inboxLag')));
+  },
   'flaky log': ({ machines }) => together(machines.map((one) => impair(one, 'flaky'))),
 
   'clock step': (cluster, machine) => {

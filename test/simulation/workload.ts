@@ -39,6 +39,13 @@ export function scheduleWorkload(cluster: Cluster): void {
   }
 }
 
+/** Each key is then in an inbox, whether its holder is unfinished, retained or forgotten. */
+export function useEveryKey(cluster: Cluster): void {
+  for (const caller of CALLERS) {
+    for (const key of KEYS) register(cluster, drawRegister(cluster.world, caller, { key }));
+  }
+}
+
 function registerPlain(cluster: Cluster): void {
   register(cluster, drawRegister(cluster.world, cluster.world.dice.pick(CALLERS)));
 }
