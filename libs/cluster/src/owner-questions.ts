@@ -43,6 +43,7 @@ export interface Offer {
 
 export interface QueueReport {
   readonly type: 'QueueReport';
+  readonly epoch: number;
   readonly token: string;
   /** Permits of this offer that are known to be unused. */
   readonly returned: number;

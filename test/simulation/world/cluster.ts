@@ -10,6 +10,8 @@ import type { World } from './world';
 
 /** A clock nearer to the limit than an append takes can never be proved to be within it. */
 const USUAL_SHARE_OF_SKEW = 0.8;
+/** An owner that has not seen its journal for this long knows that it may have been deposed. */
+const OUT_OF_TOUCH_AFTER_MS = 3000;
 
 export interface Machine {
   readonly name: string;
@@ -94,7 +96,7 @@ export class Cluster {
   ): Promise<Answer | undefined> {
     const { world } = this;
     const owner = this.processes.find(({ name }) => name === address);
-    if (owner === asker) return owner.processor?.answer(question);
+    if (owner === asker) return this.answer(owner, question);
 
     const reply = deferred<Answer | undefined>();
     const isConnected = (): boolean =>
@@ -102,13 +104,31 @@ export class Cluster {
     const sendBack = (answer?: Answer): void => {
       if (isConnected()) asker.clock.after(world.latencyMs(), () => reply.resolve(answer));
     };
-    const { processor } = owner ?? {};
-    if (!owner || !processor) sendBack();
+    if (!owner?.processor) sendBack();
     else if (isConnected()) {
       owner.clock.after(world.latencyMs(), () => {
-        processor.answer(question).then(sendBack, (error: unknown) => world.fail(address, error));
+        this.answer(owner, question).then(sendBack, (error: unknown) => world.fail(address, error));
       });
     }
     return within(asker.clock, ANSWER_WITHIN_MS, reply.promise);
+  }
+
+  /** Nobody looks for another owner while one answers, so a deposed one would stall its queues. */
+  private async answer(
+    { name, processor }: SimulatedProcess,
+    question: Question,
+  ): Promise<Answer | undefined> {
+    const { world } = this;
+    const owners = world.history.owners.filter(({ partition }) => partition === question.partition);
+    const successor = owners[owners.findLastIndex((owner) => owner.name === name) + 1];
+    const deposedForMs = successor ? world.clock.now() - successor.at : 0;
+    const answer = await processor?.answer(question);
+    if (answer && question.type !== 'Enquiry' && deposedForMs > OUT_OF_TOUCH_AFTER_MS) {
+      world.violate(
+        'queue',
+        `${name} answered a queue's ${question.type} ${deposedForMs} ms after it was deposed`,
+      );
+    }
+    return answer;
   }
 }

@@ -102,7 +102,11 @@ export class SimulatedProcess {
       if ('alarm' in fields) world.violate('alarm', text());
       if (message.startsWith('Not firing')) world.count('clock distrusted');
       if (message === 'Serving the partition') {
-        world.history.owners.push({ partition: Number(bound.partition), at: world.clock.now() });
+        world.history.owners.push({
+          partition: Number(bound.partition),
+          name,
+          at: world.clock.now(),
+        });
       }
     };
     const child = (fields: LogFields): Logger => this.newLogger({ ...bound, ...fields });

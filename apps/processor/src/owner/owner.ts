@@ -5,6 +5,7 @@ import { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
 import { QueueGate } from '../queues/queue-gate';
 import { QueueHomes } from '../queues/queue-homes';
+import { Standing } from '../queues/standing';
 import type { Replica } from '../replica/replica';
 import { Agendas } from './agendas';
 import { FrameDraft } from './frame-draft';
@@ -45,8 +46,11 @@ export class Owner {
     this.writer = new JournalWriter(context, replica);
     this.intake = new InboxIntake(context, replica.checkpoint.inbox, ring);
     this.watch = new LogWatch(context, this.askForReview);
-    this.gate = new QueueGate(context, firing, ring);
-    this.homes = new QueueHomes(context, firing, () => this.certainEpoch);
+    const standing = new Standing(context, replica, () =>
+      this.watch.hasCaughtUp(this.intake.position.offset),
+    );
+    this.gate = new QueueGate(context, firing, standing, ring);
+    this.homes = new QueueHomes(context, firing, standing);
     this.lanes = new Lanes(context, replica, firing, this.gate.hear);
     this.agendas = new Agendas(context, replica, this.lanes);
     this.snapshotter = new Snapshotter(context, replica, this.writer, confirmTenure);
@@ -61,8 +65,7 @@ export class Owner {
       case 'Offer':
         return this.gate.ask(question);
       case 'Nudge':
-        this.homes.nudge(question);
-        return { type: 'Noted' };
+        return this.homes.answer(question);
     }
   }
 
@@ -132,12 +135,6 @@ export class Owner {
 
   private get mayFire(): boolean {
     return this.context.clockCheck.trusted && this.watch.hasCaughtUp(this.intake.position.offset);
-  }
-
-  /** Out of touch with the log, an owner may have been deposed long ago. */
-  private get certainEpoch(): number | undefined {
-    const isInTouch = this.watch.hasCaughtUp(this.intake.position.offset);
-    return isInTouch ? this.replica.checkpoint.fence.epoch : undefined;
   }
 
   private get idleMs(): number {

@@ -4,6 +4,7 @@ import type { Firing } from '../firing';
 import type { Lanes, Waiting } from '../lanes/lanes';
 import type { FrameDraft } from '../owner/frame-draft';
 import type { PartitionContext } from '../partition-context';
+import type { Standing } from './standing';
 
 /** The most triggers that one report lists, and so the most permits in one offer. */
 const MAX_REPORTED = 256;
@@ -36,14 +37,22 @@ export class QueueGate {
   constructor(
     private readonly context: PartitionContext,
     private readonly firing: Firing,
+    private readonly standing: Standing,
     private readonly onWork: () => void,
   ) {}
 
   readonly hear = (name: QueueName): void => void this.news.set(keyOf(name), name);
 
-  ask(offer: Offer): Promise<Answer | undefined> {
+  /** Silence is what makes a home look for the partition's next owner. */
+  async ask(offer: Offer): Promise<Answer | undefined> {
+    if (!this.standing.isLikely) return undefined;
+    const isNewHome = offer.homeEpoch > (this.homeEpochs.get(offer.home) ?? -1);
+    if (isNewHome && !(await this.standing.confirm())) return undefined;
     return new Promise((reply) => {
-      if (this.closed || this.waiting.length >= MAX_WAITING_OFFERS) return reply(undefined);
+      if (this.closed || this.waiting.length >= MAX_WAITING_OFFERS) {
+        reply(undefined);
+        return;
+      }
       this.waiting.push({ offer, reply, returned: 0 });
       this.onWork();
     });
@@ -74,6 +83,7 @@ export class QueueGate {
       const waiting = mayFire ? this.bestOf(lanes, offer) : [];
       reply({
         type: 'QueueReport',
+        epoch: this.standing.epoch,
         token: this.newToken(offer),
         returned,
         inFlight: lanes.book

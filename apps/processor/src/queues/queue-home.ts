@@ -3,6 +3,7 @@ import type { QueueSettings } from '@tocsin/domain';
 import { Doorbell, sleep, within } from '@tocsin/system';
 import type { Firing } from '../firing';
 import type { PartitionContext } from '../partition-context';
+import type { Standing } from './standing';
 import { TokenBucket } from './token-bucket';
 
 /** A round waits this long for a partition, and then goes on without it. */
@@ -15,6 +16,8 @@ const RETIRE_AFTER_MS = 10_000;
 /** What the home knows of one partition. */
 interface Member {
   readonly partition: number;
+  /** Of the latest of its owners that has reported. */
+  epoch: number;
   /** An upper bound on its attempts in flight. */
   inFlight: number;
   /** Undefined from when a question leaves until its answer comes. */
@@ -42,12 +45,13 @@ export class QueueHome {
     private readonly context: PartitionContext,
     private readonly firing: Firing,
     private readonly name: { readonly caller: string; readonly queue: string },
-    private readonly currentEpoch: () => number | undefined,
+    private readonly standing: Standing,
   ) {
     this.neededAt = context.clock.monotonic();
     this.bucket = new TokenBucket(this.neededAt);
     this.members = context.topics.partitions.map((partition) => ({
       partition,
+      epoch: -1,
       inFlight: Infinity,
       report: undefined,
       isBusy: false,
@@ -67,9 +71,9 @@ export class QueueHome {
   async run(): Promise<void> {
     const { clock, signal } = this.context;
     while (!signal.aborted && !this.isRetired) {
-      const epoch = this.currentEpoch();
+      const { epoch, isLikely } = this.standing;
       let waitMs = ASK_AGAIN_MS;
-      if (this.settings.paused || epoch === undefined) {
+      if (this.settings.paused || !isLikely) {
         for (const member of this.members) member.askAt = -Infinity;
       } else {
         const due = this.members.filter(
@@ -151,9 +155,11 @@ export class QueueHome {
 
     const offer = { ...this.name, partition, home: inbox.partition, homeEpoch, permits, token };
     const answer = (await this.firing.owners.call({ type: 'Offer', ...offer }))?.answer;
-    const report = answer?.type === 'QueueReport' ? answer : undefined;
+    const report =
+      answer?.type === 'QueueReport' && (await this.mayActOn(answer, member)) ? answer : undefined;
     Object.assign(member, { report, isBusy: false, isSilent: !report });
     if (report) {
+      member.epoch = report.epoch;
       member.inFlight = report.inFlight;
       this.bucket.spend(-report.returned);
     }
@@ -161,5 +167,10 @@ export class QueueHome {
       member.askAt = Math.min(member.askAt, clock.monotonic() + ASK_AGAIN_MS);
     }
     this.bell.ring();
+  }
+
+  /** A partition's new owner does not know of a newer home, and so cannot shut this one out. */
+  private async mayActOn({ epoch }: QueueReport, member: Member): Promise<boolean> {
+    return epoch === member.epoch || (epoch > member.epoch && (await this.standing.confirm()));
   }
 }

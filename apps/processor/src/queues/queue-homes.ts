@@ -1,25 +1,35 @@
-import type { Nudge } from '@tocsin/cluster';
+import type { Answer, Nudge } from '@tocsin/cluster';
 import type { Firing } from '../firing';
 import type { PartitionContext } from '../partition-context';
 import { QueueHome } from './queue-home';
+import type { Standing } from './standing';
 
 /** The busy queues whose home is one partition. A nudge is what starts one. */
 export class QueueHomes {
   private readonly homes = new Map<string, QueueHome>();
 
-  /** `currentEpoch` is undefined while the owner cannot be sure that it still is one. */
   constructor(
     private readonly context: PartitionContext,
     private readonly firing: Firing,
-    private readonly currentEpoch: () => number | undefined,
+    private readonly standing: Standing,
   ) {}
 
-  nudge({ caller, queue, from }: Nudge): void {
+  /** Silence is what makes a partition look for the queue's next home. */
+  answer(nudge: Nudge): Answer | undefined {
+    if (!this.standing.isLikely) return undefined;
+    this.nudge(nudge);
+    return { type: 'Noted' };
+  }
+
+  private nudge({ caller, queue, from }: Nudge): void {
     const key = `${caller} ${queue}`;
     const running = this.homes.get(key);
-    if (running) return running.nudge(from);
+    if (running) {
+      running.nudge(from);
+      return;
+    }
 
-    const home = new QueueHome(this.context, this.firing, { caller, queue }, this.currentEpoch);
+    const home = new QueueHome(this.context, this.firing, { caller, queue }, this.standing);
     this.homes.set(key, home);
     home
       .run()
