@@ -32,6 +32,12 @@ module.exports = {
       testMatch: ['<rootDir>/**/*.spec.ts'],
       testPathIgnorePatterns: ['/node_modules/', '\\.kafka\\.spec\\.ts$'],
     },
-    { ...shared, displayName: 'kafka', testMatch: ['<rootDir>/**/*.kafka.spec.ts'] },
+    {
+      ...shared,
+      displayName: 'kafka',
+      testMatch: ['<rootDir>/**/*.kafka.spec.ts'],
+      testPathIgnorePatterns: ['/node_modules/', '<rootDir>/test/chaos/'],
+    },
+    { ...shared, displayName: 'chaos', testMatch: ['<rootDir>/test/chaos/*.kafka.spec.ts'] },
   ],
 };

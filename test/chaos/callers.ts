@@ -3,7 +3,7 @@ import { ApiClient, type Reply } from '../support/api-client';
 import type { Dice } from './dice';
 import type { Story } from './history';
 import { payloadOf } from './payload';
-import { REPEAT_FOR_MS, type Timing } from './plan';
+import { REPEAT_FOR_MS, RETENTION_MS, type Timing } from './plan';
 
 const REPEAT_AFTER_MS = 1000;
 const CALL_TIMEOUT_MS = 10_000;
@@ -58,6 +58,8 @@ export class Callers {
     const reply = await this.repeat(
       (client) => client.cancel(triggerId),
       ({ status }) => this.isOneOf([200, 202, 409], 'cancel', status) && status !== 202,
+      // Left undecided, it could take effect and be forgotten, and its trigger would look lost.
+      performance.now() + RETENTION_MS,
     );
     if (reply?.status === 200) story.cancelledAt = Date.now();
   }

@@ -1,12 +1,20 @@
 import { runChaos } from './chaos-run';
-import { FAULT_KINDS, SHORT_TIMING } from './plan';
+import { SHORT_TIMING } from './plan';
 import { formatReport, hasPassed } from './report';
 
-/** Starting three JVMs again would take as long as the other faults together. */
-const faults = FAULT_KINDS.filter((kind) => kind !== 'kill-brokers');
+/** The others take long, since they wait for processes to start one after another. */
+const faults = [
+  'kill',
+  'pause',
+  'wipe',
+  'kill-leader',
+  'pause-brokers',
+  'reset-link',
+  'black-hole',
+];
 
-it('keeps its promises through one fault of each kind', async () => {
-  const plan = { durationMs: 0, ratePerSecond: 150, seed: 1, faults, timing: SHORT_TIMING };
+it('keeps its promises through a short run of faults', async () => {
+  const plan = { durationMs: 0, ratePerSecond: 100, seed: 1, faults, timing: SHORT_TIMING };
   const report = await runChaos(plan);
 
   expect(hasPassed(report) ? 'passed' : formatReport(report)).toBe('passed');

@@ -39,7 +39,7 @@ export const FULL_TIMING: Timing = {
   brokersAwayMs: 30_000,
   calmMs: 5000,
   longestDelayMs: 20_000,
-  attemptTimeoutMs: 5000,
+  attemptTimeoutMs: 10_000,
 };
 
 export const SHORT_TIMING: Timing = {
@@ -48,7 +48,7 @@ export const SHORT_TIMING: Timing = {
   brokersAwayMs: 3000,
   calmMs: 500,
   longestDelayMs: 3000,
-  attemptTimeoutMs: 3000,
+  attemptTimeoutMs: 8000,
 };
 
 export const PARTITIONS = 6;

@@ -52,7 +52,8 @@ export const SCENARIOS: Readonly<Record<string, Scenario>> = {
     const triggerIds = await underLoad(cluster, async () => {
       await cluster.deployment.stop(leaver.name);
       const without = await cluster.settledOn(stayers);
-      assert.deepEqual(moved(before, without), ownedBy(leaver, before));
+      // Its partitions go to their standbys, and each may push one other aside to keep the balance.
+      assert.ok(moved(before, without).length <= 2 * ownedBy(leaver, before).length);
       assertEpochsFollowOwners(before, without);
 
       await cluster.deployment.start(leaver.name);

@@ -39,9 +39,9 @@ function kafkaSuites(): string[] {
 async function runJest(options: readonly string[], brokers?: string): Promise<Outcome> {
   const directory = await mkdtemp(join(tmpdir(), 'tocsin-jest-'));
   const reportFile = join(directory, 'report.json');
-  // Suites start brokers and services of their own: side by side they starve each other.
+  // Suites start brokers and services of their own, so more of them at once starve each other.
   const choosesWorkers = jestArguments.some((word) => /^(--maxWorkers|-w)/.test(word));
-  const workers = choosesWorkers ? [] : ['--runInBand'];
+  const workers = choosesWorkers ? [] : ['--maxWorkers=2'];
   const jest = spawn(
     process.execPath,
     [JEST, ...options, ...workers, '--json', `--outputFile=${reportFile}`, ...jestArguments],
@@ -60,6 +60,18 @@ async function runJest(options: readonly string[], brokers?: string): Promise<Ou
   }
 }
 
+/** The chaos run goes alone: on a starved machine its receiver times out, and Tocsin gets the blame. */
+async function runOnKafka(suites: readonly string[], brokers: string): Promise<Outcome> {
+  if (!suites.some((suite) => suite.startsWith('test/chaos/'))) return runJest([], brokers);
+  const rest = await runJest(['--ignoreProjects=chaos', '--passWithNoTests'], brokers);
+  const chaos = await runJest(['--selectProjects=chaos'], brokers);
+  return {
+    succeeded: rest.succeeded && chaos.succeeded,
+    passed: rest.passed + chaos.passed,
+    failed: rest.failed + chaos.failed,
+  };
+}
+
 async function runWithoutKafka(skipped: string[], missing: string[]): Promise<Outcome> {
   const outcome = await runJest(['--selectProjects=local', '--passWithNoTests']);
   console.log(
@@ -76,14 +88,14 @@ async function runWithoutKafka(skipped: string[], missing: string[]): Promise<Ou
 
 async function runSuites(): Promise<Outcome> {
   const given = process.env.TOCSIN_TEST_KAFKA ?? '';
-  if (given !== '') return runJest([], given);
   const suites = kafkaSuites();
+  if (given !== '') return runOnKafka(suites, given);
   if (suites.length === 0) return runJest([]);
   const missing = missingTools();
   if (missing.length > 0) return runWithoutKafka(suites, missing);
   const cluster = await startKafka();
   try {
-    return await runJest([], cluster.brokers.join(','));
+    return await runOnKafka(suites, cluster.brokers.join(','));
   } finally {
     await cluster.stop();
   }
