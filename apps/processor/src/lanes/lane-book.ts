@@ -1,5 +1,6 @@
 import { type AgendaEntry, compareEntries, parseLane } from '@tocsin/domain';
 import type { Firing } from '../firing';
+import type { TimerEntry } from '../owner/crowds';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import { type Backlog, placeBefore } from './backlog';
@@ -48,12 +49,13 @@ export class LaneBook {
   }
 
   /** Takes a trigger that has come due. */
-  admit(entry: AgendaEntry): void {
+  admit(entry: TimerEntry): void {
     const lane = this.lanes.get(entry.lane) ?? this.openWithinLimit(entry);
     if (!lane) return;
     const backlog = lane.backlogOf(entry.priority);
     const before = backlog.entries.length;
-    backlog.add(entry, this.backlogCapacity);
+    if (entry.leadsCrowd) backlog.leaveBehind(entry);
+    else backlog.add(entry, this.backlogCapacity);
     this.held += backlog.entries.length - before;
     if (backlog.needsRefill) this.hungry.set(backlog, lane);
     this.onWaiting(lane);
@@ -86,7 +88,7 @@ export class LaneBook {
   /** Reads from the store what memory has room for again. Call it only between frames. */
   async refill(): Promise<void> {
     if (!this.needsRefill) return;
-    await this.replica.flush();
+    await this.replica.flushFor('lane');
     for (const [caller, overflow] of [...this.overflows]) {
       if (this.isRoomy(caller)) await this.findOverflow(caller, overflow);
     }
@@ -146,6 +148,8 @@ export class LaneBook {
   private async findOverflow(caller: string, { after, throughAt }: Overflow): Promise<void> {
     const { settings, store } = this.context;
     const { pageRows } = settings.batching;
+    // Entries of triggers that have fired since the last flush would take up lanes again.
+    await this.replica.flush();
     // Not up to the present: a trigger that is not due yet would block the front of its lane.
     const page = await store.agenda(after, throughAt + 1, pageRows);
     const last = page[pageRows - 1];

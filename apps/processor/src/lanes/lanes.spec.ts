@@ -82,6 +82,21 @@ describe('a lane', () => {
   });
 });
 
+it('gets past a flood before it is due, and still fires all of it', async () => {
+  const flood = named('a', 300);
+  await bench.fire();
+  await load(flood, { fireAt: NOW + 10_000 });
+  await load(['b'], { caller: 'bank', fireAt: NOW + 10_010 });
+  expect(await bench.fire()).toEqual([]);
+  await bench.clock.advance(10_010);
+
+  const scan = jest.spyOn(bench.keyValues, 'scan');
+  expect(await bench.fire()).toContain('b');
+  expect(scan.mock.calls.filter(([{ after }]) => after.startsWith('000d'))).toEqual([]);
+  await bench.answer(flood.slice(0, 4), 200);
+  expect((await drain()).flat()).toEqual(flood.slice(4));
+});
+
 it('serves a caller with more destinations than it has lanes, and another caller meanwhile', async () => {
   const ids = named('a', 40);
   await bench.submit(ids.map((id) => register(id, { url: `https://${id}.example` })));

@@ -17,6 +17,8 @@ import { Timers } from './timers';
 const FIRING_TICK_MS = 10;
 const EXPIRY_TICK_MS = 100;
 const FORGETTING_TICK_MS = 1000;
+/** Fewer triggers of one lane and instant than this are not worth a read of their own. */
+const CROWD_SHARE_OF_PAGE = 0.05;
 /** How much of a flood is passed into its lanes between two frames. */
 const CATCH_UP_PAGES = 10;
 
@@ -35,14 +37,17 @@ export class Agendas {
     private readonly lanes: Lanes,
   ) {
     const { batching, maxTimers, retention } = context.settings;
-    const timers = (agenda: TimedAgenda, tickMs: number, delayMs = 0): Timers => {
-      const capacity = agenda === 'due' ? maxTimers : 2 * batching.pageRows;
-      return new Timers({ agenda, delayMs, tickMs, capacity }, context.clock.now());
-    };
+    const now = context.clock.now();
+    const timers = (agenda: TimedAgenda, tickMs: number, delayMs = 0): Timers =>
+      new Timers({ agenda, delayMs, tickMs, capacity: 2 * batching.pageRows }, now);
+    const crowdSize = Math.max(2, batching.pageRows * CROWD_SHARE_OF_PAGE);
     const forgetting = (agenda: TimedAgenda): Timers =>
       timers(agenda, FORGETTING_TICK_MS, retentionMsOf(agenda, retention));
     this.timers = {
-      due: timers('due', FIRING_TICK_MS),
+      due: new Timers(
+        { agenda: 'due', delayMs: 0, tickMs: FIRING_TICK_MS, capacity: maxTimers, crowdSize },
+        now,
+      ),
       expiry: timers('expiry', EXPIRY_TICK_MS),
       ended: forgetting('ended'),
       dead: forgetting('dead'),
@@ -63,7 +68,10 @@ export class Agendas {
   readonly note: ChangeListener = ({ key, row }, event, bytes) => {
     const entries = row ? agendaEntriesOf(row, key) : [];
     if (entries[0]?.agenda !== 'leased') this.lanes.endLease(key, attemptIn(event));
-    for (const entry of entries) this.arm(entry, bytes);
+    for (const entry of entries) {
+      this.replica.staleAgendas.add(entry.agenda);
+      this.arm(entry, bytes);
+    }
   };
 
   /** `bytes` is the size of the event behind the entry, if that has just been decided. */
@@ -128,7 +136,7 @@ export class Agendas {
     const { clockCheck, settings, store } = this.context;
     const now = clockCheck.now();
     if (!timers.needsSweep(now)) return;
-    await this.replica.flush();
+    await this.replica.flushFor(timers.agenda);
     await timers.sweep(store, now, settings.batching.pageRows);
   }
 

@@ -1,6 +1,7 @@
 import { type AgendaEntry, type AgendaName, compareEntries, entryOn } from '@tocsin/domain';
 import type { PartitionStore } from '@tocsin/store';
 import { TimingWheel } from '@tocsin/timing-wheel';
+import { thinCrowds, type TimerEntry } from './crowds';
 
 /** How far ahead a sweep looks. The next one comes when half of that has passed. */
 const HORIZON_MS = 60_000;
@@ -12,6 +13,8 @@ export interface TimersOptions {
   readonly delayMs: number;
   readonly tickMs: number;
   readonly capacity: number;
+  /** Set it only if whoever takes the entries knows of crowds. */
+  readonly crowdSize?: number;
 }
 
 /**
@@ -19,8 +22,8 @@ export interface TimersOptions {
  * the store. An entry whose row has moved on stays until it is ready, and then leads to nothing.
  */
 export class Timers {
-  private readonly wheel: TimingWheel<AgendaEntry>;
-  private ready: AgendaEntry[] = [];
+  private readonly wheel: TimingWheel<TimerEntry>;
+  private ready: TimerEntry[] = [];
   private cursor: AgendaEntry;
 
   constructor(
@@ -29,6 +32,10 @@ export class Timers {
   ) {
     this.wheel = new TimingWheel(now, options.tickMs);
     this.cursor = entryOn(options.agenda);
+  }
+
+  get agenda(): AgendaName {
+    return this.options.agenda;
   }
 
   get size(): number {
@@ -63,11 +70,11 @@ export class Timers {
     const horizon = now + HORIZON_MS - delayMs;
     const room = Math.min(pageRows, capacity - this.size);
     const entries = await store.agenda(this.cursor, horizon, room);
-    for (const entry of entries) this.arm(entry);
+    for (const entry of this.thinned(entries)) this.arm(entry);
     this.cursor = entries[room - 1] ?? entryOn(agenda, horizon);
   }
 
-  take(now: number, count: number): AgendaEntry[] {
+  take(now: number, count: number): TimerEntry[] {
     this.advance(now);
     const taken = this.ready.splice(0, count);
     // The clock can step back while an entry waits its turn.
@@ -93,17 +100,22 @@ export class Timers {
     this.wheel.add(entry.at + this.options.delayMs, entry);
   }
 
+  private thinned(entries: TimerEntry[]): TimerEntry[] {
+    const { crowdSize } = this.options;
+    return crowdSize === undefined ? entries : thinCrowds(entries, crowdSize);
+  }
+
   private advance(now: number): void {
     for (const entry of this.wheel.advance(now)) this.ready.push(entry);
   }
 
   /** Drops many at once, so that the sorting is paid for by many inserts. */
   private dropFarthest(): void {
-    const all = this.ready.concat(this.wheel.drain()).sort(compareEntries);
+    const all = this.thinned(this.ready.concat(this.wheel.drain()).sort(compareEntries));
     const kept = all.slice(0, Math.ceil(this.options.capacity * KEPT_AFTER_OVERFLOW));
     this.ready = [];
     for (const entry of kept) this.arm(entry);
-    const farthest = kept.at(-1);
+    const farthest = kept.length < all.length && kept.at(-1);
     if (farthest && compareEntries(farthest, this.cursor) < 0) this.cursor = farthest;
   }
 }

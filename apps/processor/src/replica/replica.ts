@@ -1,4 +1,4 @@
-import { keyOf } from '@tocsin/domain';
+import { type AgendaName, keyOf } from '@tocsin/domain';
 import {
   admit,
   decodeJournalRecord,
@@ -19,6 +19,8 @@ const FLUSH_AFTER_BYTES = 4_000_000;
 /** A partition's rows, and how much of its journal they reflect. */
 export class Replica {
   readonly rows: RowCache;
+  /** An owner notes here the agendas that have entries which the store lacks. */
+  readonly staleAgendas = new Set<AgendaName>();
   private unflushedBytes = 0;
   private unflushedSince: number | undefined;
 
@@ -77,8 +79,14 @@ export class Replica {
     if (this.flushInMs === Infinity) return;
     const liveBytes = await this.rows.flush(this.checkpoint);
     this.checkpoint = { ...this.checkpoint, liveBytes };
+    this.staleAgendas.clear();
     this.unflushedBytes = 0;
     this.unflushedSince = undefined;
+  }
+
+  /** Before a scan. A flush that is not needed would write every row in flight a second time. */
+  async flushFor(agenda: AgendaName): Promise<void> {
+    if (this.staleAgendas.has(agenda)) await this.flush();
   }
 
   async flushIfDue(): Promise<void> {
