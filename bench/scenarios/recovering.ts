@@ -13,7 +13,7 @@ const FAULT_AFTER_MS = 5000;
 
 /** A processor is killed while a million triggers are pending and another stands by. */
 export const failover: Scenario = (rig) =>
-  disturb(rig, 'processor', PENDING, async (tocsin) => void (await tocsin.stop('SIGKILL')));
+  disturb(rig, 'processor', PENDING, (tocsin) => tocsin.stop('SIGKILL'));
 
 /** A process with a processor and a dispatcher is stopped with SIGTERM, and started again. */
 export const restart: Scenario = (rig) =>
@@ -27,7 +27,7 @@ async function disturb(
   rig: Rig,
   roles: string,
   pending: number,
-  fault: (tocsin: TocsinProcess) => Promise<void>,
+  fault: (tocsin: TocsinProcess) => Promise<unknown>,
 ): Promise<Figures> {
   const client = rig.clientOf(await rig.start('api,dispatcher,audit'));
   await (await rig.start('processor')).serving(PARTITIONS);

@@ -31,8 +31,12 @@ export class History {
   readonly lookUps: Call<{ caller: string; triggerId: string }, Lookup>[] = [];
   readonly arrivals: Arrival[] = [];
   /** Each time that a process logged that it had begun to serve a partition. */
-  readonly owners: { readonly partition: number; readonly name: string; readonly at: number }[] =
-    [];
+  readonly owners: {
+    readonly partition: number;
+    readonly epoch: number;
+    readonly name: string;
+    readonly at: number;
+  }[] = [];
 }
 
 /** Whether the caller was given an id to keep. */

@@ -65,15 +65,14 @@ export class PartitionRunner {
     let failures = 0;
     while (!this.isStopping) {
       if (!this.isWanted) {
+        this.isWarm = false;
         await this.bell.wait(clock);
-        this.isWarm &&= this.isWanted;
         continue;
       }
       const startedAt = clock.monotonic();
       await this.workOneSpell();
-      this.isWarm &&= this.isWanted;
       failures = clock.monotonic() - startedAt < SETTLED_AFTER_MS ? failures + 1 : 0;
-      if (this.isWanted) await this.backOff(failures);
+      await this.backOff(failures);
     }
   }
 
@@ -127,10 +126,11 @@ export class PartitionRunner {
   }
 
   /** With jitter, so that two processes which both think the partition theirs fall out of step. */
-  private backOff(failures: number): Promise<void> {
+  private async backOff(failures: number): Promise<void> {
+    if (!this.isWanted) return;
     const { clock, random } = this.context;
     this.spell = new AbortController();
-    return sleep(clock, backoffMs(failures) * (0.5 + random.fraction()), this.spell.signal);
+    await sleep(clock, backoffMs(failures) * (0.5 + random.fraction()), this.spell.signal);
   }
 }
 

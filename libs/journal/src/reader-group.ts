@@ -68,7 +68,10 @@ export class ReaderGroup {
         return;
       } catch (error) {
         if (signal.aborted || error instanceof TenureEndedError) return;
-        if (!(error instanceof OffsetOutOfRangeError)) return context.fail(error);
+        if (!(error instanceof OffsetOutOfRangeError)) {
+          context.fail(error);
+          return;
+        }
         context.logger.error(
           { group, error },
           'The journal does not hold the position of a reader',

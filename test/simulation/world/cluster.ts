@@ -120,7 +120,9 @@ export class Cluster {
   ): Promise<Answer | undefined> {
     const { world } = this;
     const owners = world.history.owners.filter(({ partition }) => partition === question.partition);
-    const successor = owners[owners.findLastIndex((owner) => owner.name === name) + 1];
+    // By epoch, since a process that was paused can announce a claim that has long been overtaken.
+    const ownEpoch = owners.findLast((owner) => owner.name === name)?.epoch ?? Infinity;
+    const successor = owners.find(({ epoch }) => epoch > ownEpoch);
     const deposedForMs = successor ? world.clock.now() - successor.at : 0;
     const answer = await processor?.answer(question);
     if (answer && question.type !== 'Enquiry' && deposedForMs > OUT_OF_TOUCH_AFTER_MS) {

@@ -104,6 +104,7 @@ export class SimulatedProcess {
       if (message === 'Serving the partition') {
         world.history.owners.push({
           partition: Number(bound.partition),
+          epoch: Number(fields.epoch),
           name,
           at: world.clock.now(),
         });

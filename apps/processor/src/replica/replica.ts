@@ -42,7 +42,10 @@ export class Replica {
   /** Takes in the next journal record. */
   async replay({ offset, value }: LogRecord): Promise<void> {
     const record = decodeJournalRecord(value);
-    if (!record || !admit(this.checkpoint.fence, record, offset)) return this.skipTo(offset + 1);
+    if (!record || !admit(this.checkpoint.fence, record, offset)) {
+      this.skipTo(offset + 1);
+      return;
+    }
 
     if (record.type === 'EventFrame') await this.applyEvents(record);
     if (record.type === 'SnapshotPage' && this.checkpoint.restoring) await this.copyRows(record);

@@ -14,7 +14,9 @@ export class RecordFormat<Value> {
   protected readonly type: types.RecordType;
 
   constructor(file: string) {
-    this.type = compile(readSchema(file)) as types.RecordType;
+    const type = compile(readSchema(file));
+    if (!(type instanceof types.RecordType)) throw new Error(`Expected a record schema in ${file}`);
+    this.type = type;
     this.header = Buffer.concat([MARKER, fingerprintOf(this.type)]);
   }
 
@@ -56,10 +58,7 @@ export class FrameFormat<Head, Item> extends RecordFormat<never> {
   }
 
   decodeFrame(bytes: Buffer): { head: Head; items: () => Item[] } {
-    const { value, offset } = this.headType.decode(bytes, HEADER_BYTES) as {
-      value: Head;
-      offset: number;
-    };
+    const { value, offset } = this.headType.decode(bytes, HEADER_BYTES);
     if (offset < 0)
       throw new Error(`Expected a whole ${this.type.name ?? ''}, but it is cut short`);
     return {

@@ -30,7 +30,7 @@ class TaggedUnion extends types.LogicalType {
     private readonly tags: string[],
     options: ForSchemaOptions,
   ) {
-    super(tags as Schema, options);
+    super(tags, options);
     this.branches = (this.underlyingType as unknown as { types: Branch[] }).types;
   }
 
