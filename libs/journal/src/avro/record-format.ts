@@ -58,11 +58,12 @@ export class FrameFormat<Head, Item> extends RecordFormat<never> {
   }
 
   decodeFrame(bytes: Buffer): { head: Head; items: () => Item[] } {
-    const { value, offset } = this.headType.decode(bytes, HEADER_BYTES);
+    const decoded = this.headType.decode(bytes, HEADER_BYTES);
+    const { offset } = decoded;
     if (offset < 0)
       throw new Error(`Expected a whole ${this.type.name ?? ''}, but it is cut short`);
     return {
-      head: value,
+      head: decoded.value as Head,
       items: () => this.itemsType.fromBuffer(bytes.subarray(offset)) as Item[],
     };
   }
