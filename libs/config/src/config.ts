@@ -45,8 +45,6 @@ export interface Config {
   readonly kafka: KafkaSettings | undefined;
   readonly topicPrefix: string;
   readonly partitions: number;
-  /** False if `partitions` is only the default. */
-  readonly partitionsStated: boolean;
   readonly adminKey: string | undefined;
   /** Authenticates calls between processes. */
   readonly clusterSecret: string;

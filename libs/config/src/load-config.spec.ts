@@ -22,7 +22,6 @@ describe('reading settings', () => {
       kafka: { brokers: ['k:9092'], createTopics: true, sessionTimeoutMs: 6000 },
       topicPrefix: 'tocsin.',
       partitions: 32,
-      partitionsStated: false,
       adminKey: SERVE.TOCSIN_ADMIN_KEY,
       clusterSecret: SERVE.TOCSIN_CLUSTER_SECRET,
       sealingSecrets: { current: SERVE.TOCSIN_CLUSTER_SECRET, previous: [] },
@@ -81,7 +80,6 @@ describe('reading settings', () => {
     expect(config).toMatchObject({
       kafka: { brokers: ['a:9092', 'b:9093'] },
       roles: new Set(['api', 'audit']),
-      partitionsStated: false,
       retentionMs: 5_400_000,
       maxClockSkewMs: 500,
       snapshotMinBytes: 65_536,

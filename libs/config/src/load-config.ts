@@ -53,7 +53,6 @@ export function loadConfig(
     kafka,
     topicPrefix: values.topicPrefix,
     partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
-    partitionsStated: values.partitions !== undefined,
     ...credentialsOf(reading, dataDir, random),
     sealingSecrets,
     jwt,
