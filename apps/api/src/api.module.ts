@@ -24,7 +24,6 @@ import { CONTROL, GATEWAY, HOST } from './tokens';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
 import { GetTriggerHandler } from './triggers/get-trigger.handler';
 import { RegisterBatchHandler } from './triggers/register-batch.handler';
-import { RegisterLimiter } from './triggers/register-limiter';
 import { RegisterTriggerHandler } from './triggers/register-trigger.handler';
 import { RegistrationService } from './triggers/registration.service';
 import { TriggersController } from './triggers/triggers.controller';
@@ -61,7 +60,6 @@ export class ApiModule {
         { provide: Authenticator, useValue: new Authenticator(control, adminKey, tokens) },
         Gate,
         AccessService,
-        RegisterLimiter,
         RegistrationService,
         RegisterTriggerHandler,
         RegisterBatchHandler,

@@ -29,7 +29,7 @@ export const PROBLEM_KINDS = {
   batch_too_large: { status: 413, title: 'The batch has too many triggers' },
   unsupported_encoding: { status: 415, title: 'The body is compressed or in another encoding' },
   idempotency_key_reused: { status: 422, title: 'The idempotency key belongs to another request' },
-  rate_limited: { status: 429, title: 'The caller is registering too fast' },
+  rate_limited: { status: 429, title: 'The caller is over one of its rates' },
   headers_too_large: { status: 431, title: 'The headers of the request are too large' },
   internal_error: { status: 500, title: 'The service failed unexpectedly' },
   unavailable: { status: 503, title: 'The service cannot answer at the moment' },

@@ -109,6 +109,14 @@ describe('an API key', () => {
 });
 
 describe('a signing secret', () => {
+  it('that this process was not given is a 404 which says how to get one', async () => {
+    jest.spyOn(api.control, 'signingSecrets').mockReturnValue([]);
+    expect((await admin('GET', '/shop/signing-secret')).json()).toMatchObject({
+      status: 404,
+      detail: expect.stringContaining('POST'),
+    });
+  });
+
   it.each([
     [undefined, 86_400_000],
     [{ overlapSeconds: 60 }, 60_000],

@@ -7,7 +7,7 @@ import {
   Query,
   QueryHandler,
 } from '@nestjs/cqrs';
-import type { SigningSecret } from '@tocsin/contracts';
+import { refusal, type SigningSecret } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import { CONTROL } from '../tokens';
 import { findCaller } from './find-caller';
@@ -43,7 +43,12 @@ export class GetSigningSecretHandler implements IQueryHandler<GetSigningSecretQu
   async execute({ caller }: GetSigningSecretQuery): Promise<SigningSecret> {
     await findCaller(this.control, caller);
     const [signingSecret] = this.control.signingSecrets(caller);
-    if (signingSecret === undefined) throw new Error('Expected a signing secret, found none');
+    if (signingSecret === undefined) {
+      throw refusal(
+        'key_not_found',
+        'The log has no signing secret for this caller, and this process was given none. POST to this route to make one.',
+      );
+    }
     return { signingSecret };
   }
 }

@@ -6,12 +6,13 @@ import { deferred, silentLogger } from '@tocsin/system';
 import { ManualClock, testHost } from '@tocsin/system/testing';
 import { createHttpApp } from './create-http-app';
 import { DRAIN_LIMIT_MS } from './draining';
+import { MAX_OPEN_BODY_BYTES } from './raw-body';
 
 let app, clock, logger, entered, released;
 
 @Controller()
 class ProbeController {
-  @Post('echo')
+  @Post(['echo', 'v1/echo'])
   echo(@Req() { body }) {
     return { isBuffer: Buffer.isBuffer(body), length: body?.length };
   }
@@ -90,14 +91,19 @@ describe('a body', () => {
 
   it('may be as large as a batch', async () => {
     const body = Buffer.alloc(MAX_BODY_BYTES);
-    const response = await fetch(`${await app.getUrl()}/echo`, { method: 'POST', body });
+    const response = await fetch(`${await app.getUrl()}/v1/echo`, { method: 'POST', body });
     expect(await response.json()).toEqual({ isBuffer: true, length: MAX_BODY_BYTES });
+  });
+
+  it('may be much smaller on a route that needs no key', async () => {
+    const payload = Buffer.alloc(MAX_OPEN_BODY_BYTES + 1);
+    expect(await echo({ payload })).toMatchObject({ code: 'body_too_large' });
   });
 
   it('is refused once its chunks pass the limit, and the connection stays usable', async () => {
     const chunk = `${(MAX_BODY_BYTES + 1).toString(16)}\r\n${'x'.repeat(MAX_BODY_BYTES + 1)}\r\n`;
     const { answer } = await open(
-      `POST /echo HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\n${chunk}0\r\n\r\n` +
+      `POST /v1/echo HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\n${chunk}0\r\n\r\n` +
         'POST /echo HTTP/1.1\r\nconnection: close\r\n\r\n',
     );
     expectProblem(await answer, 413, 'body_too_large');

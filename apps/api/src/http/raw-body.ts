@@ -5,10 +5,17 @@ import { sendProblem } from './replies';
 
 const METHODS_WITH_BODIES = ['POST', 'PUT', 'PATCH', 'DELETE', 'OPTIONS'];
 
-const TOO_LARGE = problemOf(
-  'body_too_large',
-  `The body is over the limit of ${MAX_BODY_BYTES} bytes. Send smaller payloads, or fewer at once.`,
-);
+/** Outside `/v1` a body is read before anyone knows whose it is, so it must be cheap to hold. */
+export const MAX_OPEN_BODY_BYTES = 512 * 1024;
+
+const limitOf = ({ routeOptions }: FastifyRequest): number =>
+  routeOptions.url?.startsWith('/v1/') ? MAX_BODY_BYTES : MAX_OPEN_BODY_BYTES;
+
+const tooLarge = (limitBytes: number): Problem =>
+  problemOf(
+    'body_too_large',
+    `The body is over the limit of ${limitBytes} bytes. Send smaller payloads, or fewer at once.`,
+  );
 
 export const TOO_SLOW = problemOf(
   'request_timeout',
@@ -28,16 +35,20 @@ export function useRawBodies(fastify: FastifyInstance, clock: Clock): void {
   fastify.addHook('preParsing', (request, reply, _stream, next) => {
     const { headers } = request;
     const declaredBytes = Number(headers['content-length'] ?? 0);
-    if (request.is404 || (declaredBytes === 0 && headers['transfer-encoding'] === undefined))
+    if (request.is404 || (declaredBytes === 0 && headers['transfer-encoding'] === undefined)) {
       next();
-    else if (declaredBytes > MAX_BODY_BYTES) sendProblem(reply, TOO_LARGE);
-    else collect(request, reply, clock, next);
+      return;
+    }
+    const limitBytes = limitOf(request);
+    if (declaredBytes > limitBytes) sendProblem(reply, tooLarge(limitBytes));
+    else collect(request, reply, limitBytes, clock, next);
   });
 }
 
 function collect(
   request: FastifyRequest,
   reply: FastifyReply,
+  limitBytes: number,
   clock: Clock,
   next: () => void,
 ): void {
@@ -60,7 +71,7 @@ function collect(
 
   function take(chunk: Buffer): void {
     sizeBytes += chunk.length;
-    if (sizeBytes > MAX_BODY_BYTES) refuse(TOO_LARGE);
+    if (sizeBytes > limitBytes) refuse(tooLarge(limitBytes));
     else chunks.push(chunk);
   }
 

@@ -10,8 +10,15 @@ import {
 import { type QueueList, type QueueView, queueViewOf } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import type { QueueSettings } from '@tocsin/domain';
+import type { Host } from '@tocsin/system';
 import { catchUp } from '../catch-up';
-import { CONTROL } from '../tokens';
+import { RateLimiter } from '../rate-limiter';
+import { CONTROL, HOST } from '../tokens';
+
+/** Each change stays on the control topic, which every process reads whole when it starts. */
+const CHANGES_PER_SECOND = 2;
+/** Enough to configure, at once, every queue that a caller may have. */
+const BURST_SECONDS = 500;
 
 export class ConfigureQueueCommand extends Command<QueueView> {
   constructor(
@@ -25,9 +32,17 @@ export class ConfigureQueueCommand extends Command<QueueView> {
 
 @CommandHandler(ConfigureQueueCommand)
 export class ConfigureQueueHandler implements ICommandHandler<ConfigureQueueCommand> {
-  constructor(@Inject(CONTROL) private readonly control: CallerAdmin) {}
+  private readonly limiter: RateLimiter;
+
+  constructor(
+    @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(HOST) host: Host,
+  ) {
+    this.limiter = new RateLimiter(host.clock, 'limit on queue changes per second', BURST_SECONDS);
+  }
 
   async execute({ caller, name, patch }: ConfigureQueueCommand): Promise<QueueView> {
+    this.limiter.take(caller, CHANGES_PER_SECOND, 1);
     return queueViewOf(name, await this.control.configureQueue(caller, name, patch));
   }
 }

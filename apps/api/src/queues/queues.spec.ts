@@ -63,3 +63,20 @@ describe('a queue', () => {
     expect(await mail('PUT', {})).toMatchObject({ code });
   });
 });
+
+it('refuses a caller that keeps changing its queues, until it slows down', async () => {
+  const configure = jest
+    .spyOn(api.control, 'configureQueue')
+    .mockResolvedValue({ ratePerSecond: null, concurrency: null, paused: true });
+  for (let count = 0; count < 1000; count++)
+    await api.app.inject({
+      method: 'PUT',
+      url: '/v1/queues/mail',
+      payload: {},
+      headers: { authorization: `Bearer ${api.keys.shop}` },
+    });
+  expect(await mail('PUT', {})).toMatchObject({ status: 429, retryAfterSeconds: 1 });
+  expect(configure).toHaveBeenCalledTimes(1000);
+  await api.clock.advance(500);
+  expect(await mail('PUT', {})).toMatchObject({ name: 'mail' });
+});

@@ -23,8 +23,8 @@ import {
   slotOfKey,
 } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
+import { RateLimiter } from '../rate-limiter';
 import { CONTROL, GATEWAY, HOST } from '../tokens';
-import { RegisterLimiter } from './register-limiter';
 import { REGISTER_UNAVAILABLE } from './trigger-problems';
 
 type Entry = RegisterTrigger | Problem;
@@ -32,12 +32,15 @@ type Entry = RegisterTrigger | Problem;
 /** The one path from valid requests to the log, for a single trigger and for a batch. */
 @Injectable()
 export class RegistrationService {
+  private readonly limiter: RateLimiter;
+
   constructor(
     @Inject(GATEWAY) private readonly gateway: Gateway,
     @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
-    @Inject(RegisterLimiter) private readonly limiter: RegisterLimiter,
-  ) {}
+  ) {
+    this.limiter = new RateLimiter(host.clock, 'registersPerSecond', 1);
+  }
 
   async registerOne(caller: string, request: TriggerRequest): Promise<RegisterResult> {
     let entry = this.entryOf(request, this.acceptanceOf(caller));

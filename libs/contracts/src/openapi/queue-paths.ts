@@ -15,6 +15,7 @@ const name = pathParameter('name', "The name that the caller's triggers give as 
 const writeResponses = {
   200: answer('The settings that are now in force.', referenceTo('Queue')),
   409: problem('The caller has as many configured queues as it may.'),
+  429: problem('The caller is changing its queues too often.'),
   ...callerProblems,
   ...bodyProblems,
 };
