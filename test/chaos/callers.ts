@@ -1,11 +1,15 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { backoffMs } from '@tocsin/system';
 import { ApiClient, type Reply } from '../support/api-client';
 import type { Dice } from './dice';
 import type { Story } from './history';
 import { payloadOf } from './payload';
-import { REPEAT_FOR_MS, RETENTION_MS, type Timing } from './plan';
+import { REPEAT_FOR_MS, type Timing } from './plan';
 
 const REPEAT_AFTER_MS = 1000;
+/** Repeats back off, or those of a long outage would become most of the load. */
+const LONGEST_REPEAT_MS = 15_000;
+const CANCEL_FOR_MS = 600_000;
 const CALL_TIMEOUT_MS = 10_000;
 const UNAVAILABLE = 503;
 
@@ -59,7 +63,7 @@ export class Callers {
       (client) => client.cancel(triggerId),
       ({ status }) => this.isOneOf([200, 202, 409], 'cancel', status) && status !== 202,
       // Left undecided, it could take effect and be forgotten, and its trigger would look lost.
-      performance.now() + RETENTION_MS,
+      performance.now() + CANCEL_FOR_MS,
     );
     if (reply?.status === 200) story.cancelledAt = Date.now();
   }
@@ -115,10 +119,10 @@ export class Callers {
     isFinal: (reply: Reply) => boolean,
     giveUpAt = performance.now() + REPEAT_FOR_MS,
   ): Promise<Reply | undefined> {
-    while (!this.isClosed && performance.now() < giveUpAt) {
+    for (let tries = 0; !this.isClosed && performance.now() < giveUpAt; tries++) {
       const reply = await this.call(call);
       if (reply && isFinal(reply)) return reply;
-      await delay(REPEAT_AFTER_MS);
+      await delay(backoffMs(tries, REPEAT_AFTER_MS, LONGEST_REPEAT_MS));
     }
     return undefined;
   }

@@ -3,6 +3,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { messageOf } from '@tocsin/system';
 import { type KafkaCluster, startKafka } from '../kafka';
+import { AdminClient } from '../support/admin-client';
 import { Callers } from './callers';
 import { check } from './checker';
 import { Dice } from './dice';
@@ -38,6 +39,12 @@ export async function runChaos(plan: Plan, narrate: Narrate = () => undefined): 
   }
 }
 
+/** Some triggers fail on purpose. When an outage leaves only those, they would open the breaker. */
+async function keepBreakersClosed(apiUrl: string): Promise<void> {
+  const admin = new AdminClient(apiUrl);
+  await admin.putCaller('chaos', { breaker: { failureRatio: 1 } }).finally(() => admin.close());
+}
+
 class ChaosRun {
   private readonly recorder = new Recorder();
   private readonly members: Member[] = [];
@@ -62,6 +69,7 @@ class ChaosRun {
     const apiUrls = members
       .filter(({ seat }) => seat.roles.includes('api'))
       .map(({ process }) => process.url);
+    await keepBreakersClosed(apiUrls[0] ?? '');
     const callers = new Callers(apiUrls, recorder.url, plan.timing, new Dice(plan.seed, 'callers'));
     const load = new Load(plan, recorder, callers);
     this.narrate(`Registering ${plan.ratePerSecond} triggers a second, with seed ${plan.seed}`);

@@ -34,7 +34,12 @@ export class Member {
         ...['--kafka', kafka.brokers.join(','), '--topic-prefix', TOPIC_PREFIX],
         ...['--partitions', String(PARTITIONS), '--replication-factor', '3'],
         ...['--session-timeout', `${timing.sessionTimeoutMs}ms`],
-        ...['--retention', `${RETENTION_MS}ms`, '--history-retention', '2s'],
+        ...[
+          '--retention',
+          `${RETENTION_MS}ms`,
+          '--history-retention',
+          `${timing.historyRetentionMs}ms`,
+        ],
         ...['--snapshot-min-size', '64KiB'],
       ],
       nodeFlags: link ? ['--require', join(__dirname, 'redirect-ports.js')] : [],

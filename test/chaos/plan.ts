@@ -19,6 +19,8 @@ export interface Timing {
   readonly brokersAwayMs: number;
   /** Between one fault's end and the next one's start. */
   readonly calmMs: number;
+  /** How far a standby may fall behind before the journal is trimmed under it. */
+  readonly historyRetentionMs: number;
   readonly longestDelayMs: number;
   readonly attemptTimeoutMs: number;
 }
@@ -37,7 +39,8 @@ export const FULL_TIMING: Timing = {
   sessionTimeoutMs: 6000,
   outageMs: [8000, 22_000],
   brokersAwayMs: 30_000,
-  calmMs: 5000,
+  calmMs: 25_000,
+  historyRetentionMs: 30_000,
   longestDelayMs: 20_000,
   attemptTimeoutMs: 10_000,
 };
@@ -47,6 +50,7 @@ export const SHORT_TIMING: Timing = {
   outageMs: [3000, 4000],
   brokersAwayMs: 3000,
   calmMs: 500,
+  historyRetentionMs: 2000,
   longestDelayMs: 3000,
   attemptTimeoutMs: 8000,
 };

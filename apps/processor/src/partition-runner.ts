@@ -85,6 +85,7 @@ export class PartitionRunner {
     const context = partitionContext(this.context, this.partition, this.spell.signal);
     try {
       const replica = await Replica.open(context);
+      if (replica.checkpoint.restoring) this.isWarm = false;
       await this.followUntilClaimed(context, replica);
       context.logger.info({ epoch: replica.checkpoint.fence.epoch }, 'Serving the partition');
       this.owner = new Owner(

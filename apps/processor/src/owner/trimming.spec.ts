@@ -1,0 +1,28 @@
+import { OffsetOutOfRangeError } from '@tocsin/log';
+import { ManualClock, testHost } from '@tocsin/system/testing';
+import { SETTINGS } from '../testing/lone-partition';
+import { keepTrimming } from './trimming';
+
+it('tries again when a new leader does not know the offset yet', async () => {
+  const [clock, stopping] = [new ManualClock(), new AbortController()];
+  const inbox = { topic: 'inbox', partition: 0 };
+  const trim = jest.fn().mockRejectedValueOnce(new OffsetOutOfRangeError(inbox, 22));
+  const context = {
+    ...testHost({ clock }),
+    inbox,
+    log: { trim },
+    settings: SETTINGS,
+    signal: stopping.signal,
+  };
+  const trimming = keepTrimming(context, {
+    checkpoint: { inbox: { offset: 22 }, restorePoints: [] },
+  });
+
+  await clock.advance(5000);
+  stopping.abort();
+  await trimming;
+  expect(trim.mock.calls).toEqual([
+    [inbox, 22],
+    [inbox, 22],
+  ]);
+});
