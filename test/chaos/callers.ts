@@ -9,7 +9,6 @@ import { REPEAT_FOR_MS, type Timing } from './plan';
 const REPEAT_AFTER_MS = 1000;
 /** Repeats back off, or those of a long outage would become most of the load. */
 const LONGEST_REPEAT_MS = 15_000;
-const CANCEL_FOR_MS = 600_000;
 const CALL_TIMEOUT_MS = 10_000;
 const UNAVAILABLE = 503;
 
@@ -62,8 +61,6 @@ export class Callers {
     const reply = await this.repeat(
       (client) => client.cancel(triggerId),
       ({ status }) => this.isOneOf([200, 202, 409], 'cancel', status) && status !== 202,
-      // Left undecided, it could take effect and be forgotten, and its trigger would look lost.
-      performance.now() + CANCEL_FOR_MS,
     );
     if (reply?.status === 200) story.cancelledAt = Date.now();
   }

@@ -10,6 +10,7 @@ import { Dice } from './dice';
 import { drain } from './drain';
 import { inflictFaults, type Strike } from './faults';
 import { idOf } from './history';
+import { JournalWatch } from './journal-watch';
 import { Load } from './load';
 import { Member, type Seat } from './member';
 import type { Plan } from './plan';
@@ -49,6 +50,7 @@ class ChaosRun {
   private readonly recorder = new Recorder();
   private readonly members: Member[] = [];
   private readonly topics: TopicWatch;
+  private readonly journal: JournalWatch;
   private readonly strikes: Strike[] = [];
   private readonly problems: string[] = [];
 
@@ -58,13 +60,15 @@ class ChaosRun {
     private readonly narrate: Narrate,
   ) {
     this.topics = new TopicWatch(kafka.brokers);
+    this.journal = new JournalWatch(kafka.brokers);
   }
 
   async play(): Promise<void> {
-    const { kafka, members, plan, recorder, topics } = this;
+    const { journal, kafka, members, plan, recorder, topics } = this;
     await recorder.listen();
     for (const seat of SEATS) members.push(await Member.prepare(seat, kafka, plan.timing));
     await Promise.all(members.map((member) => member.start()));
+    await journal.start();
 
     const apiUrls = members
       .filter(({ seat }) => seat.roles.includes('api'))
@@ -79,9 +83,12 @@ class ChaosRun {
     this.narrate('Draining');
     const dueBy = Date.now() + plan.timing.longestDelayMs;
     await Promise.all([load.stop(), topics.followDeadLetters()])
-      .then(([, deadLetters]) => drain(recorder.stories, dueBy, deadLetters, callers))
+      .then(([, deadLetters]) =>
+        drain(recorder.stories, dueBy, { deadLetters, cancels: journal.cancelled }, callers),
+      )
       .catch(this.onProblem);
     await callers.close();
+    for (const gap of journal.gaps) this.narrate(`Some of the journal was not watched: ${gap}`);
     for (const [surprise, count] of callers.surprises)
       this.onProblem(`${count} times, ${surprise}`);
   }
@@ -104,7 +111,11 @@ class ChaosRun {
   }
 
   async dispose(): Promise<void> {
-    await Promise.allSettled([...this.members.map((one) => one.dispose()), this.topics.close()]);
+    await Promise.allSettled([
+      ...this.members.map((one) => one.dispose()),
+      this.topics.close(),
+      this.journal.close(),
+    ]);
     this.recorder.close();
     await this.kafka.stop();
   }

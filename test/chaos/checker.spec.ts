@@ -32,6 +32,7 @@ describe('the checker', () => {
     ['an unacknowledged call that took effect', { acknowledged: false, triggerIds: [] }],
     ['a 202 whose id became an alias', { undecidedId: 'trg_b' }],
     ['a cancel between attempts', { sightings: [failure(1)], cancelledAt: 101 }],
+    ['a cancel whose verdict was lost', { sightings: [], cancelSentAt: 9, journaledCancel: true }],
     ['a trigger that reads as cancelled', { sightings: [], status: 'cancelled' }],
     ['a trigger that reads as rejected', { sightings: [], status: 'rejected' }],
     ['a trigger that is not due yet', { sightings: [], status: 'pending', fireAt: 1001 }],
@@ -46,6 +47,8 @@ describe('the checker', () => {
   it.each([
     ['lost', 'nothing came', { sightings: [] }],
     ['lost', 'a 202 came to nothing', { sightings: [], triggerIds: [], undecidedId: 'trg_a' }],
+    ['lost', 'its cancel came to nothing', { sightings: [], cancelSentAt: 9 }],
+    ['lost', 'nobody asked for its cancel', { sightings: [], journaledCancel: true }],
     ['lost', 'it is overdue', { sightings: [], status: 'pending' }],
     ['lost', 'only Tocsin says delivered', { sightings: [], status: 'delivered' }],
     ['lost', 'the retry never came', { sightings: [failure(1)] }],

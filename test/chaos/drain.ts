@@ -9,15 +9,25 @@ const LOOK_EVERY_MS = 250;
 const MAX_READS = 10_000;
 const READS_AT_ONCE = 50;
 
+/** The ids of the triggers that the topics show to have ended so. The sets grow. */
+export interface Endings {
+  readonly deadLetters: ReadonlySet<string>;
+  readonly cancels: ReadonlySet<string>;
+}
+
 /** Waits for every trigger that falls due by `dueBy` to finish, and asks Tocsin about the rest. */
 export async function drain(
   stories: readonly Story[],
   dueBy: number,
-  deadLetters: ReadonlySet<string>,
+  { deadLetters, cancels }: Endings,
   callers: Callers,
 ): Promise<void> {
-  const markDeadLetters = (among: readonly Story[]): void => {
-    for (const story of among) if (deadLetters.has(idOf(story) ?? '')) story.deadLettered = true;
+  const markEndings = (among: readonly Story[]): void => {
+    for (const story of among) {
+      const triggerId = idOf(story) ?? '';
+      if (deadLetters.has(triggerId)) story.deadLettered = true;
+      if (cancels.has(triggerId)) story.journaledCancel = true;
+    }
   };
   const isOpen = (story: Story): boolean => story.acknowledged && !isFinished(story);
 
@@ -25,11 +35,11 @@ export async function drain(
   let open = stories.filter(isOpen);
   while (open.some(({ fireAt }) => fireAt <= dueBy) && performance.now() < giveUpAt) {
     await delay(LOOK_EVERY_MS);
-    markDeadLetters(open);
+    markEndings(open);
     open = open.filter(isOpen);
   }
 
-  markDeadLetters(stories);
+  markEndings(stories);
   const meantToSucceed = stories.filter(({ failures, maxAttempts }) => failures < maxAttempts);
   const unexpectedlyDead = meantToSucceed.filter(({ deadLettered }) => deadLettered === true);
   const unread = [...unexpectedlyDead.slice(0, READS_AT_ONCE), ...open.slice(0, MAX_READS)];
@@ -38,5 +48,5 @@ export async function drain(
     const some = unread.splice(0, READS_AT_ONCE);
     await Promise.all(some.map((story) => callers.readStatus(story, idOf(story) ?? '')));
   }
-  markDeadLetters(stories);
+  markEndings(stories);
 }

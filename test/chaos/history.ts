@@ -25,12 +25,15 @@ export interface Story {
   sightings: readonly Sighting[];
   /** When a cancel was first answered 200. */
   cancelledAt?: number;
+  /** When a cancel was first sent, whatever came of it. */
+  cancelSentAt?: number;
+  /** Whether the journal has its `TriggerCancelled`. */
+  journaledCancel?: boolean;
   /** Whether the `dlq` topic has it. */
   deadLettered?: boolean;
   /** Read at the end, for a trigger that was not seen to finish. */
   status?: string;
-  /** These two excuse nothing. They help to explain a violation. */
-  cancelSentAt?: number;
+  /** It excuses nothing, and helps to explain a violation. */
   lastError?: unknown;
 }
 
@@ -48,11 +51,16 @@ export interface History {
   readonly endedAt: number;
 }
 
-export function isFinished({ sightings, cancelledAt, deadLettered }: Story): boolean {
+/** A cancel in the journal counts only if the caller asked for one. */
+export function isCancelled({ cancelledAt, cancelSentAt, journaledCancel }: Story): boolean {
+  return cancelledAt !== undefined || (cancelSentAt !== undefined && journaledCancel === true);
+}
+
+export function isFinished(story: Story): boolean {
   return (
-    cancelledAt !== undefined ||
-    deadLettered === true ||
-    sightings.some(({ succeeded }) => succeeded)
+    isCancelled(story) ||
+    story.deadLettered === true ||
+    story.sightings.some(({ succeeded }) => succeeded)
   );
 }
 

@@ -1,6 +1,6 @@
 import { type Verdict, VIOLATION_KINDS } from './checker';
 import type { Strike } from './faults';
-import type { Story } from './history';
+import { isCancelled, type Story } from './history';
 import type { Plan } from './plan';
 
 type Figures = Readonly<Record<string, number>>;
@@ -31,7 +31,8 @@ export function countTriggers(stories: readonly Story[]): Figures {
     acknowledged: count(({ acknowledged }) => acknowledged),
     'answered 202': count(({ undecidedId }) => undecidedId !== undefined),
     delivered: count(({ sightings }) => sightings.some(({ succeeded }) => succeeded)),
-    cancelled: count(({ cancelledAt }) => cancelledAt !== undefined),
+    cancelled: count(isCancelled),
+    'cancels answered 200': count(({ cancelledAt }) => cancelledAt !== undefined),
     'dead-lettered': count(({ deadLettered }) => deadLettered === true),
     'still pending': count(({ status }) => status === 'pending'),
   };

@@ -1,0 +1,58 @@
+import {
+  admit,
+  decodeJournalRecord,
+  eventsOfType,
+  NO_CLAIM_YET,
+  recordsBetween,
+  Topics,
+} from '@tocsin/journal';
+import { KafkaLog } from '@tocsin/log';
+import { messageOf } from '@tocsin/system';
+import { testHost } from '@tocsin/system/testing';
+import { PARTITIONS, TOPIC_PREFIX } from './plan';
+
+/**
+ * Notes which triggers the journal says were cancelled. A cancel can take effect with its verdict
+ * lost, and by the end of a run its row is forgotten and its frame trimmed, so this reads along.
+ */
+export class JournalWatch {
+  readonly cancelled = new Set<string>();
+  /** Why some of the journal was not seen. Cancels in that part will count as losses. */
+  readonly gaps: string[] = [];
+  private readonly topics = new Topics(TOPIC_PREFIX, PARTITIONS);
+  private readonly closing = new AbortController();
+  private readonly log: KafkaLog;
+
+  constructor(brokers: string[]) {
+    this.log = new KafkaLog({ brokers, createTopics: false, sessionTimeoutMs: 6000 }, testHost());
+  }
+
+  async start(): Promise<void> {
+    await this.log.open(this.topics.specs);
+    for (const partition of this.topics.partitions) void this.follow(partition);
+  }
+
+  close(): Promise<void> {
+    this.closing.abort();
+    return this.log.close();
+  }
+
+  private async follow(partition: number): Promise<void> {
+    const { signal } = this.closing;
+    const records = recordsBetween(this.log, this.topics.journal(partition), [0, Infinity], signal);
+    let fence = NO_CLAIM_YET;
+    try {
+      for await (const { offset, value } of records) {
+        const record = decodeJournalRecord(value);
+        const next = record && admit(fence, record, offset);
+        fence = next ?? fence;
+        if (!next || record.type !== 'EventFrame') continue;
+        for (const event of eventsOfType(record, 'TriggerCancelled')) {
+          this.cancelled.add(event.triggerId);
+        }
+      }
+    } catch (error) {
+      if (!signal.aborted) this.gaps.push(messageOf(error));
+    }
+  }
+}
