@@ -35,6 +35,8 @@ async function bench(names: readonly Name[], { runs, profile }: Options): Promis
   };
 
   try {
+    // A broker that has just started spends a core on compiling itself, which one in service does not.
+    console.log(`Warming the broker up: ${JSON.stringify(await runOnce(lateness))}\n`);
     for (const name of names) {
       const results: Figures[] = [];
       while (results.length < runs) {
