@@ -1,4 +1,4 @@
-import { DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import { DEFAULT_CALLER_SETTINGS, originIn } from '@tocsin/domain';
 import type { Host, Timer } from '@tocsin/system';
 import type { CallerBook } from './caller-book';
 import type { Attempt, Sender, SendOutcome } from './sender';
@@ -11,7 +11,6 @@ import { Line, type Place } from './webhook/line';
 const HELD_PER_FREE_SLOT = 4;
 
 const MAX_CACHED_ORIGINS = 10_000;
-const UP_TO_PATH = /^[^/]*\/\/[^/?#]*/;
 
 const SHUTTING_DOWN: SendOutcome = { type: 'NotTried', reason: 'the dispatcher is shutting down' };
 const NO_SLOT: SendOutcome = {
@@ -167,7 +166,7 @@ export class Bulkheads implements Sender {
 
   /** Each spelling of an origin is parsed once, however many paths follow it. */
   private originOf(url: string): string {
-    const spelling = UP_TO_PATH.exec(url)?.[0] ?? '';
+    const spelling = originIn(url);
     let origin = this.origins.get(spelling);
     if (origin === undefined) {
       origin = parseOrigin(spelling);

@@ -10,10 +10,14 @@ export interface LaneName {
 
 const ORIGIN = /^[^/]*\/\/[^/?#]*/;
 
+/** A URL up to its path, as it is spelled. It costs far less than parsing the URL. */
+export function originIn(url: string): string {
+  return ORIGIN.exec(url)?.[0] ?? url;
+}
+
 /** None of the parts can hold a space. */
 export function laneOf({ caller, queue, delivery }: Registration): string {
-  const { url } = delivery.target;
-  return `${caller} ${queue} ${(ORIGIN.exec(url)?.[0] ?? url).toLowerCase()}`;
+  return `${caller} ${queue} ${originIn(delivery.target.url).toLowerCase()}`;
 }
 
 export function parseLane(lane: string): LaneName {

@@ -33,6 +33,8 @@ interface Origin {
  */
 export class ConnectionPool {
   private readonly origins = new Map<string, Origin>();
+  /** Most attempts go where the last one went, and this spares them building a key. */
+  private lastUsed: Origin | undefined;
   /** Origins with borrowers that wait, in turn. */
   private readonly starved = new Set<Origin>();
   private readonly released: Connection[] = [];
@@ -77,6 +79,8 @@ export class ConnectionPool {
   }
 
   private originOf(caller: string, name: string): Origin {
+    const { lastUsed } = this;
+    if (lastUsed?.dialer.origin === name && lastUsed.dialer.caller === caller) return lastUsed;
     const key = keyOf(caller, name);
     let origin = this.origins.get(key);
     if (origin === undefined) {
@@ -84,6 +88,7 @@ export class ConnectionPool {
       origin = { dialer, waiting: new Line(), idle: [], connections: 0 };
       this.origins.set(key, origin);
     }
+    this.lastUsed = origin;
     return origin;
   }
 
@@ -171,6 +176,7 @@ export class ConnectionPool {
 
   private forgetIfUnused(origin: Origin): void {
     if (origin.connections > 0 || origin.waiting.first !== undefined) return;
+    this.lastUsed = undefined;
     this.origins.delete(keyOf(origin.dialer.caller, origin.dialer.origin));
   }
 }

@@ -102,6 +102,12 @@ export class Agendas {
     return isDue ? now : Math.min(this.timers.due.wakeAt, this.timers.expiry.wakeAt);
   }
 
+  /** The wait for the next firing if that is within one tick, and otherwise 0. */
+  imminentFiringInMs(now: number): number {
+    const inMs = this.timers.due.wakeAt - now;
+    return inMs <= FIRING_TICK_MS ? Math.max(0, inMs) : 0;
+  }
+
   /** Reads ahead on each agenda, and lets the triggers that are due into their lanes. */
   async sweep(): Promise<void> {
     const { clockCheck } = this.context;

@@ -1,5 +1,5 @@
 import type { Answer, Question } from '@tocsin/cluster';
-import { Doorbell } from '@tocsin/system';
+import { Doorbell, sleep } from '@tocsin/system';
 import type { Firing } from '../firing';
 import { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
@@ -84,7 +84,11 @@ export class Owner {
         signal.throwIfAborted();
         await this.turn();
         const { idleMs } = this;
-        if (idleMs > 0) await this.bell.wait(clock, idleMs);
+        if (idleMs <= 0) continue;
+        await this.bell.wait(clock, idleMs);
+        // What woke us rides with a firing that is about to come, and does not get in its way.
+        const firingInMs = this.agendas.imminentFiringInMs(clock.now());
+        if (firingInMs > 0) await sleep(clock, firingInMs, signal);
       }
     } finally {
       unsubscribe();

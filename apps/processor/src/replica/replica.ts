@@ -13,7 +13,7 @@ import { RowCache } from './row-cache';
 import { findStartingPoint } from './starting-point';
 
 /** A crash replays no more than this much of the journal. */
-const FLUSH_AFTER_MS = 1000;
+const FLUSH_AFTER_MS = 3000;
 const FLUSH_AFTER_BYTES = 4_000_000;
 
 /** A partition's rows, and how much of its journal they reflect. */
