@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { cpus } from 'node:os';
 import { Argument, Command } from 'commander';
 import { startKafka } from '../test/kafka';
+import { TOCSIN_BIN } from '../test/support/tocsin-process';
 import { type Figures, mediansOf } from './figures';
 import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario } from './rig';
@@ -13,12 +15,15 @@ const SCENARIOS = { register, batch, burst, lateness, failover, restart, isolati
 type Name = keyof typeof SCENARIOS;
 const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
 
-/** What the `tocsin` command gives to Node. */
-const COMMAND_FLAGS = ['--max-semi-space-size=64'];
-
 interface Options {
   readonly runs: number;
   readonly profile?: string;
+}
+
+/** What the `tocsin` command gives to Node. A script that is started through `node` loses them. */
+function shebangFlags(): string[] {
+  const [shebang = ''] = readFileSync(TOCSIN_BIN, 'utf8').split('\n', 1);
+  return shebang.match(/(?<= )--\S+/g) ?? [];
 }
 
 async function bench(names: readonly Name[], { runs, profile }: Options): Promise<void> {
@@ -28,7 +33,7 @@ async function bench(names: readonly Name[], { runs, profile }: Options): Promis
   const kafka = await startKafka({ tuned: true });
   const receiver = await RemoteReceiver.start();
   const profiling = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
-  const nodeFlags = [...COMMAND_FLAGS, ...profiling];
+  const nodeFlags = [...shebangFlags(), ...profiling];
   const runOnce = async (scenario: Scenario): Promise<Figures> => {
     const rig = new Rig(kafka.brokers, receiver, nodeFlags);
     return scenario(rig).finally(() => rig.close());
