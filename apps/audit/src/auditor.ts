@@ -32,7 +32,7 @@ export class Auditor {
       const records = (await reader.next()).flatMap(deadLettersIn);
       if (records.length === 0) continue;
       for (const batch of inBatches(records)) {
-        await persist(clock, signal, () => log.append(topics.dlq, batch));
+        await persist(clock, signal, () => log.append({ topic: topics.dlq, partition: 0 }, batch));
       }
       await reader.commit();
     }

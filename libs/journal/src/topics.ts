@@ -5,22 +5,32 @@ export class Topics {
   readonly processors: string;
   readonly dispatchers: string;
   readonly auditors: string;
+  /** The group that reads `requests`. */
+  readonly intake: string;
   readonly control: TopicPartition;
-  readonly dlq: TopicPartition;
   readonly inboxTopic: string;
   readonly journalTopic: string;
+  /* An operator may give a public topic any number of partitions. */
+  readonly requests: string;
+  readonly rejections: string;
+  readonly dlq: string;
+  readonly outcomes: string;
 
   constructor(
-    prefix: string,
+    private readonly prefix: string,
     readonly partitionCount: number,
   ) {
     this.processors = `${prefix}processor`;
     this.dispatchers = `${prefix}dispatcher`;
     this.auditors = `${prefix}audit`;
+    this.intake = `${prefix}intake`;
     this.control = { topic: `${prefix}control`, partition: 0 };
-    this.dlq = { topic: `${prefix}dlq`, partition: 0 };
     this.inboxTopic = `${prefix}inbox`;
     this.journalTopic = `${prefix}journal`;
+    this.requests = `${prefix}requests`;
+    this.rejections = `${prefix}rejections`;
+    this.dlq = `${prefix}dlq`;
+    this.outcomes = `${prefix}outcomes`;
   }
 
   get partitions(): number[] {
@@ -32,7 +42,10 @@ export class Topics {
       { name: this.inboxTopic, partitions: this.partitionCount, kind: 'internal' },
       { name: this.journalTopic, partitions: this.partitionCount, kind: 'internal' },
       { name: this.control.topic, partitions: 1, kind: 'internal' },
-      { name: this.dlq.topic, partitions: 1, kind: 'public' },
+      { name: this.requests, partitions: this.partitionCount, kind: 'public' },
+      { name: this.rejections, partitions: 1, kind: 'public' },
+      { name: this.dlq, partitions: 1, kind: 'public' },
+      { name: this.outcomes, partitions: this.partitionCount, kind: 'public' },
     ];
   }
 
@@ -40,6 +53,9 @@ export class Topics {
   get requiredReaders(): string[] {
     return [this.dispatchers, this.auditors];
   }
+
+  /** The whole prefix is ours, so that a later release can add a topic that no caller is using. */
+  readonly isOurs = (topic: string): boolean => topic.startsWith(this.prefix);
 
   inbox(partition: number): TopicPartition {
     return { topic: this.inboxTopic, partition };

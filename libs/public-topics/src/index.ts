@@ -1,0 +1,3 @@
+export * from './publisher';
+export type { RefusedRecord } from './rejection';
+export * from './request-decoder';
