@@ -21,6 +21,9 @@ export function parseCaller(id: string, body: Buffer | undefined): CallerSetting
   return {
     allowedUrls: fields.allowedUrls ?? DEFAULTS.allowedUrls,
     allowedTopics: fields.allowedTopics ?? DEFAULTS.allowedTopics,
+    kafkaIntake: fields.kafkaIntake ?? DEFAULTS.kafkaIntake,
+    intakeTopics: [...new Set(fields.intakeTopics ?? DEFAULTS.intakeTopics)],
+    outcomes: fields.outcomes ?? DEFAULTS.outcomes,
     reach: reachOf(fields),
     maxPayloadBytes: fields.maxPayloadBytes ?? DEFAULTS.maxPayloadBytes,
     registersPerSecond: fields.registersPerSecond ?? DEFAULTS.registersPerSecond,
@@ -50,6 +53,9 @@ export function callerViewOf(id: string, settings: CallerSettings): CallerView {
     id,
     allowedUrls: [...settings.allowedUrls],
     allowedTopics: [...settings.allowedTopics],
+    kafkaIntake: settings.kafkaIntake,
+    intakeTopics: [...settings.intakeTopics],
+    outcomes: settings.outcomes,
     allowPrivateNetworks: reach === 'private',
     // False beside allowPrivateNetworks, so that turning that off in a copy leaves nothing open.
     allowLoopback: reach === 'loopback',

@@ -1,3 +1,4 @@
+import { isInternalTopic } from '@tocsin/destinations';
 import { DEFAULT_CALLER_SETTINGS as DEFAULTS } from '@tocsin/domain';
 import { z } from 'zod';
 import {
@@ -5,6 +6,8 @@ import {
   nameSchema,
   numberBetween,
   rateSchema,
+  topicRuleSchema,
+  topicSchema,
   wholeNumberBetween,
 } from './field.schemas';
 import * as limits from './limits';
@@ -19,12 +22,10 @@ function listOf(item: z.ZodString, maxItems: number, example: string): z.ZodArra
 const urlRuleError = `must be a string of up to ${limits.MAX_URL_LENGTH} characters.`;
 const urlRule = z.string(urlRuleError).max(limits.MAX_URL_LENGTH, urlRuleError);
 
-const topicError = `must be a topic's name: up to ${limits.MAX_TOPIC_LENGTH} letters, digits, dots, hyphens or underscores. It may end in *.`;
-const topicRule = z
-  .string(topicError)
-  .min(1, topicError)
-  .max(limits.MAX_TOPIC_LENGTH, topicError)
-  .regex(/^[\w.-]*\*?$/, topicError);
+export const intakeTopicSchema = topicSchema.refine(
+  (topic) => !isInternalTopic(topic),
+  'is internal to Kafka or its schema registry. Use another topic.',
+);
 
 const breakerSeconds = numberBetween(0.1, limits.MAX_BREAKER_SECONDS, 'a number of seconds');
 
@@ -63,9 +64,24 @@ export const callerRequestSchema = z
           'Each allows one origin, or its subdomains with `*.`, and the paths under its own.',
         default: DEFAULTS.allowedUrls,
       }),
-    allowedTopics: listOf(topicRule, limits.MAX_ALLOWED_TOPICS, 'orders').nullish().meta({
-      description: 'The Kafka topics that triggers may name as their target.',
+    allowedTopics: listOf(topicRuleSchema, limits.MAX_ALLOWED_TOPICS, 'orders').nullish().meta({
+      description:
+        'The Kafka topics that triggers may name as their target. A name may end in `*`.',
       default: DEFAULTS.allowedTopics,
+    }),
+    kafkaIntake: flagSchema.nullish().meta({
+      description: 'Lets whoever may write to the `requests` topic act as this caller.',
+      default: DEFAULTS.kafkaIntake,
+    }),
+    intakeTopics: listOf(intakeTopicSchema, limits.MAX_INTAKE_TOPICS, 'shop.triggers')
+      .nullish()
+      .meta({
+        description: `Up to ${limits.MAX_INTAKE_TOPICS} topics whose records are requests of this caller alone.`,
+        default: DEFAULTS.intakeTopics,
+      }),
+    outcomes: flagSchema.nullish().meta({
+      description: "Publishes the events of this caller's triggers to the `outcomes` topic.",
+      default: DEFAULTS.outcomes,
     }),
     allowPrivateNetworks: flagSchema.nullish().meta({
       description: 'Allows private and loopback addresses. Link-local ones are never allowed.',
@@ -116,6 +132,9 @@ export const callerViewSchema = z
     id: z.string(),
     allowedUrls: z.array(z.string()),
     allowedTopics: z.array(z.string()),
+    kafkaIntake: z.boolean(),
+    intakeTopics: z.array(z.string()),
+    outcomes: z.boolean(),
     allowPrivateNetworks: z.boolean(),
     allowLoopback: z.boolean().describe('True if loopback is the only private range allowed.'),
     maxPayloadBytes: z.int(),

@@ -1,5 +1,10 @@
 import { z } from 'zod';
-import { MAX_NAME_LENGTH, MAX_RATE_PER_SECOND, MIN_RATE_PER_SECOND } from './limits';
+import {
+  MAX_NAME_LENGTH,
+  MAX_RATE_PER_SECOND,
+  MAX_TOPIC_LENGTH,
+  MIN_RATE_PER_SECOND,
+} from './limits';
 
 /* Every message here is worded to follow the name of its field. */
 
@@ -27,3 +32,19 @@ export const nameSchema = z
   .string(nameError)
   .max(MAX_NAME_LENGTH, nameError)
   .regex(/^\.*[\w-][\w.-]*$/, nameError);
+
+const TOPIC_NAME = `a topic's name: up to ${MAX_TOPIC_LENGTH} ASCII letters, digits, dots, hyphens or underscores`;
+const topicError = `must be ${TOPIC_NAME}, and not . or .. alone.`;
+const topicRuleError = `must be ${TOPIC_NAME}. It may end in *.`;
+
+/** The names that Kafka itself takes. */
+export const topicSchema = z
+  .string(topicError)
+  .max(MAX_TOPIC_LENGTH, topicError)
+  .regex(/^(?!\.\.?$)[\w.-]+$/, topicError);
+
+export const topicRuleSchema = z
+  .string(topicRuleError)
+  .min(1, topicRuleError)
+  .max(MAX_TOPIC_LENGTH, topicRuleError)
+  .regex(/^[\w.-]*\*?$/, topicRuleError);

@@ -1,7 +1,7 @@
 export * from './caller.schemas';
 export * from './caller-settings';
 export * from './field-names';
-export { nameSchema } from './field.schemas';
+export { nameSchema, topicRuleSchema, topicSchema } from './field.schemas';
 export * from './fingerprint';
 export * from './idempotency-key';
 export * from './limits';

@@ -2,7 +2,7 @@ const KIB = 1024;
 const DAY_SECONDS = 86_400;
 
 /*
- * Together these keep one registration under 320 KiB, sealed headers included, so that it always
+ * Together these keep one registration under 336 KiB, sealed headers included, so that it always
  * fits in one record of the log.
  */
 /** The most that a caller's own limit may be. */
@@ -12,6 +12,10 @@ export const MAX_HEADERS = 50;
 /** Names and values together. */
 export const MAX_HEADERS_BYTES = 16 * KIB;
 export const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
+/** Of a trigger's `key` and of a tag, in code points. */
+export const MAX_KEY_LENGTH = 200;
+export const MAX_TAGS = 10;
+export const MAX_RECORD_KEY_BYTES = KIB;
 /** Of a queue or a caller. */
 export const MAX_NAME_LENGTH = 64;
 export const MAX_ATTEMPTS = 100;
@@ -37,6 +41,7 @@ export const REQUEST_TIMEOUT_MS = 30_000;
 /* A caller's settings. With `MAX_FIELDS_BYTES`, these keep them within one record of the log. */
 export const MAX_ALLOWED_URLS = 200;
 export const MAX_ALLOWED_TOPICS = 200;
+export const MAX_INTAKE_TOPICS = 10;
 /** Kafka's own limit. */
 export const MAX_TOPIC_LENGTH = 249;
 export const MAX_CONCURRENCY = 10_000;

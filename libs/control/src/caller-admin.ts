@@ -15,8 +15,8 @@ export interface IssuedKey {
  * What the API needs. Reads are from memory, as far as this process has heard.
  *
  * A write resolves once this process has applied it. It rejects with `LogUnavailableError`, after
- * which it may still take effect; with `ControlLimitError`; or, `putCaller` aside, with
- * `UnknownCallerError`.
+ * which it may still take effect; with `ControlLimitError`; or with `UnknownCallerError`, in place
+ * of which `putCaller` has `IntakeTopicError`.
  */
 export interface CallerAdmin {
   /** Hears of every change made before the call. False if the log did not answer in time. */
@@ -32,6 +32,12 @@ export interface CallerAdmin {
   queue(caller: string, queue: string): QueueSettings;
   /** Those that are not `OPEN_QUEUE`. */
   queues(caller: string): ReadonlyMap<string, QueueSettings>;
+  /** The caller of each bound topic. It is a live view. */
+  intakeTopics(): ReadonlyMap<string, string>;
+  /** Tocsin's own topics, and those bound to any caller. No trigger may publish to one. */
+  isOurTopic(topic: string): boolean;
+  /** Calls the listener after each change, until the returned function is called. */
+  subscribe(listener: () => void): () => void;
   sealHeader(caller: string, value: string): string;
 
   putCaller(caller: string, settings: CallerSettings): Promise<{ created: boolean }>;

@@ -7,7 +7,7 @@ import {
 } from '@tocsin/log';
 import { deferred, Doorbell, OperatorError, within } from '@tocsin/system';
 import { controlFormat, decodeControlRecord } from './control-record';
-import { ControlLimitError } from './errors';
+import { ControlLimitError, IntakeTopicError } from './errors';
 import { type CallerRecord, CONTROL_LIMITS, type ControlEvent } from './events';
 import { type CallerState, type ControlState, type Effect, effectOf, recordOf } from './fold';
 import { paced } from './paced';
@@ -24,6 +24,7 @@ const CHANGE_ID_BYTES = 12;
 /** The control topic, folded into memory and kept up to date. It holds no secret in the clear. */
 export class ControlTopic implements ControlState {
   private readonly callerStates = new Map<string, CallerState>();
+  private readonly boundTopics = new Map<string, string>();
   private usedKeyIds: readonly string[] = [];
   private nextOffset = 0;
   private cursor: Cursor | undefined;
@@ -42,6 +43,10 @@ export class ControlTopic implements ControlState {
 
   get callers(): ReadonlyMap<string, CallerState> {
     return this.callerStates;
+  }
+
+  get intakeTopics(): ReadonlyMap<string, string> {
+    return this.boundTopics;
   }
 
   get sealingKeyIds(): readonly string[] {
@@ -95,11 +100,16 @@ export class ControlTopic implements ControlState {
    * Appends an event, unless it would change nothing, and gives the effect that it had at its place
    * in the log. Catch up first. There is one try, since a repeat could undo a newer change.
    *
-   * @throws LogUnavailableError, after which the event may still take effect; ControlLimitError.
+   * @throws LogUnavailableError, after which the event may still take effect; ControlLimitError;
+   * IntakeTopicError.
    */
   async submit(event: ControlEvent): Promise<Effect> {
     let effect = effectOf(this, event, CONTROL_LIMITS);
-    if (effect.type !== 'None' && effect.type !== 'OverLimit') effect = await this.append(event);
+    if (effect.type === 'CallerChanged') this.expectNoOwnTopics(effect.after);
+    if (effect.type === 'CallerChanged' || effect.type === 'SealingKeysChanged') {
+      effect = await this.append(event);
+    }
+    if (effect.type === 'TopicTaken') throw new IntakeTopicError(effect.topic, effect.holder);
     if (effect.type === 'OverLimit') throw new ControlLimitError(effect.limit);
     return effect;
   }
@@ -118,6 +128,11 @@ export class ControlTopic implements ControlState {
     // This event only adds to a set, so a repeat is harmless.
     await persist(this.context.clock, signal, () => this.submit(event));
     sealer.requireKeys(this.usedKeyIds, 'This cluster');
+  }
+
+  private expectNoOwnTopics({ settings }: CallerState): void {
+    const own = settings?.intakeTopics.find((topic) => this.context.topics.isOurs(topic));
+    if (own !== undefined) throw new IntakeTopicError(own, null);
   }
 
   private async append(event: ControlEvent): Promise<Effect> {
@@ -164,10 +179,18 @@ export class ControlTopic implements ControlState {
       return;
     }
     const effect = effectOf(this, record.event, record.limits);
-    if (effect.type === 'CallerChanged') this.callerStates.set(effect.after.caller, effect.after);
+    if (effect.type === 'CallerChanged') this.replace(effect.before, effect.after);
     if (effect.type === 'SealingKeysChanged') this.usedKeyIds = effect.keyIds;
     this.onEffect(effect);
     this.awaited.get(record.changeId)?.(effect);
+  }
+
+  private replace(before: CallerState | undefined, after: CallerState): void {
+    this.callerStates.set(after.caller, after);
+    for (const topic of before?.settings?.intakeTopics ?? []) this.boundTopics.delete(topic);
+    for (const topic of after.settings?.intakeTopics ?? []) {
+      this.boundTopics.set(topic, after.caller);
+    }
   }
 
   /** Reading on from what is left would bring revoked keys back, or lose callers. */

@@ -98,6 +98,14 @@ export class Control implements Policies, CallerAdmin {
     return this.topic.callers.get(caller)?.queues ?? NO_QUEUES;
   }
 
+  intakeTopics(): ReadonlyMap<string, string> {
+    return this.topic.intakeTopics;
+  }
+
+  isOurTopic(topic: string): boolean {
+    return this.context.topics.isOurs(topic) || this.topic.intakeTopics.has(topic);
+  }
+
   callerOfKey(apiKey: string): string | undefined {
     const caller = this.callerOfHash.get(hashOf(apiKey));
     // Keys can outlast a caller that was only ever configured.

@@ -23,3 +23,20 @@ export class UnknownCallerError extends Error {
     super(`Expected a caller named ${JSON.stringify(caller)}, but there is none`);
   }
 }
+
+/** A topic cannot be bound to a caller. The message is fit to show to whoever asked for that. */
+export class IntakeTopicError extends Error {
+  override readonly name = 'IntakeTopicError';
+
+  constructor(
+    readonly topic: string,
+    /** The caller that has it, or null if it is Tocsin's own. */
+    readonly holder: string | null,
+  ) {
+    super(
+      holder === null
+        ? `intakeTopics names ${topic}, which starts with the prefix of Tocsin's own topics. Use another topic.`
+        : `intakeTopics names ${topic}, which is bound to the caller ${holder}. Take it from that caller first, or use another topic.`,
+    );
+  }
+}

@@ -28,7 +28,7 @@ const patched = (queue, patch) => ({
 
 /** The effect of the last event, after those before it. */
 function lastEffect(...events) {
-  const state = { callers: new Map(), sealingKeyIds: [] };
+  const state = { callers: new Map(), intakeTopics: new Map(), sealingKeyIds: [] };
   let effect;
   for (const event of events) {
     effect = effectOf(state, event, LIMITS);

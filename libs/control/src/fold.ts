@@ -15,6 +15,8 @@ export interface CallerState extends Omit<CallerRecord, 'queues'> {
 
 export interface ControlState {
   readonly callers: ReadonlyMap<string, CallerState>;
+  /** The caller of each bound topic. It follows from `callers`. */
+  readonly intakeTopics: ReadonlyMap<string, string>;
   readonly sealingKeyIds: readonly string[];
 }
 
@@ -22,6 +24,7 @@ export interface ControlState {
 export type Effect =
   | { readonly type: 'None' }
   | { readonly type: 'OverLimit'; readonly limit: keyof ControlLimits }
+  | { readonly type: 'TopicTaken'; readonly topic: string; readonly holder: string }
   | {
       readonly type: 'CallerChanged';
       readonly before: CallerState | undefined;
@@ -51,6 +54,10 @@ export function effectOf(state: ControlState, event: ControlEvent, limits: Contr
   }
   if (isOver(start.queues.size, after.queues.size, limits.queuesPerCaller)) {
     return { type: 'OverLimit', limit: 'queuesPerCaller' };
+  }
+  for (const topic of after.settings?.intakeTopics ?? []) {
+    const holder = state.intakeTopics.get(topic) ?? event.caller;
+    if (holder !== event.caller) return { type: 'TopicTaken', topic, holder };
   }
   return { type: 'CallerChanged', before, after };
 }

@@ -1,3 +1,4 @@
 export { type Refusal, refusalOfAddress, refusalOfZone, type Zone, zoneOf } from './addresses';
+export { isInternalTopic, refusalOfTopic, type TopicRefusal } from './topic-guard';
 export { refusalOfUrl } from './url-guard';
 export { ANY_URL, faultOfUrlRule } from './url-rule';

@@ -14,7 +14,14 @@ export interface BreakerSettings {
 
 export interface CallerSettings {
   readonly allowedUrls: readonly string[];
+  /** Names, each of which may end in `*`. */
   readonly allowedTopics: readonly string[];
+  /** Whether records on the shared `requests` topic may act as this caller. */
+  readonly kafkaIntake: boolean;
+  /** Every record on these acts as this caller. A topic has one caller at most. */
+  readonly intakeTopics: readonly string[];
+  /** Whether its events are published to the `outcomes` topic. */
+  readonly outcomes: boolean;
   readonly reach: Reach;
   readonly maxPayloadBytes: number;
   /** For each API instance. Null is no limit. */
@@ -29,6 +36,9 @@ export interface CallerSettings {
 export const DEFAULT_CALLER_SETTINGS: CallerSettings = {
   allowedUrls: [],
   allowedTopics: [],
+  kafkaIntake: false,
+  intakeTopics: [],
+  outcomes: false,
   reach: 'public',
   maxPayloadBytes: 64 * 1024,
   registersPerSecond: null,

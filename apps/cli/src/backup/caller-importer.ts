@@ -1,4 +1,4 @@
-import { ControlLimitError, ControlTopic } from '@tocsin/control';
+import { ControlLimitError, ControlTopic, IntakeTopicError } from '@tocsin/control';
 import type { Context } from '@tocsin/journal';
 import { OperatorError } from '@tocsin/system';
 import type { CallerRow } from './caller-row.schema';
@@ -45,7 +45,8 @@ export class CallerImporter {
         // This event never replaces anything, so a repeat is harmless.
         await patiently(clock, () => this.topic.submit({ ...row, type: 'CallerImported' }));
       } catch (error) {
-        throw error instanceof ControlLimitError ? new OperatorError(error.message) : error;
+        if (!(error instanceof ControlLimitError || error instanceof IntakeTopicError)) throw error;
+        throw new OperatorError(`The caller ${row.caller} cannot be imported. ${error.message}`);
       }
     }
   }

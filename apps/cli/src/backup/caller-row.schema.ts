@@ -1,16 +1,18 @@
 import {
+  intakeTopicSchema,
   MAX_ALLOWED_TOPICS,
   MAX_ALLOWED_URLS,
   MAX_BREAKER_ATTEMPTS,
   MAX_BREAKER_SECONDS,
   MAX_CONCURRENCY,
   MAX_FIELDS_BYTES,
+  MAX_INTAKE_TOPICS,
   MAX_JITTER_SECONDS,
   MAX_PAYLOAD_BYTES,
   MAX_RATE_PER_SECOND,
-  MAX_TOPIC_LENGTH,
   MIN_RATE_PER_SECOND,
   nameSchema,
+  topicRuleSchema,
 } from '@tocsin/contracts';
 import { type CallerRecord, CONTROL_LIMITS } from '@tocsin/control';
 import { faultOfUrlRule } from '@tocsin/destinations';
@@ -35,10 +37,6 @@ const urlRule = z.string('must be a string.').check(({ value, issues }) => {
   const fault = faultOfUrlRule(value);
   if (fault !== undefined) issues.push({ code: 'custom', message: `${fault}.`, input: value });
 });
-const topicRule = matching(
-  (rule) => rule !== '' && rule.length <= MAX_TOPIC_LENGTH && /^[\w.-]*\*?$/.test(rule),
-  "must be a topic's name, which may end in *.",
-);
 const rate = between(MIN_RATE_PER_SECOND, MAX_RATE_PER_SECOND, 'a number');
 const concurrency = whole(1, MAX_CONCURRENCY);
 const breakerMs = whole(1, MAX_BREAKER_SECONDS * 1000);
@@ -49,7 +47,10 @@ const settings = record({
     (rules) => Buffer.byteLength(rules.join('')) <= MAX_FIELDS_BYTES,
     `may take at most ${MAX_FIELDS_BYTES} bytes.`,
   ),
-  allowedTopics: list(topicRule, 0, MAX_ALLOWED_TOPICS),
+  allowedTopics: list(topicRuleSchema, 0, MAX_ALLOWED_TOPICS),
+  kafkaIntake: flag,
+  intakeTopics: list(intakeTopicSchema, 0, MAX_INTAKE_TOPICS),
+  outcomes: flag,
   reach: oneOf(['public', 'loopback', 'private']),
   maxPayloadBytes: whole(0, MAX_PAYLOAD_BYTES),
   registersPerSecond: rate.nullable(),
