@@ -1,0 +1,11 @@
+import type { Gateway } from '@tocsin/cluster';
+import type { CallerAdmin } from '@tocsin/control';
+import type { Context } from '@tocsin/journal';
+import type { Publisher, RequestDecoder } from '@tocsin/public-topics';
+
+export interface IntakeContext extends Context {
+  readonly gateway: Gateway;
+  readonly control: CallerAdmin;
+  readonly decoder: RequestDecoder;
+  readonly publisher: Publisher;
+}
