@@ -20,3 +20,17 @@ export class TenureEndedError extends Error {
     super(`Partition ${partition} of the group ${group} is no longer this member's`);
   }
 }
+
+export type TopicRefusal = 'missing' | 'denied' | 'too_large' | 'invalid';
+
+/** The log is there, and will not do this with a foreign topic. Nothing was appended. */
+export class TopicRefusedError extends Error {
+  override readonly name = 'TopicRefusedError';
+
+  constructor(
+    readonly reason: TopicRefusal,
+    message: string,
+  ) {
+    super(message);
+  }
+}

@@ -1,5 +1,7 @@
 export * from './embedded';
 export * from './errors';
+export * from './foreign';
 export * from './group';
 export * from './kafka';
 export * from './log';
+export * from './partitioner';

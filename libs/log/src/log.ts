@@ -1,3 +1,4 @@
+import type { ForeignTopics } from './foreign';
 import type { GroupOptions, Membership, Position } from './group';
 
 export interface TopicSpec {
@@ -6,9 +7,10 @@ export interface TopicSpec {
   /**
    * An internal topic is Tocsin's database: nothing but `trim` may remove a record from it, its
    * partition count must match, and the log stamps its records. A public topic is for other
-   * programs, and its operator may set it up as they like.
+   * programs, and its operator may set it up as they like. An intake topic is a public one that
+   * Tocsin reads, and the log must stamp its records too.
    */
-  readonly kind: 'internal' | 'public';
+  readonly kind: 'internal' | 'public' | 'intake';
 }
 
 export interface TopicPartition {
@@ -50,6 +52,8 @@ export interface Cursor {
  * `LogUnavailableError`: retries belong to the caller, who knows whether they are safe.
  */
 export interface Log {
+  readonly foreign: ForeignTopics;
+
   /**
    * Creates the topics that are missing and checks those that exist. Call it before all else.
    *

@@ -5,6 +5,7 @@ const NEEDS_NO_QUOTES = /^[\w.,:=/@+-]+$/;
 const TOPIC_NOTES: Record<PlannedTopic['kind'], string> = {
   internal: "is part of Tocsin's database. Its partition count is permanent.",
   public: 'is for other programs to read. Its partitions and retention are yours to choose.',
+  intake: 'is for other programs to write to. Its partitions and retention are yours to choose.',
 };
 
 /** The plan as a POSIX shell script, whose commands can also be pasted one at a time. */

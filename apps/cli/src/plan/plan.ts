@@ -24,6 +24,7 @@ export interface Plan {
 const TOPIC_OPERATIONS: Record<TopicSpec['kind'], readonly string[]> = {
   internal: ['Read', 'Write', 'Delete', 'DescribeConfigs'],
   public: ['Write'],
+  intake: ['Read', 'DescribeConfigs'],
 };
 const GROUP_OPERATIONS = ['Read'];
 

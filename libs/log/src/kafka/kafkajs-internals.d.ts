@@ -67,3 +67,8 @@ declare module 'kafkajs/src/consumer/assignerProtocol' {
   export const MemberMetadata: Codec<{ topics: string[] }>;
   export const MemberAssignment: Codec<{ assignment: Record<string, readonly number[]> }>;
 }
+
+declare module 'kafkajs/src/producer/partitioners/default/murmur2' {
+  function murmur2(key: Buffer): number;
+  export = murmur2;
+}

@@ -18,7 +18,7 @@ export function topicSettings(spec: TopicSpec, replicationFactor: number): Recor
     'min.insync.replicas': replicationFactor > 1 ? '2' : '1',
     'unclean.leader.election.enable': 'false',
   };
-  if (spec.kind === 'public') return forEveryTopic;
+  if (spec.kind !== 'internal') return forEveryTopic;
   return {
     'cleanup.policy': 'delete',
     'compression.type': 'producer',
@@ -37,7 +37,7 @@ interface Rule {
   readonly danger: string;
 }
 
-const RULES: readonly Rule[] = [
+const INTERNAL_RULES: readonly Rule[] = [
   { setting: 'cleanup.policy', danger: 'compaction would delete triggers' },
   { setting: 'retention.ms', danger: 'Kafka would delete triggers that are still waiting' },
   { setting: 'retention.bytes', danger: 'Kafka would delete triggers that are still waiting' },
@@ -64,14 +64,20 @@ const RULES: readonly Rule[] = [
   },
 ];
 
-/** Why an internal topic with these settings must not be used, and how to mend it. */
+const RULES: Record<TopicSpec['kind'], readonly Rule[]> = {
+  internal: INTERNAL_RULES,
+  public: [],
+  intake: [{ setting: 'message.timestamp.type', danger: "delays count from the broker's time" }],
+};
+
+/** Why a topic with these settings must not be used, and how to mend it. */
 export function unsafeSettings(
   spec: TopicSpec,
   replicationFactor: number,
   settings: ReadonlyMap<string, string | null>,
 ): string[] {
   const wanted = topicSettings(spec, replicationFactor);
-  return RULES.flatMap(({ setting, accepts, danger }) => {
+  return RULES[spec.kind].flatMap(({ setting, accepts, danger }) => {
     const found = settings.get(setting);
     const expected = String(wanted[setting]);
     // Services that only speak Kafka's protocol leave out the settings that they do not have.

@@ -96,7 +96,7 @@ export class Topics {
     }
     if (spec.kind === 'public') return [];
     const partitions = metadata.partitionMetadata;
-    if (partitions.length !== spec.partitions) {
+    if (spec.kind === 'internal' && partitions.length !== spec.partitions) {
       return [
         `The topic ${spec.name} has ${partitions.length} partitions, but Tocsin expects ` +
           `${spec.partitions}. The count is permanent: start with the --partitions that the ` +

@@ -1,0 +1,98 @@
+import type { GroupOptions, Membership } from './group';
+import type { Appended, TopicPartition } from './log';
+
+/** The most that a compressed batch may expand to. Clients' defaults keep a batch within 1 MiB. */
+export const MAX_EXPANDED_BATCH_BYTES = 16 * 2 ** 20;
+/** The largest record that is read, with its key and headers. */
+export const MAX_READ_RECORD_BYTES = 2 * 2 ** 20;
+
+export interface RecordHeader {
+  readonly name: string;
+  readonly value: Buffer | null;
+}
+
+export interface ForeignRecord {
+  readonly key?: Buffer;
+  /** Null is a tombstone. */
+  readonly value: Buffer | null;
+  readonly headers?: readonly RecordHeader[];
+}
+
+export interface ReadRecord extends ForeignRecord {
+  readonly type: 'Record';
+  readonly offset: number;
+  readonly headers: readonly RecordHeader[];
+  /** The same at every reading. It is -1 if a producer gave none. */
+  readonly timestamp: number;
+  /** False if the topic keeps its producers' timestamps, which can be anything. */
+  readonly isAppendTime: boolean;
+}
+
+/** Stands in the place of records that cannot be read, from `offset` to `lastOffset` inclusive. */
+export interface Unreadable {
+  readonly type: 'Unreadable';
+  readonly offset: number;
+  readonly lastOffset: number;
+  /** `deleted`: the topic's retention removed them before they were read. */
+  readonly reason: 'corrupt' | 'too_large' | 'unsupported' | 'deleted';
+  /** A sentence for the producer's owner, without its full stop. */
+  readonly detail: string;
+}
+
+export interface ForeignPage {
+  /** In offset order. There are none if the page only passes over aborted records or markers. */
+  readonly entries: readonly (ReadRecord | Unreadable)[];
+  /** The position to commit once the entries are dealt with. */
+  readonly nextOffset: number;
+}
+
+/**
+ * Reads the committed records of one partition, and stops short of a transaction that is open.
+ * Offsets can have gaps. It waits, with a warning, while the topic is missing or forbidden. If the
+ * topic is deleted and made again it starts at the new one's beginning, so offsets then go back.
+ */
+export interface ForeignCursor {
+  /** Resolves with undefined once the cursor is closed. Never rejects. One call at a time. */
+  next(): Promise<ForeignPage | undefined>;
+  close(): void;
+}
+
+export interface ForeignAppendOptions {
+  /** Asked just before the records would leave. If it says no, the append fails as unavailable. */
+  readonly mayStart?: () => boolean;
+}
+
+/**
+ * Topics that other programs read or write: Tocsin's public ones, and its callers' own. Nothing here
+ * creates a topic, and no trouble with one delays the rest of the log.
+ *
+ * A call rejects with `TopicRefusedError` when the fault lies with the topic or the records, and
+ * with `LogUnavailableError` when it lies with the log.
+ *
+ * No other program can reach the embedded log. It has only the public topics that were opened, and
+ * refuses headers and tombstones.
+ */
+export interface ForeignTopics {
+  /** As of a few seconds ago at most: a topic can gain partitions. */
+  partitionCount(topic: string): Promise<number>;
+
+  /**
+   * As `Log.append`. Appends that are made together travel together, in order, and yet one that is
+   * refused does not fail the others. Nothing is sent after the call has settled.
+   */
+  append(
+    to: TopicPartition,
+    records: readonly ForeignRecord[],
+    options?: ForeignAppendOptions,
+  ): Promise<Appended>;
+
+  /** @param fromOffset Undefined for the oldest record that the partition has. */
+  follow(partition: TopicPartition, fromOffset: number | undefined): ForeignCursor;
+
+  /**
+   * As `Log.join`, and `Log.position` reads what it commits. A group is for one topic. Nobody is
+   * assigned anything while the topic is missing or forbidden, and the group rebalances when its
+   * partition count changes.
+   */
+  join(options: GroupOptions): Membership;
+}
