@@ -6,6 +6,8 @@ export const MAX_EXPANDED_BATCH_BYTES = 16 * 2 ** 20;
 /** The largest record that is read, with its key and headers. */
 export const MAX_READ_RECORD_BYTES = 2 * 2 ** 20;
 
+export const MAX_READ_HEADERS = 1000;
+
 export interface RecordHeader {
   readonly name: string;
   readonly value: Buffer | null;

@@ -1,10 +1,12 @@
 import { resolve } from 'node:path';
 import { codeOf, type Host, messageOf, OperatorError } from '@tocsin/system';
 import { LogUnavailableError } from '../errors';
+import type { ForeignTopics } from '../foreign';
 import type { GroupOptions, Membership, Position } from '../group';
 import type { Appended, Cursor, Log, NewRecord, TopicPartition, TopicSpec } from '../log';
 import { EmbeddedCursor } from './cursor';
 import { Disk } from './disk';
+import { EmbeddedForeignTopics } from './foreign-topics';
 import { Groups } from './groups';
 import { DEFAULT_LIMITS, type EmbeddedLimits } from './limits';
 import { Storage } from './storage';
@@ -19,15 +21,19 @@ interface Opened {
  * are given, and must not change them.
  */
 export class EmbeddedLog implements Log {
+  readonly foreign: ForeignTopics;
   private readonly disk: Disk;
   private readonly cursors = new Set<Cursor>();
   private readonly calls = new Set<Promise<unknown>>();
+  private readonly closed = new AbortController();
   private opened: Opened | undefined;
   private lastOpen: Promise<unknown> = Promise.resolve();
   private closing: Promise<void> | undefined;
 
   constructor(directory: string, host: Host, limits: Partial<EmbeddedLimits> = {}) {
     this.disk = new Disk(resolve(directory), host, { ...DEFAULT_LIMITS, ...limits });
+    const countOf = (topic: string): number => this.current().storage.partitionCount(topic);
+    this.foreign = new EmbeddedForeignTopics(this, countOf, this.closed.signal, host);
   }
 
   /** It may be called again with more topics. Even after a rejection, `close` releases the lock. */
@@ -68,7 +74,7 @@ export class EmbeddedLog implements Log {
   join(options: GroupOptions): Membership {
     if (this.closing) return { leave: () => Promise.resolve() };
     const { storage, groups } = this.current();
-    return groups.join(options, storage.partitionsOf(options.topic).length);
+    return groups.join(options, storage.partitionCount(options.topic));
   }
 
   position(group: string, partition: TopicPartition): Promise<Position | undefined> {
@@ -114,6 +120,7 @@ export class EmbeddedLog implements Log {
   }
 
   private async shutDown(): Promise<void> {
+    this.closed.abort();
     for (const cursor of this.cursors) cursor.close();
     this.opened?.groups.close();
     await Promise.allSettled([this.lastOpen, ...this.calls]);

@@ -53,14 +53,16 @@ export class Storage {
     for (const topic of topics) await this.openTopic(topic);
   }
 
-  partitionsOf(topic: string): readonly Partition[] {
-    const partitions = this.topics.get(topic);
-    if (partitions) return partitions;
-    throw new LogUnavailableError(`Expected the topic ${topic} to be open, but it is not`);
+  /** Zero for a topic that is not open. */
+  partitionCount(topic: string): number {
+    return this.topics.get(topic)?.length ?? 0;
   }
 
   partition({ topic, partition }: TopicPartition): Partition {
-    const partitions = this.partitionsOf(topic);
+    const partitions = this.topics.get(topic);
+    if (!partitions) {
+      throw new LogUnavailableError(`Expected the topic ${topic} to be open, but it is not`);
+    }
     const found = partitions[partition];
     if (found) return found;
     throw new LogUnavailableError(

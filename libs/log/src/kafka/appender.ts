@@ -6,14 +6,9 @@ import type { Broker, Cluster } from './cluster';
 import { type Deadline, withDeadline } from './deadline';
 import { Code, refusal } from './error-codes';
 import type { Connection } from './network';
-import { byName, byTopic, getOrAdd, nameOf } from './partitions';
+import { getOrAdd, nameOf } from './partitions';
+import { acknowledge, MAX_REQUEST_BYTES, produce, RECORD_OVERHEAD_BYTES } from './produce';
 
-const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
-/** The most that Kafka's framing adds to a record. */
-const RECORD_OVERHEAD_BYTES = 20;
-
-/** How long a leader waits for its followers, and so how long a stuck partition delays an answer. */
-const REPLICATION_WAIT_MS = 2000;
 /** After this, later appends stop waiting for a request and take another connection. */
 const OVERTAKE_AFTER_MS = 100;
 const CONNECTIONS_PER_BROKER = 3;
@@ -162,18 +157,13 @@ class LeaderQueue {
     const connection = this.idle.pop() as Connection;
     for (const name of batches.keys()) this.underWay.add(name);
     try {
-      const { topics } = await connection.request('Produce', {
-        acks: -1,
-        timeout: REPLICATION_WAIT_MS,
-        topicData: byTopic(batches.values(), ({ appends }) => ({ messages: messagesOf(appends) })),
-      });
-      const acks = byName(topics);
+      const acks = await produce(connection, batches.values(), messagesOf);
       for (const [name, batch] of batches) {
         const ack = acks.get(name);
         if (ack?.errorCode === Code.requestTimedOut) this.stuck.add(name);
         else this.stuck.delete(name);
         if (!ack) this.fail(batch, new LogUnavailableError(`Kafka's answer left out ${name}`));
-        else if (ack.errorCode === Code.none) this.succeed(batch, ack);
+        else if (ack.errorCode === Code.none) acknowledge(batch.appends, ack, this.clock);
         else this.fail(batch, refusal(ack.errorCode, `append to ${name}`));
       }
     } catch (error) {
@@ -184,17 +174,6 @@ class LeaderQueue {
     }
   }
 
-  private succeed({ appends }: Batch, ack: { baseOffset: string; logAppendTime: string }): void {
-    const stampedAt = Number(ack.logAppendTime);
-    // A public topic may keep the producer's time, and the broker then answers -1.
-    const appendedAt = stampedAt < 0 ? this.clock.now() : stampedAt;
-    let offset = Number(ack.baseOffset);
-    for (const { records, outcome } of appends) {
-      outcome.resolve({ offset, appendedAt });
-      offset += records.length;
-    }
-  }
-
   private fail({ appends }: Batch, error: unknown): void {
     this.cluster.doubt();
     for (const { outcome } of appends) outcome.reject(error);
@@ -202,6 +181,6 @@ class LeaderQueue {
 }
 
 /** Only these two fields: kafkajs would act on others that a caller's object happens to have. */
-function messagesOf(appends: readonly Append[]): NewRecord[] {
+function messagesOf({ appends }: Batch): NewRecord[] {
   return appends.flatMap(({ records }) => records.map(({ key, value }) => ({ key, value })));
 }

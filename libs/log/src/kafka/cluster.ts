@@ -11,7 +11,7 @@ import { getOrAdd, nameOf } from './partitions';
 import type { Address, ApiName, RequestOf, ResponseOf, TopicMetadata } from './protocol';
 
 /** A deposed leader that is cut off from its peers gives no error, so leaders are also re-read. */
-const METADATA_MAX_AGE_MS = 5000;
+export const METADATA_MAX_AGE_MS = 5000;
 const MIN_REFRESH_INTERVAL_MS = 50;
 
 /** How long a broker has to answer alone, before the same question goes to the next as well. */
@@ -43,7 +43,6 @@ export class Broker {
 
 /** Knows the brokers, and which of them leads each partition. */
 export class Cluster {
-  readonly network: Network;
   /** Brokers that were alive at the last refresh. */
   liveBrokers: readonly Broker[] = [];
   /** The broker that takes requests to create topics. */
@@ -59,12 +58,15 @@ export class Cluster {
   private refreshedAt = -Infinity;
   private turn = 0;
 
-  constructor(settings: KafkaSettings, host: Host) {
+  constructor(
+    settings: KafkaSettings,
+    host: Host,
+    readonly network = new Network(settings, host),
+  ) {
     if (settings.brokers.length === 0)
       throw new OperatorError('Expected at least one Kafka broker');
     setMaxListeners(0, this.closing.signal);
     this.clock = host.clock;
-    this.network = new Network(settings, host);
     this.seeds = settings.brokers.map((text) => this.brokerAt(parseAddress(text)));
   }
 
@@ -108,10 +110,21 @@ export class Cluster {
     return topics.flatMap((topic) => this.topics.get(topic) ?? []);
   }
 
+  lastDescription(topic: string): TopicMetadata | undefined {
+    return this.topics.get(topic);
+  }
+
+  forget(topic: string): void {
+    this.topics.delete(topic);
+    this.leaders.delete(topic);
+  }
+
   /** Call after any failure that a moved leader would explain. */
   readonly doubt = (): void => {
+    // To ask about no topics is to ask about all of them.
+    if (this.refreshing || this.topics.size === 0) return;
     // The calls that needed the broker report the outage.
-    if (!this.refreshing) this.refresh().catch(() => undefined);
+    this.refresh().catch(() => undefined);
   };
 
   refreshIfOld(): void {

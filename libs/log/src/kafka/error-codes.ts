@@ -8,6 +8,7 @@ import { LogUnavailableError } from '../errors';
 export const Code = {
   none: 0,
   offsetOutOfRange: 1,
+  corruptMessage: 2,
   unknownTopicOrPartition: 3,
   requestTimedOut: 7,
   messageTooLarge: 10,
@@ -22,12 +23,14 @@ export const Code = {
   topicAuthorizationFailed: 29,
   groupAuthorizationFailed: 30,
   clusterAuthorizationFailed: 31,
+  invalidTimestamp: 32,
   topicAlreadyExists: 36,
   invalidPartitions: 37,
   invalidReplicationFactor: 38,
   invalidConfig: 40,
   policyViolation: 44,
   memberIdRequired: 79,
+  invalidRecord: 87,
 } as const;
 
 export const SEE_PLAN = '`tocsin topics plan` prints the topics, settings and ACLs that it needs.';
@@ -54,10 +57,13 @@ const REMEDIES: Readonly<Record<number, string>> = {
     'group.max.session.timeout.ms.',
 };
 
+export function nameOfCode(code: number): string {
+  return errorCodes.find((known) => known.code === code)?.type ?? `error ${code}`;
+}
+
 /** @param action What was asked, to follow "Kafka refused to". */
 export function refusal(code: number, action: string, detail?: string | null): Error {
-  const name = errorCodes.find((known) => known.code === code)?.type ?? `error ${code}`;
-  const message = `Kafka refused to ${action}: ${name}${detail ? ` (${detail})` : ''}`;
+  const message = `Kafka refused to ${action}: ${nameOfCode(code)}${detail ? ` (${detail})` : ''}`;
   const remedy = REMEDIES[code];
   return remedy ? new OperatorError(`${message}. ${remedy}`) : new LogUnavailableError(message);
 }

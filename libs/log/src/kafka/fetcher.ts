@@ -1,21 +1,58 @@
-import { backoffMs, type Host, OperatorError, sleep } from '@tocsin/system';
+import { backoffMs, type Host, sleep } from '@tocsin/system';
 
-import { OffsetOutOfRangeError } from '../errors';
-import type { Cursor, TopicPartition } from '../log';
+import type { TopicPartition } from '../log';
 import type { Broker, Cluster } from './cluster';
 import { REQUEST_LIMIT_MS } from './deadline';
 import { Code, refusal } from './error-codes';
 import { type FetchPoint, type FetchPoints, FetchSession, fullScope } from './fetch-session';
-import { KafkaCursor, stretchOf } from './kafka-cursor';
 import type { Connection } from './network';
-import type { Offsets } from './offsets';
-import { byName, getOrAdd } from './partitions';
+import { byName, getOrAdd, nameOf } from './partitions';
+import type { FetchRequest, FetchResponse } from './protocol';
+
+/** A cursor that holds this much is not fetched for. It can overshoot by one fetch. */
+export const READ_AHEAD_BYTES = 1024 * 1024;
 
 const LONG_POLL_MS = 1000;
 const SHORT_POLL_MS = 10;
 const MAX_RESPONSE_BYTES = 4 * 1024 * 1024;
 const FIRST_BACKOFF_MS = 25;
 const MAX_BACKOFF_MS = 250;
+
+/** A position in a partition, with room for what is fetched from there. */
+export abstract class FedCursor {
+  readonly name: string;
+  /** Set by the fetcher while it backs off, or looks into an error. */
+  resting = false;
+  failures = 0;
+  /** Lets cursors at different offsets of one partition take turns. */
+  lastTurn = 0;
+  closed = false;
+
+  constructor(
+    readonly partition: TopicPartition,
+    public offset: number,
+  ) {
+    this.name = nameOf(partition);
+  }
+
+  abstract get hasRoom(): boolean;
+  abstract close(): void;
+}
+
+/** What differs between reading Tocsin's own topics and reading other programs'. */
+export interface Reading<Cursor, Answer> {
+  fetch(
+    connection: Connection,
+    request: FetchRequest,
+    limitMs: number,
+  ): Promise<FetchResponse<Answer>>;
+  deliver(cursors: readonly Cursor[], fromOffset: number, answer: Answer): void;
+  findLeader(cursor: Cursor): Promise<unknown>;
+  /** Deals with the error code that a cursor's fetch got, or throws. */
+  lookInto(cursor: Cursor, code: number): Promise<void>;
+  /** Deals with what those two threw. False if it is an outage, to be tried again soon. */
+  cope(cursor: Cursor, error: unknown): boolean | Promise<boolean>;
+}
 
 /** A connection with one fetch under way at most. */
 interface Lane {
@@ -34,8 +71,8 @@ interface Lane {
  * those that opened or found room since. Whatever either brings is offered to all the partition's
  * cursors, so cursors that have caught up with each other cost one fetch.
  */
-export class Fetcher {
-  private readonly cursors = new Map<string, KafkaCursor[]>();
+export class Fetcher<Cursor extends FedCursor, Answer> {
+  private readonly cursors = new Map<string, Cursor[]>();
   private readonly lanes = new Map<Broker, { long: Lane; short: Lane }>();
   private scheduled = false;
   private closed = false;
@@ -43,14 +80,15 @@ export class Fetcher {
 
   constructor(
     private readonly cluster: Cluster,
-    private readonly offsets: Offsets,
+    private readonly reading: Reading<Cursor, Answer>,
     private readonly host: Host,
   ) {
     cluster.onRefresh(this.schedule);
   }
 
-  follow(partition: TopicPartition, fromOffset: number): Cursor {
-    const cursor: KafkaCursor = new KafkaCursor(partition, fromOffset, () => {
+  /** @param create Its cursor calls `onChange` when it has room again, or has closed. */
+  follow(create: (onChange: () => void) => Cursor): Cursor {
+    const cursor: Cursor = create(() => {
       if (cursor.closed) this.forget(cursor);
       else this.schedule();
     });
@@ -65,7 +103,7 @@ export class Fetcher {
     for (const cursor of [...this.cursors.values()].flat()) cursor.close();
   }
 
-  private forget(cursor: KafkaCursor): void {
+  private forget(cursor: Cursor): void {
     const others = this.cursors.get(cursor.name)?.filter((other) => other !== cursor) ?? [];
     if (others.length > 0) this.cursors.set(cursor.name, others);
     else this.cursors.delete(cursor.name);
@@ -81,20 +119,20 @@ export class Fetcher {
     });
   };
 
-  private hungryByLeader(): Map<Broker, KafkaCursor[]> {
-    const hungry = new Map<Broker, KafkaCursor[]>();
+  private hungryByLeader(): Map<Broker, Cursor[]> {
+    const hungry = new Map<Broker, Cursor[]>();
     for (const cursors of this.cursors.values()) {
       for (const cursor of cursors) {
         if (!cursor.hasRoom || cursor.resting) continue;
         const leader = this.cluster.knownLeader(cursor.partition);
         if (leader) getOrAdd(hungry, leader, () => []).push(cursor);
-        else void this.rest(cursor, () => this.cluster.leader(cursor.partition));
+        else void this.rest(cursor, () => this.reading.findLeader(cursor));
       }
     }
     return hungry;
   }
 
-  private poll(leader: Broker, cursors: readonly KafkaCursor[]): void {
+  private poll(leader: Broker, cursors: readonly Cursor[]): void {
     const { long, short } = getOrAdd(this.lanes, leader, () => lanesTo(leader));
     if (!long.underWay) {
       void this.fetch(long, onePerPartition(cursors, isFurther));
@@ -111,7 +149,7 @@ export class Fetcher {
     void this.fetch(short, [...chosen.slice(first), ...chosen.slice(0, first)]);
   }
 
-  private async fetch(lane: Lane, cursors: readonly KafkaCursor[]): Promise<void> {
+  private async fetch(lane: Lane, cursors: readonly Cursor[]): Promise<void> {
     const points = new Map<string, FetchPoint>();
     for (const { name, partition, offset } of cursors) {
       points.set(name, { topic: partition.topic, partition: partition.partition, offset });
@@ -131,59 +169,38 @@ export class Fetcher {
   }
 
   private async request({ connection, session, waitMs }: Lane, points: FetchPoints): Promise<void> {
-    const response = await connection.request(
-      'Fetch',
-      {
-        ...(session?.scopeFor(points) ?? fullScope(points.values())),
-        isolationLevel: 0,
-        maxWaitTime: waitMs,
-        minBytes: 1,
-        maxBytes: MAX_RESPONSE_BYTES,
-      },
-      waitMs + REQUEST_LIMIT_MS,
-    );
+    const request = {
+      ...(session?.scopeFor(points) ?? fullScope(points.values())),
+      maxWaitTime: waitMs,
+      minBytes: 1,
+      maxBytes: MAX_RESPONSE_BYTES,
+    };
+    const response = await this.reading.fetch(connection, request, waitMs + REQUEST_LIMIT_MS);
     if (response.errorCode !== Code.none) throw refusal(response.errorCode, 'fetch');
     session?.advance(response.sessionId);
-    for (const [name, { errorCode, messages }] of byName(response.responses)) {
+    for (const [name, answer] of byName(response.responses)) {
+      const { errorCode } = answer;
       const point = points.get(name);
       const cursors = this.cursors.get(name);
       if (!point || !cursors) continue;
       if (errorCode === Code.none) {
-        const stretch = stretchOf(point.offset, messages);
-        for (const cursor of cursors) cursor.offer(stretch);
+        this.reading.deliver(cursors, point.offset, answer);
         continue;
       }
       for (const cursor of cursors) {
         if (cursor.offset !== point.offset || cursor.resting) continue;
-        void this.rest(cursor, () => this.lookInto(cursor, errorCode));
+        void this.rest(cursor, () => this.reading.lookInto(cursor, errorCode));
       }
     }
-  }
-
-  /** Always throws: the error says whether the cursor is to fail or to try again. */
-  private async lookInto({ partition, name, offset }: KafkaCursor, code: number): Promise<never> {
-    if (code === Code.offsetOutOfRange) {
-      // A replica that has just won or lost the lead can be wrong about where the log ends. The
-      // offset queries go to the current leader, which refuses them until it is sure.
-      await this.cluster.describe([partition.topic]);
-      const trimmed = offset < (await this.offsets.start(partition));
-      if (trimmed || offset > (await this.offsets.end(partition))) {
-        throw new OffsetOutOfRangeError(partition, offset);
-      }
-    }
-    this.cluster.doubt();
-    throw refusal(code, `read ${name}`);
   }
 
   /** Keeps a cursor out of fetches, so that its trouble does not cut short everyone's poll. */
-  private async rest(cursor: KafkaCursor, work: () => Promise<unknown>): Promise<void> {
+  private async rest(cursor: Cursor, work: () => Promise<unknown>): Promise<void> {
     cursor.resting = true;
     try {
       await work();
     } catch (error) {
-      const final = error instanceof OffsetOutOfRangeError || error instanceof OperatorError;
-      if (final) cursor.fail(error);
-      else await this.backOff(cursor.failures++);
+      if (!(await this.reading.cope(cursor, error))) await this.backOff(cursor.failures++);
     }
     cursor.resting = false;
     this.schedule();
@@ -208,14 +225,17 @@ function lanesTo(leader: Broker): { long: Lane; short: Lane } {
   };
 }
 
-type Preference = (cursor: KafkaCursor, rival: KafkaCursor) => boolean;
+type Preference = (cursor: FedCursor, rival: FedCursor) => boolean;
 
 const isFurther: Preference = (cursor, rival) => cursor.offset > rival.offset;
 const hasWaitedLonger: Preference = (cursor, rival) => cursor.lastTurn < rival.lastTurn;
 
 /** A fetch can name a partition only once. */
-function onePerPartition(cursors: readonly KafkaCursor[], isBetter: Preference): KafkaCursor[] {
-  const chosen = new Map<string, KafkaCursor>();
+function onePerPartition<Cursor extends FedCursor>(
+  cursors: readonly Cursor[],
+  isBetter: Preference,
+): Cursor[] {
+  const chosen = new Map<string, Cursor>();
   for (const cursor of cursors) {
     const rival = chosen.get(cursor.name);
     if (!rival || isBetter(cursor, rival)) chosen.set(cursor.name, cursor);

@@ -1,4 +1,4 @@
-import { backoffMs, Doorbell, type Host, sleep, within } from '@tocsin/system';
+import { backoffMs, Doorbell, type Host, OperatorError, sleep, within } from '@tocsin/system';
 
 import { LogUnavailableError } from '../errors';
 import type { GroupOptions, Membership } from '../group';
@@ -29,6 +29,9 @@ const LEAVE_LIMIT_MS = 2000;
 /** How long partitions that are ready to move wait for the rest, to save a rebalance for each. */
 const HANDOVER_PATIENCE_MS = 3000;
 
+const RECOUNT_INTERVAL_MS = 1000;
+const REFUSED_PAUSE_MS = 5000;
+
 const NO_MEMBER_ID = '';
 
 export interface MemberContext {
@@ -36,7 +39,15 @@ export interface MemberContext {
   readonly coordinator: Coordinator;
   readonly sessionTimeoutMs: number;
   readonly host: Host;
+  readonly partitionCount: () => Promise<number>;
+  /** Hears of a refusal that is to be waited out. Without it, one ends the process. */
+  readonly onRefused?: (error: OperatorError) => void;
 }
+
+export type JoinWith = (
+  options: GroupOptions,
+  policy: Pick<MemberContext, 'partitionCount' | 'onRefused'>,
+) => Membership;
 
 /**
  * Stays in a group by Kafka's classic protocol. Unlike a consumer it gives nothing up to rebalance:
@@ -55,6 +66,8 @@ export class GroupMember implements Membership {
   private last: { generation: Generation; grant: Grant } | undefined;
   private mustJoin = true;
   private firstWarmAt: number | undefined;
+  /** While this member leads the group: how many partitions it shared out, and how many there are. */
+  private count: { planned: number; latest: number; askedAt: number } | undefined;
 
   constructor(
     private readonly options: GroupOptions,
@@ -96,6 +109,11 @@ export class GroupMember implements Membership {
         else await this.keepAlive(this.last.generation, this.last.grant);
         failures = 0;
       } catch (error) {
+        if (error instanceof OperatorError && this.context.onRefused) {
+          this.context.onRefused(error);
+          await sleep(clock, REFUSED_PAUSE_MS, this.stopping.signal);
+          continue;
+        }
         if (!(error instanceof LogUnavailableError)) throw error;
         const fields = { group: this.options.group, reason: error.message };
         if (failures === 0) logger.debug(fields, "Waiting for a group's coordinator");
@@ -109,7 +127,23 @@ export class GroupMember implements Membership {
     await this.doorbell.wait(this.context.host.clock, HEARTBEAT_INTERVAL_MS);
     if (this.isStopping()) return;
     const code = await this.heartbeat(generation);
-    if (this.goesOn(code, 'take a heartbeat for')) this.mustJoin = this.isReadyToTakeOver(grant);
+    if (!this.goesOn(code, 'take a heartbeat for')) return;
+    this.mustJoin = this.hasCountChanged() || this.isReadyToTakeOver(grant);
+  }
+
+  /** Goes by the last answer, because a heartbeat must not wait for metadata. */
+  private hasCountChanged(): boolean {
+    const { count } = this;
+    if (!count) return false;
+    const now = this.context.host.clock.monotonic();
+    if (now - count.askedAt >= RECOUNT_INTERVAL_MS) {
+      count.askedAt = now;
+      this.context.partitionCount().then(
+        (latest) => (count.latest = latest),
+        () => undefined,
+      );
+    }
+    return count.latest !== count.planned;
   }
 
   private async heartbeat({ id, memberId }: Generation): Promise<number> {
@@ -174,10 +208,12 @@ export class GroupMember implements Membership {
   private async planIfLeader(joined: ResponseOf<'JoinGroup'>): Promise<AssignedMember[]> {
     if (joined.leaderId !== joined.memberId) {
       this.leader.forget();
+      this.count = undefined;
       return [];
     }
     const { topic } = this.options;
-    const partitions = await this.context.cluster.partitionCount(topic);
+    const partitions = await this.context.partitionCount();
+    this.count = { planned: partitions, latest: partitions, askedAt: -Infinity };
     const subscriptions = new Map(
       joined.members.map((member) => [member.memberId, decodeSubscription(member.memberMetadata)]),
     );

@@ -1,11 +1,9 @@
 import { type Deferred, deferred } from '@tocsin/system';
 
 import type { Cursor, LogRecord, TopicPartition } from '../log';
-import { nameOf } from './partitions';
+import { FedCursor, READ_AHEAD_BYTES } from './fetcher';
 import type { FetchedMessage } from './protocol';
 
-/** A cursor that holds this much is not fetched for. It can overshoot by one fetch. */
-const READ_AHEAD_BYTES = 1024 * 1024;
 /** What a record costs in memory besides its key and value. */
 const RECORD_OVERHEAD_BYTES = 200;
 
@@ -34,14 +32,7 @@ export function stretchOf(fromOffset: number, messages: readonly FetchedMessage[
 }
 
 /** A position and a buffer. The fetcher fills it. */
-export class KafkaCursor implements Cursor {
-  readonly name: string;
-  /** Set by the fetcher while it backs off, or looks into an error. */
-  resting = false;
-  failures = 0;
-  /** Lets cursors at different offsets of one partition take turns. */
-  lastTurn = 0;
-  closed = false;
+export class KafkaCursor extends FedCursor implements Cursor {
   private buffer: LogRecord[] = [];
   private bufferedBytes = 0;
   private reader: Deferred<readonly LogRecord[]> | undefined;
@@ -49,11 +40,11 @@ export class KafkaCursor implements Cursor {
 
   /** @param onChange Called when the cursor has room again, or has closed. */
   constructor(
-    readonly partition: TopicPartition,
-    public offset: number,
+    partition: TopicPartition,
+    offset: number,
     private readonly onChange: () => void,
   ) {
-    this.name = nameOf(partition);
+    super(partition, offset);
   }
 
   get hasRoom(): boolean {

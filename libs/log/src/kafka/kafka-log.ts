@@ -6,9 +6,12 @@ import { Appender } from './appender';
 import { Cluster } from './cluster';
 import { Coordinator } from './coordinator';
 import { Fetcher } from './fetcher';
-import { GroupMember } from './group-member';
+import { KafkaForeignTopics } from './foreign/foreign-topics';
+import { GroupMember, type JoinWith } from './group-member';
+import { KafkaCursor } from './kafka-cursor';
 import type { KafkaSettings } from './kafka-settings';
 import { Offsets } from './offsets';
+import { type Messages, OwnReading } from './own-reading';
 import { getOrAdd } from './partitions';
 import { Topics } from './topics';
 
@@ -23,10 +26,11 @@ import { Topics } from './topics';
  * a membership that Kafka refuses for good is reported to `host.fail`.
  */
 export class KafkaLog implements Log {
+  readonly foreign: KafkaForeignTopics;
   private readonly cluster: Cluster;
   private readonly offsets: Offsets;
   private readonly appender: Appender;
-  private readonly fetcher: Fetcher;
+  private readonly fetcher: Fetcher<KafkaCursor, Messages>;
   private readonly coordinators = new Map<string, Coordinator>();
   private readonly members = new Set<GroupMember>();
 
@@ -37,7 +41,9 @@ export class KafkaLog implements Log {
     this.cluster = new Cluster(settings, host);
     this.offsets = new Offsets(this.cluster, host.clock);
     this.appender = new Appender(this.cluster, host.clock);
-    this.fetcher = new Fetcher(this.cluster, this.offsets, host);
+    this.fetcher = new Fetcher(this.cluster, new OwnReading(this.cluster, this.offsets), host);
+    const apart = new Cluster(settings, host, this.cluster.network);
+    this.foreign = new KafkaForeignTopics(apart, this.joinWith, host);
   }
 
   open(topics: readonly TopicSpec[]): Promise<void> {
@@ -49,7 +55,7 @@ export class KafkaLog implements Log {
   }
 
   follow(partition: TopicPartition, fromOffset: number): Cursor {
-    return this.fetcher.follow(partition, fromOffset);
+    return this.fetcher.follow((onChange) => new KafkaCursor(partition, fromOffset, onChange));
   }
 
   startOffset(partition: TopicPartition): Promise<number> {
@@ -65,14 +71,8 @@ export class KafkaLog implements Log {
   }
 
   join(options: GroupOptions): Membership {
-    const member = new GroupMember(options, {
-      cluster: this.cluster,
-      coordinator: this.coordinatorOf(options.group),
-      sessionTimeoutMs: this.settings.sessionTimeoutMs,
-      host: this.host,
-    });
-    this.members.add(member);
-    return { leave: () => member.leave().finally(() => this.members.delete(member)) };
+    const partitionCount = (): Promise<number> => this.cluster.partitionCount(options.topic);
+    return this.joinWith(options, { partitionCount });
   }
 
   position(group: string, partition: TopicPartition): Promise<Position | undefined> {
@@ -81,10 +81,23 @@ export class KafkaLog implements Log {
 
   async close(): Promise<void> {
     this.fetcher.close();
+    this.foreign.close();
     await Promise.all([...this.members].map((member) => member.leave()));
     this.cluster.close();
     for (const coordinator of this.coordinators.values()) coordinator.close();
   }
+
+  private readonly joinWith: JoinWith = (options, policy) => {
+    const member = new GroupMember(options, {
+      ...policy,
+      cluster: this.cluster,
+      coordinator: this.coordinatorOf(options.group),
+      sessionTimeoutMs: this.settings.sessionTimeoutMs,
+      host: this.host,
+    });
+    this.members.add(member);
+    return { leave: () => member.leave().finally(() => this.members.delete(member)) };
+  };
 
   private coordinatorOf(group: string): Coordinator {
     const create = (): Coordinator => new Coordinator(group, this.cluster, this.host.clock);

@@ -20,7 +20,11 @@ declare module 'kafkajs/src/network/connection' {
 
   class Connection {
     constructor(options: ConnectionOptions);
-    readonly requestQueue: { pending: unknown[]; scheduleCheckPendingRequests(): void };
+    readonly requestQueue: {
+      pending: unknown[];
+      throttledUntil: number;
+      scheduleCheckPendingRequests(): void;
+    };
     connect(): Promise<unknown>;
     setVersions(versions: Versions): void;
     setSupportAuthenticationProtocol(supported: boolean): void;
@@ -35,7 +39,7 @@ declare module 'kafkajs/src/network/connection' {
 declare module 'kafkajs/src/protocol/requests' {
   export interface Exchange {
     request: object;
-    response: { decode: (bytes: Buffer) => Promise<unknown>; parse: (data: unknown) => unknown };
+    response: { decode: (bytes: Buffer) => unknown; parse: (data: unknown) => unknown };
   }
 
   export type Versions = Record<number, { minVersion: number; maxVersion: number }>;
@@ -45,7 +49,7 @@ declare module 'kafkajs/src/protocol/requests' {
     protocol(options: { version: number }): Build;
   }
 
-  export const requests: Record<string, Definition> & { ApiVersions: Definition };
+  export const requests: Record<string, Definition> & Record<'ApiVersions' | 'Fetch', Definition>;
   export function lookup(versions: Versions): (apiKey?: number, definition?: Definition) => Build;
 }
 
@@ -71,4 +75,23 @@ declare module 'kafkajs/src/consumer/assignerProtocol' {
 declare module 'kafkajs/src/producer/partitioners/default/murmur2' {
   function murmur2(key: Buffer): number;
   export = murmur2;
+}
+
+declare module 'kafkajs/src/protocol/decoder' {
+  class Decoder {
+    constructor(bytes: Buffer);
+    readInt16(): number;
+    readInt32(): number;
+    readInt64(): bigint;
+    readString(): string;
+    readBytes(): Buffer | null;
+    readArray<Item>(read: () => Item): Item[];
+  }
+
+  export = Decoder;
+}
+
+declare module 'kafkajs/src/protocol/recordBatch/crc32C' {
+  function crc32C(bytes: Buffer): number;
+  export = crc32C;
 }

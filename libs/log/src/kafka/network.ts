@@ -1,6 +1,6 @@
 import { createSecureContext, type SecureContext } from 'node:tls';
 
-import { type Clock, codeOf, type Host, messageOf, OperatorError } from '@tocsin/system';
+import { type Clock, codeOf, type Host, messageOf, OperatorError, sleep } from '@tocsin/system';
 
 import { LogUnavailableError } from '../errors';
 import { REQUEST_LIMIT_MS } from './deadline';
@@ -100,20 +100,42 @@ export class Connection {
   }
 
   /** Makes one try. The answer's error codes are the caller's to read. */
-  async request<Name extends ApiName>(
+  request<Name extends ApiName>(
     api: Name,
     request: RequestOf<Name>,
     limitMs = REQUEST_LIMIT_MS,
   ): Promise<ResponseOf<Name>> {
+    return this.use(api, limitMs, (wire) => wire.request(api, request));
+  }
+
+  /** Resolves when a request would leave at once, for those that must not leave late. */
+  async ready(): Promise<void> {
+    const heldMs = await this.use('the handshake', REQUEST_LIMIT_MS, (wire) => wire.whenReady());
+    if (heldMs > REQUEST_LIMIT_MS) {
+      throw new LogUnavailableError(`A quota of Kafka's holds requests back for ${heldMs} ms`);
+    }
+    if (heldMs > 0) await sleep(this.clock, heldMs);
+  }
+
+  close(): void {
+    this.closed = true;
+    this.wire?.break(closedError());
+  }
+
+  private async use<Result>(
+    what: string,
+    limitMs: number,
+    work: (wire: Wire) => Promise<Result>,
+  ): Promise<Result> {
     if (this.closed) throw closedError();
     if (!this.wire || this.wire.broken)
       this.wire = new Wire(this.address, this.network.credentials);
     const wire = this.wire;
     const timer = this.clock.after(limitMs, () => {
-      wire.break(new Error(`no answer to ${api} within ${limitMs} ms`));
+      wire.break(new Error(`no answer to ${what} within ${limitMs} ms`));
     });
     try {
-      const response = await wire.request(api, request);
+      const response = await work(wire);
       this.network.answered(this.broker);
       return response;
     } catch (fault) {
@@ -121,11 +143,6 @@ export class Connection {
     } finally {
       timer.cancel();
     }
-  }
-
-  close(): void {
-    this.closed = true;
-    this.wire?.break(closedError());
   }
 }
 

@@ -1,6 +1,6 @@
 import type { Clock } from '@tocsin/system';
 
-import { OffsetOutOfRangeError } from '../errors';
+import { LogUnavailableError, OffsetOutOfRangeError } from '../errors';
 import type { TopicPartition } from '../log';
 import type { Broker, Cluster } from './cluster';
 import { withDeadline } from './deadline';
@@ -40,6 +40,15 @@ export class Offsets {
     return this.query(partition, LATEST);
   }
 
+  /**
+   * A second opinion on a fetch that was out of range: a replica that has just won or lost the lead
+   * can be wrong. This asks the current leader, which refuses until it is sure.
+   */
+  async range(partition: TopicPartition): Promise<{ start: number; end: number }> {
+    await this.cluster.describe([partition.topic]);
+    return { start: await this.start(partition), end: await this.end(partition) };
+  }
+
   async trim(partition: TopicPartition, beforeOffset: number): Promise<void> {
     // Kafka reads -1 as "everything".
     if (beforeOffset <= 0) return;
@@ -48,7 +57,10 @@ export class Offsets {
       getOrAdd(this.trims, leader, () => this.trimBatcher(leader)),
     );
     if (errorCode === Code.offsetOutOfRange) {
-      throw new OffsetOutOfRangeError(partition, beforeOffset);
+      // A leader goes by its high watermark, which lags for a moment after an election.
+      throw beforeOffset > (await this.end(partition))
+        ? new OffsetOutOfRangeError(partition, beforeOffset)
+        : new LogUnavailableError(`Kafka could not ${action} yet: its leader is catching up`);
     }
     if (errorCode !== Code.none) throw refusal(errorCode, action);
   }

@@ -6,12 +6,11 @@ export interface Apis {
   >;
   Produce: Api<
     { acks: -1; timeout: number; topicData: ByTopic<{ messages: readonly Message[] }> },
-    { topics: ByTopicName<{ baseOffset: Int64; logAppendTime: Int64 }> }
+    { topics: ByTopicName<Ack> }
   >;
-  Fetch: Api<
-    FetchScope & { isolationLevel: 0; maxWaitTime: number; minBytes: number; maxBytes: number },
-    Outcome & { sessionId: number; responses: ByTopicName<{ messages: FetchedMessage[] }> }
-  >;
+  Fetch: Api<FetchRequest & { isolationLevel: 0 }, FetchResponse<{ messages: FetchedMessage[] }>>;
+  /** A fetch whose batches are left as bytes. */
+  RawFetch: Api<FetchRequest & { isolationLevel: 1 }, FetchResponse<RawRecords>>;
   ListOffsets: Api<
     { isolationLevel: 0; topics: ByTopic<{ timestamp: number }> },
     { responses: ByTopic<Outcome & { offset: Int64 }> }
@@ -95,9 +94,15 @@ export interface TopicMetadata {
   partitionMetadata: { partitionId: number; leader: number; replicas: number[] }[];
 }
 
-interface Message {
+export interface Message {
   readonly key?: Buffer;
-  readonly value: Buffer;
+  readonly value: Buffer | null;
+  readonly headers?: Record<string, (Buffer | null)[]>;
+}
+
+export interface Ack {
+  baseOffset: Int64;
+  logAppendTime: Int64;
 }
 
 export interface FetchScope {
@@ -105,6 +110,25 @@ export interface FetchScope {
   sessionId?: number;
   sessionEpoch?: number;
   forgottenTopics?: { topic: string; partitions: number[] }[];
+}
+
+export interface FetchRequest extends FetchScope {
+  maxWaitTime: number;
+  minBytes: number;
+  maxBytes: number;
+}
+
+export interface FetchResponse<Answer> extends Outcome {
+  sessionId: number;
+  responses: ByTopicName<Answer>;
+}
+
+export interface RawRecords {
+  /** Where the oldest open transaction starts, or else the partition's end. */
+  readonly stableOffset: number;
+  /** The aborted transactions that overlap the batches. */
+  readonly aborted: readonly { producerId: bigint; firstOffset: number }[];
+  readonly batches: Buffer;
 }
 
 export interface FetchedMessage {

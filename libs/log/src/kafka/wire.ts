@@ -8,6 +8,7 @@ import apiKeys from 'kafkajs/src/protocol/requests/apiKeys';
 import { REQUEST_LIMIT_MS } from './deadline';
 import type { KafkaSasl } from './kafka-settings';
 import type { Address, ApiName, RequestOf, ResponseOf } from './protocol';
+import { decodeRawFetch, RAW_FETCH_VERSION } from './raw-fetch';
 
 export interface Credentials {
   readonly secureContext: SecureContext | undefined;
@@ -65,16 +66,13 @@ export class Wire {
 
   /** Resolves with the broker's answer, error codes and all. Any other outcome breaks the wire. */
   request<Name extends ApiName>(api: Name, request: RequestOf<Name>): Promise<ResponseOf<Name>> {
-    return new Promise((resolve, reject) => {
-      this.waiting.add(reject);
-      this.send(api, request).then(
-        (response) => {
-          this.waiting.delete(reject);
-          resolve(response as ResponseOf<Name>);
-        },
-        (error: unknown) => this.break(error),
-      );
-    });
+    return this.unlessBroken(this.send(api, request)) as Promise<ResponseOf<Name>>;
+  }
+
+  /** Resolves after the handshake, with how long a quota would hold the next request back. */
+  async whenReady(): Promise<number> {
+    await this.unlessBroken(this.ready);
+    return Math.max(0, this.connection.requestQueue.throttledUntil - Date.now());
   }
 
   /** Rejects every request under way. kafkajs's `disconnect` would wait for them instead. */
@@ -86,13 +84,28 @@ export class Wire {
     this.socket?.destroy(new Error('The connection was given up'));
   }
 
+  private unlessBroken(work: Promise<unknown>): Promise<unknown> {
+    return new Promise((resolve, reject) => {
+      this.waiting.add(reject);
+      work.then(
+        (response) => {
+          this.waiting.delete(reject);
+          resolve(response);
+        },
+        (error: unknown) => this.break(error),
+      );
+    });
+  }
+
   private async send(api: ApiName, fields: object): Promise<unknown> {
     const find = await this.ready;
-    const { request, response } = find(apiKeys[api], requests[api])(fields);
-    return this.connection.send({
-      request,
-      response: { decode: response.decode, parse: keepErrorCodes },
-    });
+    const isRaw = api === 'RawFetch';
+    const build = isRaw
+      ? requests.Fetch.protocol({ version: RAW_FETCH_VERSION })
+      : find(apiKeys[api], requests[api]);
+    const { request, response } = build(fields);
+    const decode = isRaw ? decodeRawFetch : response.decode;
+    return this.connection.send({ request, response: { decode, parse: keepErrorCodes } });
   }
 
   private async shakeHands(): Promise<ReturnType<typeof lookup>> {

@@ -1,0 +1,43 @@
+import type { Clock, Deferred } from '@tocsin/system';
+
+import type { Appended, TopicPartition } from '../log';
+import type { Connection } from './network';
+import { byName, byTopic } from './partitions';
+import type { Ack, Message, Outcome } from './protocol';
+
+export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
+/** The most that Kafka's framing adds to a record. */
+export const RECORD_OVERHEAD_BYTES = 20;
+
+/** How long a leader waits for its followers, and so how long a stuck partition delays an answer. */
+const REPLICATION_WAIT_MS = 2000;
+
+/** Sends one batch to each partition with acks=all, and gives the answers by partition name. */
+export async function produce<Batch extends TopicPartition>(
+  connection: Connection,
+  batches: Iterable<Batch>,
+  messagesOf: (batch: Batch) => Message[],
+): Promise<Map<string, Ack & Outcome>> {
+  const { topics } = await connection.request('Produce', {
+    acks: -1,
+    timeout: REPLICATION_WAIT_MS,
+    topicData: byTopic(batches, (batch) => ({ messages: messagesOf(batch) })),
+  });
+  return byName(topics);
+}
+
+/** Tells each of the appends that travelled as one batch where it landed. */
+export function acknowledge(
+  appends: readonly { records: readonly unknown[]; outcome: Deferred<Appended> }[],
+  ack: Ack,
+  clock: Clock,
+): void {
+  const stampedAt = Number(ack.logAppendTime);
+  // A public topic may keep the producer's time, and the broker then answers -1.
+  const appendedAt = stampedAt < 0 ? clock.now() : stampedAt;
+  let offset = Number(ack.baseOffset);
+  for (const { records, outcome } of appends) {
+    outcome.resolve({ offset, appendedAt });
+    offset += records.length;
+  }
+}
