@@ -4,6 +4,7 @@ import { OffsetOutOfRangeError } from '@tocsin/log';
 import { Doorbell } from '@tocsin/system';
 import { FrameDraft } from './owner/frame-draft';
 import { InboxIntake } from './owner/inbox-intake';
+import { Jobs } from './owner/jobs';
 import {
   type PartitionContext,
   partitionContext,
@@ -16,7 +17,7 @@ import { Replica } from './replica/replica';
 const MAX_TRIES = 5;
 
 /**
- * A partition's rows with every accepted input taken into account, read from the log alone. It
+ * A partition's rows with every accepted input and job carried out, read from the log alone. It
  * writes nothing to the log, so it needs no processor and disturbs none. The store must be scratch.
  */
 export async function* settledRows(
@@ -53,17 +54,29 @@ async function settle(context: PartitionContext): Promise<void> {
   const follower = new Follower(context, replica, bell);
   await follower.catchUp().finally(() => follower.close());
 
+  const newDraft = (): FrameDraft => {
+    const { retention } = settings;
+    const when = { now: clock.now(), random: () => random.fraction(), retention };
+    return new FrameDraft(replica.rows, when, () => undefined);
+  };
   const intake = new InboxIntake(context, replica.checkpoint.inbox, bell.ring);
   try {
     while (intake.position.offset < inboxEnd) {
       if (!intake.hasInputs) await bell.wait(clock);
-      const { retention } = settings;
-      const when = { now: clock.now(), random: () => random.fraction(), retention };
-      await intake.fill(new FrameDraft(replica.rows, when, () => undefined));
+      await intake.fill(newDraft());
       await replica.flushIfDue();
     }
   } finally {
     intake.close();
+  }
+
+  const jobs = new Jobs(context, replica);
+  await jobs.load();
+  while (jobs.haveWork) {
+    signal.throwIfAborted();
+    await jobs.readAhead();
+    await jobs.advance(newDraft());
+    await replica.flushIfDue();
   }
   await replica.flush();
 }

@@ -1,12 +1,23 @@
+import { setMaxListeners } from 'node:events';
 import {
-  type CancelTrigger,
   needsVerdict,
-  partitionOf,
-  type RegisterTrigger,
+  partitionOfInput,
+  partitionOfRef,
+  type TriggerInput,
+  type TriggerRef,
 } from '@tocsin/domain';
 import { type Context, InboxWriter, type Ticket } from '@tocsin/journal';
 import { within } from '@tocsin/system';
-import type { Gateway, Lookup, Outcome, PartitionStatus } from './gateway';
+import type {
+  Gateway,
+  Lookup,
+  Outcome,
+  PartitionStatus,
+  SourceWriter,
+  TagOutcome,
+} from './gateway';
+import { IntakeWriter } from './intake-writer';
+import { jobOnceEnded } from './job-watch';
 import { OwnerCalls } from './owner-calls';
 import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
 
@@ -18,8 +29,8 @@ const MAX_BACKLOG_BYTES = 64 * 1024 * 1024;
 const UNREADY_FOR_MS = 3000;
 
 const REGISTERED: Outcome = { type: 'Registered' };
-const UNDECIDED: Outcome = { type: 'Undecided' };
-const UNAVAILABLE: Outcome = { type: 'Unavailable' };
+const UNDECIDED = { type: 'Undecided' } as const;
+const UNAVAILABLE = { type: 'Unavailable' } as const;
 
 /** The inputs of one call that share an inbox frame, by their places in the call. */
 interface Parcel {
@@ -31,6 +42,7 @@ interface Parcel {
 export class ClusterGateway implements Gateway {
   private readonly writer: InboxWriter;
   private readonly owners: OwnerCalls;
+  private readonly sources = new Set<SourceWriter>();
   private readonly closing = new AbortController();
   private unreadyUntil = -Infinity;
 
@@ -38,17 +50,19 @@ export class ClusterGateway implements Gateway {
     private readonly context: Context,
     ask: AskOwner,
   ) {
+    // Each job that is being watched listens to it, once for each partition.
+    setMaxListeners(0, this.closing.signal);
     this.writer = new InboxWriter(context, { patienceMs: APPEND_WITHIN_MS });
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
   }
 
-  async submit(inputs: readonly (RegisterTrigger | CancelTrigger)[]): Promise<Outcome[]> {
-    const outcomes = inputs.map(() => UNAVAILABLE);
+  async submit(inputs: readonly TriggerInput[]): Promise<Outcome[]> {
+    const outcomes: Outcome[] = inputs.map(() => UNAVAILABLE);
     if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return outcomes;
 
     const parcels = new Map<Ticket['logged'], Parcel>();
     inputs.forEach((input, place) => {
-      const partition = partitionOf(input.triggerId, this.context.topics.partitionCount);
+      const partition = partitionOfInput(input, this.context.topics.partitionCount);
       const { logged, sequence } = this.writer.add(partition, input);
       let parcel = parcels.get(logged);
       if (!parcel) parcels.set(logged, (parcel = { partition, places: [], awaited: [] }));
@@ -61,10 +75,44 @@ export class ClusterGateway implements Gateway {
     return outcomes;
   }
 
-  async lookUp(caller: string, triggerId: string): Promise<Lookup> {
-    const partition = partitionOf(triggerId, this.context.topics.partitionCount);
-    const found = await this.owners.lookUp(partition, caller, triggerId);
+  async lookUp(caller: string, ref: TriggerRef): Promise<Lookup> {
+    const partition = partitionOfRef(caller, ref, this.context.topics.partitionCount);
+    const found = await this.owners.lookUp(partition, caller, ref);
     return found ?? { type: found === null ? 'NotFound' : 'Unavailable' };
+  }
+
+  async cancelTag(caller: string, tag: string): Promise<TagOutcome> {
+    if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return UNAVAILABLE;
+    const { clock, random, topics } = this.context;
+    const jobId = random.bytes(12).toString('base64url');
+    const input = { type: 'CancelTag', caller, tag, jobId } as const;
+    const offsets = await Promise.all(
+      topics.partitions.map((partition) => this.offsetOf(this.writer.add(partition, input).logged)),
+    );
+    if (!offsets.every((offset) => offset !== undefined)) return UNAVAILABLE;
+
+    const jobs = await Promise.all(
+      offsets.map((offset, partition) =>
+        jobOnceEnded(clock, this.closing.signal, () => this.owners.job(partition, offset, input)),
+      ),
+    );
+    // Before Undecided, which would promise that the whole of it will be done.
+    if (jobs.includes(null)) return { type: 'TooManyJobs' };
+    const totals = { cancelled: 0, inFlight: 0 };
+    for (const job of jobs) {
+      if (!job) return UNDECIDED;
+      totals.cancelled += job.task.cancelled;
+      totals.inFlight += job.task.inFlight;
+    }
+    return { type: 'TagCancelled', ...totals };
+  }
+
+  openSource(topic: string, partition: number): SourceWriter {
+    const source: SourceWriter = new IntakeWriter(this.context, topic, partition, () =>
+      this.sources.delete(source),
+    );
+    this.sources.add(source);
+    return source;
   }
 
   partitions(): Promise<PartitionStatus[]> {
@@ -87,7 +135,17 @@ export class ClusterGateway implements Gateway {
 
   async close(): Promise<void> {
     this.closing.abort();
-    await this.writer.close(APPEND_WITHIN_MS);
+    await Promise.all([
+      this.writer.close(APPEND_WITHIN_MS),
+      ...[...this.sources].map((source) => source.close()),
+    ]);
+  }
+
+  private async offsetOf(logged: Ticket['logged']): Promise<number | undefined> {
+    const offset = await logged;
+    const { clock } = this.context;
+    this.unreadyUntil = offset === undefined ? clock.monotonic() + UNREADY_FOR_MS : -Infinity;
+    return offset;
   }
 
   private async settle(
@@ -95,9 +153,7 @@ export class ClusterGateway implements Gateway {
     parcel: Parcel,
     outcomes: Outcome[],
   ): Promise<void> {
-    const offset = await logged;
-    const { clock } = this.context;
-    this.unreadyUntil = offset === undefined ? clock.monotonic() + UNREADY_FOR_MS : -Infinity;
+    const offset = await this.offsetOf(logged);
     if (offset === undefined) return;
 
     const { partition, places, awaited } = parcel;

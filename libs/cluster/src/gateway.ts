@@ -1,11 +1,25 @@
-import type { CancelTrigger, RegisterTrigger, Rejection, Trigger, Verdict } from '@tocsin/domain';
+import type {
+  CallerInput,
+  Rejection,
+  Trigger,
+  TriggerInput,
+  TriggerRef,
+  Verdict,
+} from '@tocsin/domain';
 
-export type Outcome =
-  | Verdict
+type NoVerdict =
   /** It is safely in the log, but the owner gave no verdict in time. */
   | { readonly type: 'Undecided' }
   /** The log did not acknowledge it in time. It may yet take effect. */
   | { readonly type: 'Unavailable' };
+
+export type Outcome = Verdict | NoVerdict;
+
+export type TagOutcome =
+  | { readonly type: 'TagCancelled'; readonly cancelled: number; readonly inFlight: number }
+  /** Some partition refused it. The others carry it out, and it is safe to repeat. */
+  | { readonly type: 'TooManyJobs' }
+  | NoVerdict;
 
 export type Lookup = Trigger | Rejection | { readonly type: 'NotFound' | 'Unavailable' };
 
@@ -16,11 +30,31 @@ export interface PartitionStatus {
   readonly epoch: number | null;
 }
 
-/** The API's way into the cluster. No call rejects, and each ends within a few seconds. */
+/** The way in for one partition of an intake topic. A record may be added again at no harm. */
+export interface SourceWriter {
+  /** The size of the inputs that are not in the log yet, to hold back by. */
+  readonly backlogBytes: number;
+  /**
+   * The slot for a record's trigger where `slotOf` gives none. It must not be random: only the
+   * partition that took a record can tell that it has come again.
+   */
+  freeSlotAt(offset: number): number;
+  /** One input for each record at most, in the records' order. It waits for nothing. */
+  add(record: { readonly offset: number; readonly appendedAt: number }, input: CallerInput): void;
+  /** True once every input so far is in the log, however long that takes. False if closed first. */
+  flush(): Promise<boolean>;
+  /** Gives up what has not been sent. */
+  close(): Promise<void>;
+}
+
+/** The API's way into the cluster. No call rejects, and all but `cancelTag` end within seconds. */
 export interface Gateway {
   /** One outcome for each input, in order. A register without a key is `Registered` once logged. */
-  submit(inputs: readonly (RegisterTrigger | CancelTrigger)[]): Promise<Outcome[]>;
+  submit(inputs: readonly TriggerInput[]): Promise<Outcome[]>;
   /** Reflects every write acknowledged before the call. An alias gives the trigger it stands for. */
-  lookUp(caller: string, triggerId: string): Promise<Lookup>;
+  lookUp(caller: string, ref: TriggerRef): Promise<Lookup>;
+  /** Waits for as long as the job gets on in every partition, across a failover too. */
+  cancelTag(caller: string, tag: string): Promise<TagOutcome>;
+  openSource(topic: string, partition: number): SourceWriter;
   partitions(): Promise<PartitionStatus[]>;
 }

@@ -1,4 +1,4 @@
-import type { Rejection, Trigger, Verdict } from '@tocsin/domain';
+import type { Job, Rejection, Trigger, TriggerRef, Verdict } from '@tocsin/domain';
 import type { Context } from '@tocsin/journal';
 import { sleep } from '@tocsin/system';
 import { OwnerLine } from './owner-line';
@@ -6,6 +6,7 @@ import type { AskOwner, Enquiry, Findings } from './owner-questions';
 
 /** These keep a question and its answer to a few megabytes. */
 const MAX_LOOK_UPS = 50;
+const MAX_JOBS = 500;
 const MAX_SEQUENCES = 5000;
 
 interface Reply extends Findings {
@@ -16,6 +17,7 @@ interface Batch {
   inboxOffset: number;
   readonly sequences: number[];
   readonly lookUps: Enquiry['lookUps'][number][];
+  readonly jobs: Enquiry['jobs'][number][];
   readonly reply: Promise<Reply | undefined>;
 }
 
@@ -50,11 +52,23 @@ export class OwnerCalls {
   async lookUp(
     partition: number,
     caller: string,
-    triggerId: string,
+    ref: TriggerRef,
   ): Promise<Trigger | Rejection | null | undefined> {
     const batch = this.openBatch(partition);
-    const index = batch.lookUps.push({ caller, triggerId }) - 1;
+    const index = batch.lookUps.push({ caller, ref }) - 1;
     return (await batch.reply)?.found[index];
+  }
+
+  /** The job that the inbox frame at `offset` asked for. Null if refused, undefined if no owner answered. */
+  async job(
+    partition: number,
+    offset: number,
+    { caller, jobId }: Enquiry['jobs'][number],
+  ): Promise<Job | null | undefined> {
+    const batch = this.openBatch(partition);
+    const index = batch.jobs.push({ caller, jobId }) - 1;
+    batch.inboxOffset = Math.max(batch.inboxOffset, offset + 1);
+    return (await batch.reply)?.jobs[index];
   }
 
   owner(partition: number): Promise<{ address: string; epoch: number } | undefined> {
@@ -63,16 +77,22 @@ export class OwnerCalls {
 
   private openBatch(partition: number): Batch {
     const open = this.batches.get(partition);
-    if (open && open.lookUps.length < MAX_LOOK_UPS && open.sequences.length < MAX_SEQUENCES) {
-      return open;
-    }
+    if (open && hasRoom(open)) return open;
     const reply = sleep(this.context.clock, 0).then(() => {
       if (this.batches.get(partition) === batch) this.batches.delete(partition);
-      const { inboxOffset, sequences, lookUps } = batch;
+      const { inboxOffset, sequences, lookUps, jobs } = batch;
       const { writerId } = this;
-      return this.send({ type: 'Enquiry', partition, writerId, sequences, inboxOffset, lookUps });
+      return this.send({
+        type: 'Enquiry',
+        partition,
+        writerId,
+        sequences,
+        inboxOffset,
+        lookUps,
+        jobs,
+      });
     });
-    const batch: Batch = { inboxOffset: 0, sequences: [], lookUps: [], reply };
+    const batch: Batch = { inboxOffset: 0, sequences: [], lookUps: [], jobs: [], reply };
     this.batches.set(partition, batch);
     return batch;
   }
@@ -83,4 +103,10 @@ export class OwnerCalls {
       ? { ...reply.answer, address: reply.address }
       : undefined;
   }
+}
+
+function hasRoom({ lookUps, sequences, jobs }: Batch): boolean {
+  return (
+    lookUps.length < MAX_LOOK_UPS && sequences.length < MAX_SEQUENCES && jobs.length < MAX_JOBS
+  );
 }

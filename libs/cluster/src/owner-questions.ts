@@ -1,4 +1,4 @@
-import type { Rejection, Trigger, Verdict } from '@tocsin/domain';
+import type { Job, Rejection, Trigger, TriggerRef, Verdict } from '@tocsin/domain';
 
 /** All that one API instance wants from one partition's owner just now. */
 export interface Enquiry {
@@ -8,7 +8,9 @@ export interface Enquiry {
   readonly writerId: string;
   readonly sequences: readonly number[];
   readonly inboxOffset: number;
-  readonly lookUps: readonly { readonly caller: string; readonly triggerId: string }[];
+  readonly lookUps: readonly { readonly caller: string; readonly ref: TriggerRef }[];
+  /** The inputs that started them lie before `inboxOffset` too. */
+  readonly jobs: readonly Pick<Job, 'caller' | 'jobId'>[];
 }
 
 export interface Findings {
@@ -17,6 +19,8 @@ export interface Findings {
   /** Null where an earlier owner gave the verdict. */
   readonly verdicts: readonly (Verdict | null)[];
   readonly found: readonly (Trigger | Rejection | null)[];
+  /** Null for a job that was refused. */
+  readonly jobs: readonly (Job | null)[];
 }
 
 /** Tells a queue's home that a partition has news of the queue. */

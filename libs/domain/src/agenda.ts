@@ -1,5 +1,6 @@
 import { laneOf } from './lane';
-import type { Row, Trigger } from './rows';
+import { tagKey } from './row-keys';
+import { isCancellable, type Row, type Trigger } from './rows';
 
 /**
  * An agenda lists rows by the moment that they wait for.
@@ -9,14 +10,20 @@ import type { Row, Trigger } from './rows';
  * - `expiry`: those of them that have an expiry.
  * - `leased`: triggers in flight, by their lease's end.
  * - `ended`, `dead`, `writers`: the start of one of three retentions.
+ * - `jobs`: jobs that are under way.
+ * - `tag`: triggers that a cancel would change, in a list for each tag, by their `jobsBefore`.
  */
-export type AgendaName = 'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers';
+export type AgendaName =
+  'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers' | 'jobs' | 'tag';
 
 export interface AgendaEntry {
   readonly agenda: AgendaName;
   readonly at: number;
   readonly key: string;
-  /** Empty except on `due`, `lane` and `leased`. It lets an owner share out turns without a read. */
+  /**
+   * On `due`, `lane` and `leased` it lets an owner share out turns without a read. On `tag` it
+   * names the list. Elsewhere it is empty.
+   */
   readonly lane: string;
   readonly priority: number;
 }
@@ -27,7 +34,7 @@ export interface Retention {
   readonly deadLetterMs: number;
 }
 
-/** No duplicate of a writer's frame can be this late. */
+/** No duplicate of a writer's frame can be this late, nor a question about its job. */
 const WRITER_RETENTION_MS = 24 * 60 * 60 * 1000;
 
 /** An entry with no lane. With no key either, it marks the place before all entries of its time. */
@@ -35,19 +42,53 @@ export function entryOn(agenda: AgendaName, at = 0, key = ''): AgendaEntry {
   return { agenda, at: Math.max(0, at), key, lane: '', priority: 0 };
 }
 
-/** Every row but a reservation, which goes with its trigger, is on an agenda. */
+/** The first is what the row waits for. A row with none goes with another row, or stays for good. */
 export function agendaEntriesOf(row: Row, key: string): AgendaEntry[] {
   switch (row.type) {
     case 'Trigger':
-      return entriesOfTrigger(row, key);
+      return withTags(entriesOfTrigger(row, key), row);
     case 'Alias':
     case 'Rejection':
       return [entryOn('ended', row.at, key)];
     case 'Writer':
       return [entryOn('writers', row.at, key)];
     case 'Reservation':
+      return row.replacedAt === null ? [] : [entryOn('ended', row.replacedAt, key)];
+    case 'Job':
+      return [
+        row.endedAt === null
+          ? entryOn('jobs', row.startedAt, key)
+          : entryOn('writers', row.endedAt, key),
+      ];
+    case 'KeyHolder':
+    case 'Source':
+    case 'JobBoard':
+    case 'TagBlock':
       return [];
   }
+}
+
+export function entryOnTag(caller: string, tag: string, at: number, key: string): AgendaEntry {
+  return { ...entryOn('tag', at, key), lane: tagKey(caller, tag) };
+}
+
+function withTags(entries: AgendaEntry[], trigger: Trigger): AgendaEntry[] {
+  const { triggerId, registration, status, jobsBefore } = trigger;
+  if (status !== 'in_flight' && !isCancellable(trigger)) return entries;
+  for (const tag of registration.tags) {
+    entries.push(entryOnTag(registration.caller, tag, jobsBefore, triggerId));
+  }
+  return entries;
+}
+
+/** Whether a pending trigger still waits where an entry says. An update can move it. */
+export function waitsAt({ status, statusAt, registration }: Trigger, entry: AgendaEntry): boolean {
+  return (
+    status === 'pending' &&
+    entry.at === Math.max(0, statusAt) &&
+    entry.priority === registration.priority &&
+    entry.lane === laneOf(registration)
+  );
 }
 
 function entriesOfTrigger({ registration, status, statusAt }: Trigger, key: string): AgendaEntry[] {

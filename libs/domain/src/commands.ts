@@ -1,5 +1,8 @@
+import type { AgendaEntry } from './agenda';
+import type { Patch, PatchFault } from './patch';
 import type { PortableRow } from './rows';
-import type { AttemptResult, Registration } from './trigger';
+import type { AttemptResult, Registration, TriggerRef, TriggerStatus } from './trigger';
+import { partitionOf, partitionOfRef } from './trigger-id';
 
 export interface RegisterTrigger {
   readonly type: 'RegisterTrigger';
@@ -7,10 +10,34 @@ export interface RegisterTrigger {
   readonly registration: Registration;
 }
 
+/** The debounce. The registration has a key, and the id is for the new trigger if one is needed. */
+export interface UpsertTrigger {
+  readonly type: 'UpsertTrigger';
+  readonly triggerId: string;
+  readonly registration: Registration;
+}
+
+export interface UpdateTrigger {
+  readonly type: 'UpdateTrigger';
+  readonly caller: string;
+  readonly ref: TriggerRef;
+  readonly patch: Patch;
+}
+
 export interface CancelTrigger {
   readonly type: 'CancelTrigger';
-  readonly triggerId: string;
   readonly caller: string;
+  readonly ref: TriggerRef;
+  /** Erases what is found, whatever the verdict: at once, or if it is in flight, after the lease. */
+  readonly purge: boolean;
+}
+
+/** It goes to every partition. A job id that a partition knows starts nothing there. */
+export interface CancelTag {
+  readonly type: 'CancelTag';
+  readonly caller: string;
+  readonly tag: string;
+  readonly jobId: string;
 }
 
 export interface RecordAttempt {
@@ -35,32 +62,69 @@ export interface ImportRow {
   readonly row: PortableRow;
 }
 
+/** What a caller asks about one trigger. */
+export type TriggerInput = RegisterTrigger | UpsertTrigger | UpdateTrigger | CancelTrigger;
+
+export type CallerInput = TriggerInput | CancelTag;
+
 /** A command that reaches a partition through its inbox. */
-export type Input = RegisterTrigger | CancelTrigger | RecordAttempt | HandBack | ImportRow;
+export type Input = CallerInput | RecordAttempt | HandBack | ImportRow;
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface Chore {
   readonly type: 'FireTrigger' | 'ExpireTrigger' | 'AbandonTrigger' | 'ExpireLease' | 'ForgetRow';
   readonly key: string;
+  /** The place in a lane whose turn this is. A trigger that has left it is passed over. */
+  readonly from?: AgendaEntry;
 }
 
-export type Command = Input | Chore;
+/** Takes the job under `key` through the next page of its agenda. */
+export interface AdvanceJob {
+  readonly type: 'AdvanceJob';
+  readonly key: string;
+  readonly entries: readonly AgendaEntry[];
+  readonly isLastPage: boolean;
+}
+
+export type Command = Input | Chore | AdvanceJob;
 
 /** The answer to a caller who is waiting for one. */
 export type Verdict =
+  // To a register or an upsert.
   | { readonly type: 'Registered' }
+  | { readonly type: 'Replaced'; readonly triggerId: string }
   | { readonly type: 'Repeated'; readonly triggerId: string; readonly fireAt: number }
   | { readonly type: 'IdempotencyKeyReused' }
+  | { readonly type: 'KeyInUse'; readonly triggerId: string }
+  // To an update.
+  | {
+      readonly type: 'Updated';
+      readonly triggerId: string;
+      readonly fireAt: number;
+      readonly status: 'pending' | 'failed';
+    }
+  | { readonly type: 'NotUpdatable'; readonly triggerId: string; readonly status: TriggerStatus }
+  | { readonly type: 'InvalidUpdate'; readonly triggerId: string; readonly fault: PatchFault }
+  // To a cancel.
   | { readonly type: 'Cancelled'; readonly triggerId: string }
   | { readonly type: 'InFlight'; readonly triggerId: string }
   | { readonly type: 'AlreadyDelivered'; readonly triggerId: string }
+  // To an update or a cancel.
   | { readonly type: 'AlreadyRejected' }
-  | { readonly type: 'NotFound' };
+  | { readonly type: 'NotFound' }
+  // To an input that starts a job.
+  | { readonly type: 'TooManyJobs' };
 
 /** Only the partition's owner can tell how these end. Any other input is as good as done once logged. */
 export function needsVerdict(input: Input): boolean {
-  return (
-    input.type === 'CancelTrigger' ||
-    (input.type === 'RegisterTrigger' && input.registration.idempotency !== null)
-  );
+  if (input.type === 'RegisterTrigger') {
+    return input.registration.idempotency !== null || input.registration.key !== null;
+  }
+  return input.type === 'UpsertTrigger' || 'ref' in input;
+}
+
+export function partitionOfInput(input: TriggerInput, partitions: number): number {
+  return 'ref' in input
+    ? partitionOfRef(input.caller, input.ref, partitions)
+    : partitionOf(input.triggerId, partitions);
 }

@@ -1,6 +1,11 @@
-import type { Command } from './commands';
-import type { Circumstances, Decision } from './decision';
-import type { State } from './state';
+import { waitsAt } from './agenda';
+import type { Chore, Command } from './commands';
+import { type Circumstances, type Decision, NOTHING } from './decision';
+import type { Event } from './events';
+import { evolve } from './evolve';
+import { advanceJob, startJob } from './jobs/job-rules';
+import { cancelAheadOfJob, newTagCancellation } from './jobs/tag-cancellation';
+import type { Row, Trigger } from './rows';
 import { cancel } from './rules/cancel';
 import { fire } from './rules/fire';
 import { forget } from './rules/forget';
@@ -9,14 +14,39 @@ import { importRow } from './rules/import-row';
 import { recordAttempt } from './rules/record-attempt';
 import { register } from './rules/register';
 import { expireLease, handBack } from './rules/release-lease';
+import { update } from './rules/update';
+import { upsert } from './rules/upsert';
+import { latestOfKey, lookUp, type State, triggerAt } from './state';
 
-/** What a command leads to. It changes nothing, so it can be asked twice. */
+/**
+ * What a command leads to. It changes nothing, so it can be asked twice.
+ *
+ * A cancel job holds from its start: a command that comes to one of its triggers first finds that
+ * trigger cancelled. So no rule has to know of jobs.
+ */
 export function decide(state: State, command: Command, when: Circumstances): Decision {
+  const trigger = triggerOf(state, command);
+  const owed = cancelAheadOfJob(state, trigger);
+  if (!owed) return hasMovedOn(trigger, command) ? NOTHING : rule(state, command, when);
+
+  const decision = rule(stateAfter(state, owed, when.now), command, when);
+  return { ...decision, events: [...owed, ...decision.events] };
+}
+
+function rule(state: State, command: Command, when: Circumstances): Decision {
   switch (command.type) {
     case 'RegisterTrigger':
       return register(state, command, when);
+    case 'UpsertTrigger':
+      return upsert(state, command, when);
+    case 'UpdateTrigger':
+      return update(state, command);
     case 'CancelTrigger':
       return cancel(state, command);
+    case 'CancelTag':
+      return startJob(state, { ...command, task: newTagCancellation(command.tag) }, when);
+    case 'AdvanceJob':
+      return advanceJob(state, command, when);
     case 'FireTrigger':
       return fire(state, command.key, when);
     case 'RecordAttempt':
@@ -34,4 +64,45 @@ export function decide(state: State, command: Command, when: Circumstances): Dec
     case 'ImportRow':
       return importRow(state, command, when);
   }
+}
+
+/** The existing trigger that a command's outcome depends on. */
+function triggerOf(state: State, command: Command): Trigger | undefined {
+  switch (command.type) {
+    case 'RegisterTrigger':
+    case 'UpsertTrigger':
+      return latestOfKey(state, command.registration.caller, command.registration.key);
+    case 'ImportRow': {
+      const { row } = command;
+      if (row.type !== 'Trigger') return undefined;
+      return latestOfKey(state, row.registration.caller, row.registration.key);
+    }
+    case 'UpdateTrigger':
+    case 'CancelTrigger': {
+      const found = lookUp(state, command.caller, command.ref);
+      return found?.type === 'Trigger' ? found : undefined;
+    }
+    case 'RecordAttempt':
+    case 'HandBack':
+      return triggerAt(state, command.triggerId);
+    case 'CancelTag':
+    case 'AdvanceJob':
+      return undefined;
+    default:
+      return triggerAt(state, command.key);
+  }
+}
+
+function hasMovedOn(trigger: Trigger | undefined, command: Command): boolean {
+  const { from } = command as Partial<Chore>;
+  return from !== undefined && !(trigger && waitsAt(trigger, from));
+}
+
+function stateAfter(state: State, events: readonly Event[], at: number): State {
+  const changed = new Map<string, Row | undefined>();
+  const after: State = { get: (key) => (changed.has(key) ? changed.get(key) : state.get(key)) };
+  for (const event of events) {
+    for (const { key, row } of evolve(after, event, at)) changed.set(key, row);
+  }
+  return after;
 }

@@ -1,10 +1,38 @@
-import type { PortableRow, RejectionReason, Reservation } from './rows';
+import type { Job } from './jobs/job';
+import type { PatchFault } from './patch';
+import type { KeyHolder, PortableRow, RejectionReason, Reservation, Source, Trigger } from './rows';
 import type { AttemptResult, Delivery, Lease, Registration } from './trigger';
+
+/** Whose trigger an event is about, so that its readers need no state. */
+export interface Subject {
+  readonly triggerId: string;
+  readonly caller: string;
+  readonly key: string | null;
+}
 
 export interface TriggerRegistered {
   readonly type: 'TriggerRegistered';
   readonly triggerId: string;
   readonly registration: Registration;
+  readonly jobsBefore: number;
+}
+
+export interface TriggerUpdated {
+  readonly type: 'TriggerUpdated';
+  readonly triggerId: string;
+  /** The whole of it, as it now is. */
+  readonly registration: Registration;
+  readonly jobsBefore: number;
+  /** Null for a dead letter, which stays one. */
+  readonly nextAttemptAt: number | null;
+  /** By an upsert, not a patch. */
+  readonly isReplacement: boolean;
+}
+
+/** An upsert took an idempotency key, or replaced the request that holds one. */
+export interface ReservationChanged {
+  readonly type: 'ReservationChanged';
+  readonly reservation: Omit<Reservation, 'type'>;
 }
 
 export interface TriggerAliased {
@@ -13,19 +41,16 @@ export interface TriggerAliased {
   readonly originalId: string;
 }
 
-export interface TriggerRejected {
+export interface TriggerRejected extends Subject {
   readonly type: 'TriggerRejected';
-  readonly triggerId: string;
-  readonly caller: string;
   readonly fireAt: number;
   readonly reason: RejectionReason;
+  readonly holderId: string | null;
 }
 
 /** An attempt is issued. A dispatcher needs nothing but this event to make it. */
-export interface TriggerFired {
+export interface TriggerFired extends Subject {
   readonly type: 'TriggerFired';
-  readonly triggerId: string;
-  readonly caller: string;
   readonly attempt: number;
   readonly fireAt: number;
   /** When this attempt was due: `fireAt` for the first one, later for a retry. */
@@ -34,15 +59,13 @@ export interface TriggerFired {
   readonly delivery: Delivery;
 }
 
-export interface TriggerDelivered {
+export interface TriggerDelivered extends Subject {
   readonly type: 'TriggerDelivered';
-  readonly triggerId: string;
   readonly result: AttemptResult;
 }
 
-export interface TriggerRetried {
+export interface TriggerRetried extends Subject {
   readonly type: 'TriggerRetried';
-  readonly triggerId: string;
   readonly failure: AttemptResult;
   readonly nextAttemptAt: number;
 }
@@ -67,25 +90,64 @@ export interface LeaseReleased {
 export interface TriggerCancelRequested {
   readonly type: 'TriggerCancelRequested';
   readonly triggerId: string;
+  readonly purge: boolean;
 }
 
-export interface TriggerCancelled {
+export interface TriggerCancelled extends Subject {
   readonly type: 'TriggerCancelled';
-  readonly triggerId: string;
   /** The failed attempt that the cancel had to wait for, if any. */
   readonly failure: AttemptResult | null;
 }
 
-export interface TriggerExpired {
+export interface TriggerExpired extends Subject {
   readonly type: 'TriggerExpired';
-  readonly triggerId: string;
   /** The failed attempt whose retry would have come too late, if any. */
   readonly failure: AttemptResult | null;
 }
 
+/** The trigger is erased, and whoever keeps a copy of it should erase that too. */
+export interface TriggerPurged extends Subject {
+  readonly type: 'TriggerPurged';
+}
+
+export interface JobChanged<Type> {
+  readonly type: Type;
+  /** The whole of it, as it now is. */
+  readonly job: Omit<Job, 'type'>;
+}
+
+export type JobEvent =
+  JobChanged<'JobStarted'> | JobChanged<'JobAdvanced'> | JobChanged<'JobEnded'>;
+
+export type RefusalReason =
+  | RejectionReason
+  | PatchFault
+  | 'trigger_not_found'
+  | 'already_delivered'
+  | 'already_rejected'
+  | 'not_updatable'
+  | 'too_many_jobs';
+
+/** A record of an intake topic was refused, and its producer waits for no verdict. */
+export interface RequestRefused {
+  readonly type: 'RequestRefused';
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  readonly caller: string;
+  readonly reason: RefusalReason;
+  /** The trigger that it named, or that held its key. */
+  readonly triggerId: string | null;
+  readonly key: string | null;
+}
+
+export interface SourceAdvanced extends Omit<Source, 'type'> {
+  readonly type: 'SourceAdvanced';
+}
+
 export interface RowImported {
   readonly type: 'RowImported';
-  readonly row: PortableRow | Reservation;
+  readonly row: PortableRow | Reservation | KeyHolder;
 }
 
 export interface RowForgotten {
@@ -101,6 +163,8 @@ export interface WriterAdvanced {
 
 export type Event =
   | TriggerRegistered
+  | TriggerUpdated
+  | ReservationChanged
   | TriggerAliased
   | TriggerRejected
   | TriggerFired
@@ -111,9 +175,20 @@ export type Event =
   | TriggerCancelRequested
   | TriggerCancelled
   | TriggerExpired
+  | TriggerPurged
+  | JobEvent
+  | RequestRefused
+  | SourceAdvanced
   | RowImported
   | RowForgotten
   | WriterAdvanced;
+
+export function subjectOf({
+  triggerId,
+  registration: { caller, key },
+}: Pick<Trigger, 'triggerId' | 'registration'>): Subject {
+  return { triggerId, caller, key };
+}
 
 /** The attempt that an event reports, given that it ends a lease. */
 export function attemptIn(event: Event): AttemptResult | undefined {

@@ -1,6 +1,15 @@
-import type { Event, TriggerRegistered } from './events';
-import { keyOf, reservationFor, type Row, type Trigger, withFailure } from './rows';
-import { type State, triggerAt } from './state';
+import type { Event, JobEvent, TriggerRegistered } from './events';
+import { rowsHeldBy } from './jobs/kinds';
+import { jobBoardKey, keyOf } from './row-keys';
+import {
+  keyHolderFor,
+  newTrigger,
+  reservationFor,
+  type Row,
+  type Trigger,
+  withFailure,
+} from './rows';
+import { rowAt, type State, triggerAt } from './state';
 import type { AttemptResult } from './trigger';
 
 export interface Change {
@@ -27,6 +36,18 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
       return [put({ ...event, type: 'Rejection', at })];
     case 'WriterAdvanced':
       return [put({ ...event, type: 'Writer', at })];
+    case 'SourceAdvanced':
+      return [put({ ...event, type: 'Source' })];
+    case 'ReservationChanged':
+      return [put({ ...event.reservation, type: 'Reservation' })];
+    case 'JobStarted':
+    case 'JobAdvanced':
+    case 'JobEnded':
+      return rowsAfterJobEvent(state, event).map(put);
+    case 'RequestRefused':
+      return [];
+    case 'TriggerPurged':
+      return [{ key: event.triggerId, row: undefined }];
     case 'RowImported':
       return [put(event.row)];
     case 'RowForgotten':
@@ -40,27 +61,32 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
 
 const put = (row: Row): Change => ({ key: keyOf(row), row });
 
-function registered({ triggerId, registration }: TriggerRegistered): Change[] {
-  const row: Trigger = {
-    type: 'Trigger',
-    triggerId,
-    registration,
-    status: 'pending',
-    statusAt: registration.fireAt,
-    attempts: 0,
-    leases: 0,
-    releases: 0,
-    cancelRequested: false,
-    failures: [],
-  };
-  const created: Change = { key: triggerId, row, isNew: true };
+function registered({ triggerId, registration, jobsBefore }: TriggerRegistered): Change[] {
+  const row = newTrigger(triggerId, registration, jobsBefore);
+  const changes: Change[] = [{ key: triggerId, row, isNew: true }];
   const reservation = reservationFor(triggerId, registration);
-  return reservation ? [created, put(reservation)] : [created];
+  if (reservation) changes.push(put(reservation));
+  const holder = keyHolderFor(triggerId, registration);
+  if (holder) changes.push(put(holder));
+  return changes;
+}
+
+function rowsAfterJobEvent(state: State, event: JobEvent): Row[] {
+  const job = { ...event.job, type: 'Job' } as const;
+  if (event.type === 'JobAdvanced') return [job];
+
+  const { caller, number } = job;
+  const board = rowAt(state, 'JobBoard', jobBoardKey(caller));
+  if (event.type === 'JobEnded') {
+    return board ? [job, { ...board, running: board.running - 1 }] : [job];
+  }
+  const running = (board?.running ?? 0) + 1;
+  return [job, { type: 'JobBoard', caller, started: number, running }, ...rowsHeldBy(job)];
 }
 
 type Progress = Exclude<
   Extract<Event, { triggerId: string }>,
-  { type: 'TriggerRegistered' | 'TriggerAliased' | 'TriggerRejected' }
+  { type: 'TriggerRegistered' | 'TriggerAliased' | 'TriggerRejected' | 'TriggerPurged' }
 >;
 
 function advance(trigger: Trigger, event: Progress, at: number): Trigger {
@@ -69,6 +95,15 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
       const { number, until } = event.lease;
       return { ...trigger, status: 'in_flight', statusAt: until, leases: number };
     }
+    case 'TriggerUpdated':
+      return {
+        ...trigger,
+        registration: event.registration,
+        statusAt: event.nextAttemptAt ?? trigger.statusAt,
+        voidLeases: trigger.leases,
+        replacedAt: event.isReplacement ? at : trigger.replacedAt,
+        jobsBefore: event.jobsBefore,
+      };
     case 'LeaseReleased': {
       const releases = trigger.releases + 1;
       return { ...trigger, status: 'pending', statusAt: event.nextAttemptAt, releases };
@@ -86,7 +121,7 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
       return { ...trigger, status: 'failed', statusAt: at, attempts, failures };
     }
     case 'TriggerCancelRequested':
-      return { ...trigger, cancelRequested: true };
+      return { ...trigger, cancelRequested: true, purgeRequested: event.purge };
     case 'TriggerCancelled':
     case 'TriggerExpired': {
       const last = event.failure ? failed(trigger, event.failure) : trigger;

@@ -1,10 +1,10 @@
-import type { Registration } from './trigger';
+import type { Registration, Target } from './trigger';
 
 /** Triggers that wait behind each other. No other trigger waits for them. */
 export interface LaneName {
   readonly caller: string;
   readonly queue: string;
-  /** The scheme, host and port of the callback URL. */
+  /** The scheme, host and port of the callback URL, or `kafka:` and the topic. */
   readonly destination: string;
 }
 
@@ -15,9 +15,13 @@ export function originIn(url: string): string {
   return ORIGIN.exec(url)?.[0] ?? url;
 }
 
+export function destinationOf(target: Target): string {
+  return target.type === 'Webhook' ? originIn(target.url).toLowerCase() : `kafka:${target.topic}`;
+}
+
 /** None of the parts can hold a space. */
 export function laneOf({ caller, queue, delivery }: Registration): string {
-  return `${caller} ${queue} ${originIn(delivery.target.url).toLowerCase()}`;
+  return `${caller} ${queue} ${destinationOf(delivery.target)}`;
 }
 
 export function parseLane(lane: string): LaneName {

@@ -1,4 +1,5 @@
-import type { AttemptResult, Registration, TriggerStatus } from './trigger';
+import type { Job, JobBoard, TagBlock } from './jobs/job';
+import type { AttemptResult, Idempotency, Registration, TriggerStatus } from './trigger';
 
 export interface Trigger {
   readonly type: 'Trigger';
@@ -18,11 +19,19 @@ export interface Trigger {
   readonly releases: number;
   /** A cancel came while a lease was open, so there will be no retry. */
   readonly cancelRequested: boolean;
+  /** That cancel asked for a purge, which follows when the lease ends. */
+  readonly purgeRequested: boolean;
+  /** The leases up to this one were issued before its last update, so their results do not count. */
+  readonly voidLeases: number;
+  /** When an upsert last replaced its registration. */
+  readonly replacedAt: number | null;
+  /** The number of its caller's last job before it, so that those jobs spare it. 0 with no tags. */
+  readonly jobsBefore: number;
   /** The latest failures, oldest first. */
   readonly failures: readonly AttemptResult[];
 }
 
-/** An id that was handed out for a request which turned out to repeat an earlier one. */
+/** An id that was handed out for a request which turned out to repeat or replace an earlier one. */
 export interface Alias {
   readonly type: 'Alias';
   readonly triggerId: string;
@@ -30,23 +39,38 @@ export interface Alias {
   readonly at: number;
 }
 
-export type RejectionReason = 'idempotency_key_reused';
+export type RejectionReason = 'idempotency_key_reused' | 'key_in_use';
 
 /** An id that was handed out for a request which was then refused. */
 export interface Rejection {
   readonly type: 'Rejection';
   readonly triggerId: string;
   readonly caller: string;
+  readonly key: string | null;
   readonly fireAt: number;
   readonly reason: RejectionReason;
+  /** The trigger that held the key, for `key_in_use`. */
+  readonly holderId: string | null;
   readonly at: number;
 }
 
-/** Which trigger holds a caller's idempotency key. */
+/** Which request holds a caller's idempotency key, and what it was answered. */
 export interface Reservation {
   readonly type: 'Reservation';
   readonly caller: string;
-  readonly idempotencyKey: string;
+  readonly key: string | null;
+  readonly idempotency: Idempotency;
+  readonly triggerId: string;
+  readonly fireAt: number;
+  /** When an upsert replaced the request. From then on the row has a retention of its own. */
+  readonly replacedAt: number | null;
+}
+
+/** The latest trigger of a caller's key. */
+export interface KeyHolder {
+  readonly type: 'KeyHolder';
+  readonly caller: string;
+  readonly key: string;
   readonly triggerId: string;
 }
 
@@ -58,29 +82,47 @@ export interface Writer {
   readonly at: number;
 }
 
+/** How far the inputs from one partition of an intake topic have been taken. It is kept for good. */
+export interface Source {
+  readonly type: 'Source';
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  /** The latest append time among them. */
+  readonly appendedAt: number;
+  /** If the topic was deleted and made again, the latest append time in the old one. */
+  readonly remadeAfter: number | null;
+}
+
 /** What an export holds. The other rows follow from these, or mean nothing in another cluster. */
 export type PortableRow = Trigger | Alias | Rejection;
 
 /** A partition's whole state is a set of rows, each under its own key. */
-export type Row = PortableRow | Reservation | Writer;
+export type Row =
+  PortableRow | Reservation | KeyHolder | Writer | Source | Job | JobBoard | TagBlock;
 
-/** A caller's name holds no colon, so two pairs never share a key. */
-export const reservationKey = (caller: string, idempotencyKey: string): string =>
-  `reservation:${caller}:${idempotencyKey}`;
+export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
+  return {
+    type: 'Trigger',
+    triggerId,
+    registration,
+    status: 'pending',
+    statusAt: registration.fireAt,
+    attempts: 0,
+    leases: 0,
+    releases: 0,
+    cancelRequested: false,
+    purgeRequested: false,
+    voidLeases: 0,
+    replacedAt: null,
+    jobsBefore,
+    failures: [],
+  };
+}
 
-export const writerKey = (writerId: string): string => `writer:${writerId}`;
-
-export function keyOf(row: Row): string {
-  switch (row.type) {
-    case 'Trigger':
-    case 'Alias':
-    case 'Rejection':
-      return row.triggerId;
-    case 'Reservation':
-      return reservationKey(row.caller, row.idempotencyKey);
-    case 'Writer':
-      return writerKey(row.writerId);
-  }
+/** The statuses in which a cancel ends a trigger at once. */
+export function isCancellable({ status }: Trigger): boolean {
+  return status === 'pending' || status === 'failed' || status === 'expired';
 }
 
 export function hasEnded({ status }: Trigger): boolean {
@@ -99,10 +141,17 @@ export function withFailure(trigger: Trigger, failure: AttemptResult): AttemptRe
 
 export function reservationFor(
   triggerId: string,
-  { caller, idempotency }: Registration,
+  { caller, key, idempotency, fireAt }: Registration,
 ): Reservation | undefined {
   if (!idempotency) return undefined;
-  return { type: 'Reservation', caller, idempotencyKey: idempotency.key, triggerId };
+  return { type: 'Reservation', caller, key, idempotency, triggerId, fireAt, replacedAt: null };
+}
+
+export function keyHolderFor(
+  triggerId: string,
+  { caller, key }: Registration,
+): KeyHolder | undefined {
+  return key === null ? undefined : { type: 'KeyHolder', caller, key, triggerId };
 }
 
 export function isPastExpiry({ registration: { expiresAt } }: Trigger, moment: number): boolean {

@@ -1,28 +1,44 @@
-import { type Rejection, reservationKey, type Row, type Trigger, writerKey } from './rows';
-import type { Registration } from './trigger';
+import { keyHolderKey, reservationKey, writerKey } from './row-keys';
+import type { Rejection, Reservation, Row, Trigger } from './rows';
+import type { Registration, TriggerRef } from './trigger';
 
 export interface State {
   get(key: string): Row | undefined;
 }
 
+export function rowAt<Type extends Row['type']>(
+  state: State,
+  type: Type,
+  key: string,
+): Extract<Row, { type: Type }> | undefined {
+  const row = state.get(key);
+  return row?.type === type ? (row as Extract<Row, { type: Type }>) : undefined;
+}
+
 export function triggerAt(state: State, triggerId: string): Trigger | undefined {
-  const row = state.get(triggerId);
-  return row?.type === 'Trigger' ? row : undefined;
+  return rowAt(state, 'Trigger', triggerId);
 }
 
-/** The trigger that last took this registration's idempotency key. */
-export function holderOf(state: State, { caller, idempotency }: Registration): Trigger | undefined {
-  const row = idempotency && state.get(reservationKey(caller, idempotency.key));
-  return row?.type === 'Reservation' ? triggerAt(state, row.triggerId) : undefined;
+/** The row of the request that last took this registration's idempotency key. */
+export function reservationOf(state: State, registration: Registration): Reservation | undefined {
+  const { caller, key, idempotency } = registration;
+  if (!idempotency) return undefined;
+  return rowAt(state, 'Reservation', reservationKey(caller, key, idempotency.key));
 }
 
-/** What an id means to a caller. Another caller's id means nothing. */
+export function latestOfKey(state: State, caller: string, key: string | null): Trigger | undefined {
+  const holder = key === null ? undefined : rowAt(state, 'KeyHolder', keyHolderKey(caller, key));
+  return holder && triggerAt(state, holder.triggerId);
+}
+
+/** What an id or a key means to a caller. Another caller's id means nothing. */
 export function lookUp(
   state: State,
   caller: string,
-  triggerId: string,
+  ref: TriggerRef,
 ): Trigger | Rejection | undefined {
-  const named = state.get(triggerId);
+  if (ref.type === 'ByKey') return latestOfKey(state, caller, ref.key);
+  const named = state.get(ref.triggerId);
   const row = named?.type === 'Alias' ? state.get(named.originalId) : named;
   if (row?.type === 'Trigger' && row.registration.caller === caller) return row;
   if (row?.type === 'Rejection' && row.caller === caller) return row;
@@ -31,6 +47,5 @@ export function lookUp(
 
 /** A writer's inputs up to this sequence have been taken, and count for nothing if they come again. */
 export function lastSequenceOf(state: State, writerId: string): number {
-  const row = state.get(writerKey(writerId));
-  return row?.type === 'Writer' ? row.sequence : -1;
+  return rowAt(state, 'Writer', writerKey(writerId))?.sequence ?? -1;
 }

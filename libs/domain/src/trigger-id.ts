@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import type { Registration, TriggerRef } from './trigger';
 
 /**
  * An id is `trg_` and 28 characters of Crockford's base 32, in lower case:
@@ -41,6 +42,17 @@ export function isTriggerId(text: string): boolean {
 /** The slot that a caller's key always falls in, so that one owner sees every use of it. */
 export function slotOfKey(caller: string, key: string): number {
   return createHash('sha256').update(`${caller}:${key}`).digest().readUInt16BE(0) % SLOT_COUNT;
+}
+
+/** The slot that a new trigger must take, or undefined if any will do. */
+export function slotOf({ caller, key, idempotency }: Registration): number | undefined {
+  const name = key ?? idempotency?.key;
+  return name === undefined ? undefined : slotOfKey(caller, name);
+}
+
+export function partitionOfRef(caller: string, ref: TriggerRef, partitions: number): number {
+  if (ref.type === 'ById') return partitionOf(ref.triggerId, partitions);
+  return slotOfKey(caller, ref.key) % partitions;
 }
 
 export function partitionOf(triggerId: string, partitions: number): number {

@@ -11,15 +11,26 @@ export interface Header {
 }
 
 export interface Webhook {
+  readonly type: 'Webhook';
   readonly url: string;
   readonly method: HttpMethod;
   readonly headers: readonly Header[];
   readonly bodyFormat: BodyFormat;
 }
 
+export interface TopicTarget {
+  readonly type: 'TopicTarget';
+  readonly topic: string;
+  /** The record's key, which has nothing to do with the trigger's. */
+  readonly key: string | null;
+  readonly headers: readonly Header[];
+}
+
+export type Target = Webhook | TopicTarget;
+
 /** All that is needed to make one attempt. */
 export interface Delivery {
-  readonly target: Webhook;
+  readonly target: Target;
   /** The JSON text as it was registered, or null if there was none. */
   readonly payload: Buffer | null;
   readonly timeoutMs: number;
@@ -63,7 +74,18 @@ export interface Registration {
   readonly delivery: Delivery;
   readonly retry: RetryPolicy;
   readonly idempotency: Idempotency | null;
+  /** The caller's own name for the trigger. */
+  readonly key: string | null;
+  readonly tags: readonly string[];
 }
+
+/** How a caller names a trigger. A key names the latest trigger that took it. */
+export type TriggerRef =
+  | { readonly type: 'ById'; readonly triggerId: string }
+  | { readonly type: 'ByKey'; readonly key: string };
+
+export const byId = (triggerId: string): TriggerRef => ({ type: 'ById', triggerId });
+export const byKey = (key: string): TriggerRef => ({ type: 'ByKey', key });
 
 /** How much of a receiver's response, and of an error's text, is kept. */
 export const MAX_RESPONSE_BYTES = 256;

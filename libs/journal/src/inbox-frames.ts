@@ -1,9 +1,11 @@
-import type { Input } from '@tocsin/domain';
+import type { Input, Origin } from '@tocsin/domain';
 import { FrameFormat, refuseIfFromLaterRelease } from './avro/record-format';
 
 export interface InboxEntry {
   readonly sequence: number;
   readonly input: Input;
+  /** If there is one, it tells a repeat, and the sequence does not. */
+  readonly origin: Origin | null;
 }
 
 export interface InboxFrame {

@@ -1,4 +1,4 @@
-import type { Input } from '@tocsin/domain';
+import type { Input, Origin } from '@tocsin/domain';
 import { backoffMs, type Deferred, deferred, sleep, within } from '@tocsin/system';
 import type { ItemList } from './avro/item-list';
 import type { Context } from './context';
@@ -11,7 +11,7 @@ const OPEN_SHARE_OF_PATIENCE = 0.25;
 export interface InboxWriterOptions {
   /** How long a frame waits for company before it is sent. By default, only for what is ready. */
   readonly lingerMs?: () => number;
-  /** How long a frame is tried for. */
+  /** How long a frame is tried for. With `Infinity`, only `close` gives one up. */
   readonly patienceMs: number;
 }
 
@@ -47,11 +47,11 @@ export class InboxWriter {
     this.id = context.random.bytes(12).toString('base64url');
   }
 
-  add(partition: number, input: Input): Ticket {
+  add(partition: number, input: Input, origin: Origin | null = null): Ticket {
     const { entries, logged } = this.openFrame(partition);
     const sequence = this.nextSequence++;
     const bytesBefore = entries.bytes;
-    entries.add({ sequence, input });
+    entries.add({ sequence, input, origin });
     this.backlogBytes += entries.bytes - bytesBefore;
     return { sequence, logged: logged.promise };
   }
@@ -110,7 +110,8 @@ export class InboxWriter {
 
     for (let failures = 0; leftMs() > 0 && !signal.aborted; failures++) {
       const append = clockCheck.during(() => log.append(topics.inbox(partition), [{ value }]));
-      const appended = await within(clock, leftMs(), ifAvailable(append));
+      const tried = ifAvailable(append);
+      const appended = await (leftMs() === Infinity ? tried : within(clock, leftMs(), tried));
       if (appended) return appended.offset;
       await sleep(clock, Math.min(backoffMs(failures), leftMs()), signal);
     }

@@ -53,6 +53,8 @@ const SPACE_OF_AGENDA: Record<AgendaName, string> = {
   ended: 'e',
   dead: 'x',
   writers: 'w',
+  jobs: 'j',
+  tag: 't',
 };
 const TIME_DIGITS = 12;
 const END_OF_TIME = 16 ** TIME_DIGITS - 1;
@@ -66,6 +68,7 @@ const PRESENT = Buffer.from('0');
  *     r <key>                            a row, as Avro
  *     <agenda> <at> <key>                an agenda entry; its value is its priority and lane
  *     q <lane> <priority> <at> <key>     an entry in a lane
+ *     t <tag> <jobs before> <key>        an entry under a caller's tag
  *
  * A time is 12 hex digits.
  */
@@ -136,7 +139,7 @@ export class PartitionStore {
     let lastValue: Buffer | undefined;
     return found.map(({ key, value }) => {
       // Neighbours mostly share a lane, and then they share its string too.
-      if (agenda !== 'lane' && !lastValue?.equals(value)) {
+      if (!isInLists(agenda) && !lastValue?.equals(value)) {
         [priority, lane, lastValue] = [
           Number(value.toString('latin1', 0, 1)),
           value.toString('utf8', 1),
@@ -176,7 +179,7 @@ export class PartitionStore {
 
   private listOf({ agenda, lane, priority }: AgendaEntry): string {
     const space = this.prefix + SPACE_OF_AGENDA[agenda];
-    return agenda === 'lane' ? `${space}${lane} ${priority}` : space;
+    return isInLists(agenda) ? `${space}${lane} ${priority}` : space;
   }
 
   private entryKey(entry: AgendaEntry): string {
@@ -185,10 +188,12 @@ export class PartitionStore {
 
   private entryWrite(entry: AgendaEntry): Write {
     const { agenda, lane, priority } = entry;
-    const value = agenda === 'lane' || lane === '' ? PRESENT : Buffer.from(`${priority}${lane}`);
+    const value = isInLists(agenda) || lane === '' ? PRESENT : Buffer.from(`${priority}${lane}`);
     return { key: this.entryKey(entry), value };
   }
 }
+
+const isInLists = (agenda: AgendaName): boolean => agenda === 'lane' || agenda === 'tag';
 
 /** In two halves, since V8 prints small integers many times faster than large ones. */
 function hexTime(at: number): string {

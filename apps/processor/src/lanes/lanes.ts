@@ -166,7 +166,9 @@ export class Lanes {
     for (const { lane } of firings) this.leases.hold(lane, -1);
     const inFlightBefore = this.leases.count;
 
-    const done = await draft.run(picks.map(({ type, entry }) => ({ type, key: entry.key })));
+    const done = await draft.run(
+      picks.map(({ type, entry }) => ({ type, key: entry.key, from: entry })),
+    );
     for (const { lane, entry } of picks.slice(done).reverse()) this.book.putBack(lane, entry);
     for (const { lane, entry } of firings) {
       if (this.leases.has(entry.key)) continue;

@@ -11,6 +11,7 @@ import type { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { ChangeListener, FrameDraft } from './frame-draft';
+import { Jobs } from './jobs';
 import { Timers } from './timers';
 
 /** Triggers due within one tick share a frame. A shorter tick is more punctual and costs more CPU. */
@@ -22,10 +23,11 @@ const CROWD_SHARE_OF_PAGE = 0.05;
 /** How much of a flood is passed into its lanes between two frames. */
 const CATCH_UP_PAGES = 10;
 
-type TimedAgenda = Exclude<AgendaName, 'lane' | 'leased'>;
+type TimedAgenda = Exclude<AgendaName, 'lane' | 'leased' | 'jobs' | 'tag'>;
 
 /** Turns the passing of time into work: this trigger is due, that one expired, the other forgotten. */
 export class Agendas {
+  readonly jobs: Jobs;
   private readonly timers: Record<TimedAgenda, Timers>;
   private readonly everyTimers: readonly Timers[];
   private readonly retentions: readonly Timers[];
@@ -53,16 +55,18 @@ export class Agendas {
       dead: forgetting('dead'),
       writers: forgetting('writers'),
     };
+    this.jobs = new Jobs(context, replica);
     this.everyTimers = Object.values(this.timers);
     this.retentions = [this.timers.ended, this.timers.dead, this.timers.writers];
   }
 
-  /** Takes over the last owner's leases. There is a cap on them, so they all fit in memory. */
+  /** Takes over the last owner's leases and jobs. There are caps on them, so they all fit in memory. */
   async load(): Promise<void> {
     await this.replica.flush();
     for (const entry of await this.context.store.agenda(entryOn('leased'), Infinity, Infinity)) {
       this.arm(entry);
     }
+    await this.jobs.load();
   }
 
   readonly note: ChangeListener = ({ key, row }, event, bytes) => {
@@ -80,7 +84,9 @@ export class Agendas {
     if (entry.agenda === 'leased') {
       const issue = bytes === undefined ? undefined : { at: this.context.clock.now(), bytes };
       leases.add(book.laneOf(entry), entry, issue);
-    } else if (entry.agenda !== 'lane') {
+    } else if (entry.agenda === 'jobs') {
+      this.jobs.add(entry.key);
+    } else if (entry.agenda !== 'lane' && entry.agenda !== 'tag') {
       this.timers[entry.agenda].note(entry);
     }
   }
@@ -88,7 +94,8 @@ export class Agendas {
   /** Whether nothing in memory would ever act on this entry. */
   hasLost(entry: AgendaEntry, now: number): boolean {
     const { agenda } = entry;
-    if (agenda === 'lane') return false;
+    if (agenda === 'lane' || agenda === 'tag') return false;
+    if (agenda === 'jobs') return !this.jobs.has(entry.key);
     if (agenda === 'leased') return !this.lanes.leases.has(entry.key);
     const hasPassed = this.timers[agenda].hasPassed(entry, now);
     return hasPassed && !(agenda === 'due' && this.lanes.book.covers(entry));

@@ -1,5 +1,5 @@
 import type { Enquiry, Findings } from '@tocsin/cluster';
-import { lookUp, type Verdict } from '@tocsin/domain';
+import { jobKey, lookUp, rowAt, type Verdict } from '@tocsin/domain';
 import { ifAvailable } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
@@ -69,18 +69,17 @@ export class FrontDesk {
     for (const { reply } of this.waiting.splice(0)) reply(undefined);
   }
 
-  private async answer({ writerId, sequences, lookUps }: Enquiry): Promise<Findings> {
+  private async answer({ writerId, sequences, lookUps, jobs }: Enquiry): Promise<Findings> {
     const { rows, checkpoint } = this.replica;
-    const found: Findings['found'][number][] = [];
-    await rows.each(
-      lookUps,
-      ({ caller, triggerId }) => lookUp(rows, caller, triggerId),
-      (row) => found.push(row ?? null) > 0,
+    const found = await rows.read(lookUps, ({ caller, ref }) => lookUp(rows, caller, ref) ?? null);
+    const jobRows = await rows.read(
+      jobs,
+      ({ caller, jobId }) => rowAt(rows, 'Job', jobKey(caller, jobId)) ?? null,
     );
     const verdicts = sequences.map((sequence) => {
       const key = `${writerId}:${sequence}`;
       return this.verdicts.get(key) ?? this.olderVerdicts.get(key) ?? null;
     });
-    return { type: 'Findings', epoch: checkpoint.fence.epoch, verdicts, found };
+    return { type: 'Findings', epoch: checkpoint.fence.epoch, verdicts, found, jobs: jobRows };
   }
 }

@@ -1,4 +1,4 @@
-import { lastSequenceOf, needsVerdict, type Verdict } from '@tocsin/domain';
+import { eventsForSource, needsVerdict, type Verdict } from '@tocsin/domain';
 import {
   decodeInboxFrame,
   FULL_FRAME_BYTES,
@@ -9,9 +9,12 @@ import {
 import type { LogRecord } from '@tocsin/log';
 import type { PartitionContext } from '../partition-context';
 import type { FrameDraft } from './frame-draft';
+import { HighWaterMarks } from './high-water-marks';
 
 /** Inputs leave half of a frame to the timers, so that a flood of them cannot stop the firing. */
 const INPUT_SHARE_BYTES = FULL_FRAME_BYTES / 2;
+/** Fewer than a frame can finish, so that a flood of small jobs waits in the inbox and is not refused. */
+const JOB_STARTS_PER_FRAME = 20;
 
 interface WaitingInput extends InboxEntry, InboxPosition {
   readonly writerId: string;
@@ -52,26 +55,28 @@ export class InboxIntake {
   async fill(draft: FrameDraft): Promise<WriterVerdict[]> {
     if (this.waiting.length === 0) this.readAhead();
     const verdicts: WriterVerdict[] = [];
-    const taken = new Map<string, number>();
-    const isFresh = ({ writerId, sequence }: WaitingInput): boolean =>
-      sequence > (taken.get(writerId) ?? lastSequenceOf(draft.rows, writerId));
+    const marks = new HighWaterMarks(draft.rows);
+    let jobStarts = 0;
 
     const count = await draft.rows.each(
       this.waiting.slice(0, this.context.settings.batching.frameCommands),
-      (waiting) => (isFresh(waiting) ? draft.rehearse(waiting.input) : undefined),
-      (decision, { writerId, sequence, input }) => {
+      (waiting) => (marks.isFresh(waiting) ? draft.rehearse(waiting.input) : undefined),
+      (decision, waiting) => {
         if (!decision) return true;
-        const { events, verdict } = decision;
-        for (const event of events) draft.record(event);
-        if (verdict && needsVerdict(input)) verdicts.push({ writerId, sequence, verdict });
-        taken.set(writerId, sequence);
-        return draft.events.bytes < INPUT_SHARE_BYTES;
+        const { writerId, sequence, input, origin } = waiting;
+        const { verdict } = decision;
+        for (const event of origin ? eventsForSource(input, origin, decision) : decision.events) {
+          draft.record(event);
+          if (event.type === 'JobStarted') jobStarts++;
+        }
+        if (verdict && !origin && needsVerdict(input))
+          verdicts.push({ writerId, sequence, verdict });
+        marks.raise(waiting);
+        return draft.events.bytes < INPUT_SHARE_BYTES && jobStarts < JOB_STARTS_PER_FRAME;
       },
     );
     this.waiting = this.waiting.slice(count);
-    for (const [writerId, sequence] of taken) {
-      draft.record({ type: 'WriterAdvanced', writerId, sequence });
-    }
+    for (const event of marks.events()) draft.record(event);
     return verdicts;
   }
 
@@ -99,9 +104,9 @@ export class InboxIntake {
       return;
     }
     const { writerId, entries } = frame;
-    entries.forEach(({ sequence, input }, index) => {
+    entries.forEach(({ sequence, input, origin }, index) => {
       if (index >= this.unread.index)
-        this.waiting.push({ writerId, sequence, input, offset, index });
+        this.waiting.push({ writerId, sequence, input, origin, offset, index });
     });
   }
 }

@@ -101,6 +101,7 @@ export class Owner {
     await this.agendas.sweep();
     if (this.isReviewDue) this.lanes.review();
     this.isReviewDue = false;
+    await this.agendas.jobs.readAhead();
 
     await this.writeFrame();
 
@@ -122,6 +123,7 @@ export class Owner {
 
     const verdicts = await this.intake.fill(draft);
     const { position } = this.intake;
+    await this.agendas.jobs.advance(draft);
     const mayFire = isClockTrusted && this.mayFire;
     await this.gate.accept(this.lanes, mayFire ? draft : undefined);
     if (mayFire) {
@@ -144,7 +146,7 @@ export class Owner {
   private get idleMs(): number {
     const { intake, lanes, mayFire } = this;
     if (intake.hasInputs || this.snapshotter.isUnderWay || lanes.book.needsRefill) return 0;
-    if (mayFire && lanes.haveWork) return 0;
+    if (this.agendas.jobs.haveWork || (mayFire && lanes.haveWork)) return 0;
     const now = this.context.clock.now();
     const readThrough = this.watch.readThrough(intake.position.offset);
     const choreInMs = mayFire ? this.agendas.wakeAt(now, readThrough) - now : Infinity;

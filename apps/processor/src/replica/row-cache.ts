@@ -61,6 +61,13 @@ export class RowCache implements State {
     return performed;
   }
 
+  /** What a pure function of the rows gives for each item. */
+  async read<Item, Found>(items: readonly Item[], find: (item: Item) => Found): Promise<Found[]> {
+    const found: Found[] = [];
+    await this.each(items, find, (one) => found.push(one) > 0);
+    return found;
+  }
+
   /** The event's changes. Replacing a row needs the old one, for the sake of its agenda entry. */
   rehearse(event: Event, at: number): readonly Change[] {
     const changes = evolve(this, event, at);

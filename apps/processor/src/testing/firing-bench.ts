@@ -9,7 +9,7 @@ import {
   type RegisterTrigger,
   type Registration,
 } from '@tocsin/domain';
-import { aRegistration, aResult, NOW } from '@tocsin/domain/testing';
+import { aRegistration, aResult, aWebhook, NOW } from '@tocsin/domain/testing';
 import { MemoryStore } from '@tocsin/store/testing';
 import { silentLogger } from '@tocsin/system';
 import { ManualClock, testHost } from '@tocsin/system/testing';
@@ -27,7 +27,7 @@ export function register(
   { url, ...overrides }: Partial<Registration> & { url?: string } = {},
 ): RegisterTrigger {
   const { delivery } = aRegistration();
-  const target = { ...delivery.target, url: url ?? delivery.target.url };
+  const target = aWebhook(url === undefined ? {} : { url });
   const registration = aRegistration({ delivery: { ...delivery, target }, ...overrides });
   return { type: 'RegisterTrigger', triggerId, registration };
 }

@@ -1,30 +1,38 @@
-import type { CancelTrigger } from '../commands';
+import type { CancelTrigger, Verdict } from '../commands';
 import type { Decision } from '../decision';
+import { type Event, subjectOf } from '../events';
+import { isCancellable, type Trigger } from '../rows';
 import { lookUp, type State } from '../state';
+import { purgeEvents } from './purge';
 
 /** `Cancelled` promises that no attempt will start, so it is never said while a lease is open. */
-export function cancel(state: State, command: CancelTrigger): Decision {
-  const found = lookUp(state, command.caller, command.triggerId);
+export function cancel(state: State, { caller, ref, purge }: CancelTrigger): Decision {
+  const found = lookUp(state, caller, ref);
   if (!found) return { events: [], verdict: { type: 'NotFound' } };
-  if (found.type === 'Rejection') return { events: [], verdict: { type: 'AlreadyRejected' } };
 
   const { triggerId } = found;
-  switch (found.status) {
-    case 'pending':
-    case 'failed':
-    case 'expired':
-      return {
-        events: [{ type: 'TriggerCancelled', triggerId, failure: null }],
-        verdict: { type: 'Cancelled', triggerId },
-      };
-    case 'in_flight':
-      return {
-        events: found.cancelRequested ? [] : [{ type: 'TriggerCancelRequested', triggerId }],
-        verdict: { type: 'InFlight', triggerId },
-      };
-    case 'cancelled':
-      return { events: [], verdict: { type: 'Cancelled', triggerId } };
-    case 'delivered':
-      return { events: [], verdict: { type: 'AlreadyDelivered', triggerId } };
+  if (found.type === 'Rejection') {
+    return {
+      events: purge ? [{ type: 'TriggerPurged', triggerId, caller, key: found.key }] : [],
+      verdict: { type: 'AlreadyRejected' },
+    };
   }
+  if (found.status === 'in_flight') {
+    return { events: cancelEvents(found, purge), verdict: { type: 'InFlight', triggerId } };
+  }
+  const verdict: Verdict =
+    found.status === 'delivered'
+      ? { type: 'AlreadyDelivered', triggerId }
+      : { type: 'Cancelled', triggerId };
+  return { events: [...cancelEvents(found), ...(purge ? purgeEvents(state, found) : [])], verdict };
+}
+
+/** `purge` is for a trigger in flight to remember. A later cancel does not take it back. */
+export function cancelEvents(trigger: Trigger, purge = false): Event[] {
+  if (isCancellable(trigger)) {
+    return [{ type: 'TriggerCancelled', ...subjectOf(trigger), failure: null }];
+  }
+  const isAsked = purge ? trigger.purgeRequested : trigger.cancelRequested;
+  if (trigger.status !== 'in_flight' || isAsked) return [];
+  return [{ type: 'TriggerCancelRequested', triggerId: trigger.triggerId, purge }];
 }

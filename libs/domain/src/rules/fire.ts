@@ -1,4 +1,5 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { subjectOf } from '../events';
 import { isPastExpiry } from '../rows';
 import { type State, triggerAt } from '../state';
 
@@ -13,10 +14,10 @@ export function fire(state: State, triggerId: string, { now }: Circumstances): D
   const trigger = triggerAt(state, triggerId);
   if (trigger?.status !== 'pending' || trigger.statusAt > now) return NOTHING;
   if (isPastExpiry(trigger, now)) {
-    return { events: [{ type: 'TriggerExpired', triggerId, failure: null }] };
+    return { events: [{ type: 'TriggerExpired', ...subjectOf(trigger), failure: null }] };
   }
 
-  const { caller, fireAt, expiresAt, delivery } = trigger.registration;
+  const { caller, key, fireAt, expiresAt, delivery } = trigger.registration;
   const startBy = Math.min(now + START_WINDOW_MS, expiresAt ?? Infinity);
   return {
     events: [
@@ -24,6 +25,7 @@ export function fire(state: State, triggerId: string, { now }: Circumstances): D
         type: 'TriggerFired',
         triggerId,
         caller,
+        key,
         attempt: trigger.attempts + 1,
         fireAt,
         dueAt: trigger.statusAt,

@@ -1,23 +1,41 @@
 import { agendaEntriesOf, retentionMsOf } from '../agenda';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import type { Event } from '../events';
-import { keyOf, reservationFor } from '../rows';
-import { holderOf, type State } from '../state';
+import { keyOf } from '../row-keys';
+import { type Alias, keyHolderFor, reservationFor, type Trigger } from '../rows';
+import { rowAt, type State, triggerAt } from '../state';
 
 export function forget(state: State, key: string, { now, retention }: Circumstances): Decision {
   const row = state.get(key);
   const entry = row && agendaEntriesOf(row, key)[0];
   if (!entry || entry.at + retentionMsOf(entry.agenda, retention) > now) return NOTHING;
 
-  // An alias may be the only id that its caller knows, so it lasts as long as its trigger.
-  if (row.type === 'Alias' && state.get(row.originalId)) {
+  if (row.type === 'Alias' && isStillNeeded(state, row)) {
     return { events: [{ type: 'TriggerAliased', triggerId: key, originalId: row.originalId }] };
   }
+  const companions = row.type === 'Trigger' ? forgetKeysOf(state, row) : [];
+  return { events: [{ type: 'RowForgotten', key }, ...companions] };
+}
 
-  const events: Event[] = [{ type: 'RowForgotten', key }];
-  if (row.type === 'Trigger' && holderOf(state, row.registration)?.triggerId === key) {
-    const reservation = reservationFor(key, row.registration);
-    if (reservation) events.push({ type: 'RowForgotten', key: keyOf(reservation) });
+/** Forgets a trigger's key and idempotency key, unless a later trigger has taken them. */
+export function forgetKeysOf(state: State, { triggerId, registration }: Trigger): Event[] {
+  const events: Event[] = [];
+  for (const row of [
+    reservationFor(triggerId, registration),
+    keyHolderFor(triggerId, registration),
+  ]) {
+    if (row && rowAt(state, row.type, keyOf(row))?.triggerId === triggerId) {
+      events.push({ type: 'RowForgotten', key: keyOf(row) });
+    }
   }
-  return { events };
+  return events;
+}
+
+/**
+ * An alias may be the only id that its caller knows, so it lasts as long as its request stands.
+ * Were it as long as the trigger, a key that is put off for ever would gather aliases for ever.
+ */
+function isStillNeeded(state: State, alias: Alias): boolean {
+  const trigger = triggerAt(state, alias.originalId);
+  return trigger !== undefined && (trigger.replacedAt ?? -Infinity) <= alias.at;
 }

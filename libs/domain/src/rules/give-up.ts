@@ -1,4 +1,5 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { subjectOf } from '../events';
 import { isPastExpiry, withFailure } from '../rows';
 import { type State, triggerAt } from '../state';
 
@@ -9,7 +10,7 @@ export const BREAKER_PATIENCE_MS = 24 * 60 * 60 * 1000;
 export function expire(state: State, triggerId: string, { now }: Circumstances): Decision {
   const trigger = triggerAt(state, triggerId);
   if (trigger?.status !== 'pending' || !isPastExpiry(trigger, now)) return NOTHING;
-  return { events: [{ type: 'TriggerExpired', triggerId, failure: null }] };
+  return { events: [{ type: 'TriggerExpired', ...subjectOf(trigger), failure: null }] };
 }
 
 /** The owner asks for this only while the trigger's breaker has been open for as long. */

@@ -1,21 +1,39 @@
 import type { ImportRow } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import type { Event } from '../events';
-import { hasEnded, reservationFor, type Trigger } from '../rows';
-import { holderOf, type State } from '../state';
+import { jobsSoFar } from '../jobs/job-rules';
+import { hasEnded, keyHolderFor, reservationFor, type Trigger } from '../rows';
+import { latestOfKey, reservationOf, type State, triggerAt } from '../state';
 
 /** What is here already stays as it is, so an import can be run again. */
 export function importRow(state: State, { row }: ImportRow, { now }: Circumstances): Decision {
   if (state.get(row.triggerId)) return NOTHING;
   if (row.type !== 'Trigger') return { events: [{ type: 'RowImported', row }] };
+  if (row.purgeRequested) return NOTHING;
 
-  const events: Event[] = [{ type: 'RowImported', row: withoutLease(row, now) }];
-  const reservation = reservationFor(row.triggerId, row.registration);
-  const holder = holderOf(state, row.registration);
-  if (reservation && (!holder || (hasEnded(holder) && holder.triggerId < row.triggerId))) {
+  const { triggerId, registration } = row;
+  const holder = latestOfKey(state, registration.caller, registration.key);
+  let trigger = { ...withoutLease(row, now), jobsBefore: jobsSoFar(state, registration) };
+  // A key has one unfinished trigger at most.
+  if (holder && !hasEnded(holder) && !hasEnded(trigger)) {
+    trigger = { ...trigger, status: 'cancelled', statusAt: now };
+  }
+
+  const events: Event[] = [{ type: 'RowImported', row: trigger }];
+  const reservation = reservationFor(triggerId, registration);
+  const reserved = reservationOf(state, registration);
+  if (reservation && takesOver(trigger, reserved && triggerAt(state, reserved.triggerId))) {
     events.push({ type: 'RowImported', row: reservation });
   }
+  const keyHolder = keyHolderFor(triggerId, registration);
+  if (keyHolder && takesOver(trigger, holder)) events.push({ type: 'RowImported', row: keyHolder });
   return { events };
+}
+
+/** In whichever order they come, a key goes to the unfinished trigger, or else to the latest. */
+function takesOver(trigger: Trigger, holder: Trigger | undefined): boolean {
+  if (!holder) return true;
+  return hasEnded(holder) && (!hasEnded(trigger) || holder.triggerId < trigger.triggerId);
 }
 
 /** No dispatcher of this cluster holds a lease that another cluster issued. */

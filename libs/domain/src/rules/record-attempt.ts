@@ -3,20 +3,25 @@ import { type Circumstances, type Decision, NOTHING } from '../decision';
 import { hasEnded, holdsLease, isPastExpiry, type Trigger, withFailure } from '../rows';
 import { type State, triggerAt } from '../state';
 import { GONE } from '../trigger';
+import { endWith } from './purge';
 
 export function recordAttempt(state: State, command: RecordAttempt, when: Circumstances): Decision {
   const { triggerId, result } = command;
   const trigger = triggerAt(state, triggerId);
-  if (!trigger || hasEnded(trigger)) return NOTHING;
-
-  // A success counts under any lease, since the receiver has the trigger either way.
-  if (result.error === null) return { events: [{ type: 'TriggerDelivered', triggerId, result }] };
-  if (!holdsLease(trigger, command.lease)) return NOTHING;
-  if (trigger.cancelRequested) {
-    return { events: [{ type: 'TriggerCancelled', triggerId, failure: result }] };
-  }
+  if (!trigger || hasEnded(trigger) || command.lease <= trigger.voidLeases) return NOTHING;
 
   const { registration } = trigger;
+  const { caller, key } = registration;
+  // A success counts under an earlier lease too, since the receiver has the same trigger either way.
+  if (result.error === null) {
+    return endWith(state, trigger, { type: 'TriggerDelivered', triggerId, caller, key, result });
+  }
+  if (!holdsLease(trigger, command.lease)) return NOTHING;
+
+  const failed = { triggerId, caller, key, failure: result };
+  if (trigger.cancelRequested)
+    return endWith(state, trigger, { type: 'TriggerCancelled', ...failed });
+
   const attempts = trigger.attempts + 1;
   if (attempts >= registration.retry.maxAttempts || result.statusCode === GONE) {
     const failures = withFailure(trigger, result);
@@ -28,9 +33,9 @@ export function recordAttempt(state: State, command: RecordAttempt, when: Circum
   const waitMs = Math.max(backoffMs(trigger, when.random()), command.retryAfterMs ?? 0);
   const nextAttemptAt = Math.ceil(result.startedAt + result.durationMs + waitMs);
   if (isPastExpiry(trigger, nextAttemptAt)) {
-    return { events: [{ type: 'TriggerExpired', triggerId, failure: result }] };
+    return { events: [{ type: 'TriggerExpired', ...failed }] };
   }
-  return { events: [{ type: 'TriggerRetried', triggerId, failure: result, nextAttemptAt }] };
+  return { events: [{ type: 'TriggerRetried', ...failed, nextAttemptAt }] };
 }
 
 function backoffMs({ attempts, registration: { retry } }: Trigger, fraction: number): number {

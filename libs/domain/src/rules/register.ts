@@ -1,39 +1,73 @@
-import type { RegisterTrigger } from '../commands';
+import type { RegisterTrigger, UpsertTrigger, Verdict } from '../commands';
 import type { Circumstances, Decision } from '../decision';
-import { hasEnded, type Trigger } from '../rows';
-import { holderOf, type State } from '../state';
+import { subjectOf, type TriggerRegistered } from '../events';
+import { jobsSoFar } from '../jobs/job-rules';
+import { hasEnded, type RejectionReason, type Reservation } from '../rows';
+import { latestOfKey, reservationOf, type State, triggerAt } from '../state';
+
+type Request = RegisterTrigger | UpsertTrigger;
+
+export function register(state: State, command: RegisterTrigger, when: Circumstances): Decision {
+  const repeat = asRepeat(state, command, when);
+  if (repeat) return repeat;
+
+  const holder = latestOfKey(state, command.registration.caller, command.registration.key);
+  if (holder && !hasEnded(holder)) {
+    const { triggerId } = holder;
+    return reject(command, 'key_in_use', triggerId, { type: 'KeyInUse', triggerId });
+  }
+  return { events: [registeredBy(state, command)], verdict: { type: 'Registered' } };
+}
+
+export function registeredBy(
+  state: State,
+  { triggerId, registration }: Request,
+): TriggerRegistered {
+  const jobsBefore = jobsSoFar(state, registration);
+  return { type: 'TriggerRegistered', triggerId, registration, jobsBefore };
+}
 
 /**
  * The first request with an idempotency key wins. A later one was given an id of its own, which its
  * caller may hold if no verdict came in time, so that id becomes an alias or a rejection.
  */
-export function register(state: State, command: RegisterTrigger, when: Circumstances): Decision {
-  const { triggerId, registration } = command;
-  const { caller, fireAt, idempotency } = registration;
-  const first = holderOf(state, registration);
+export function asRepeat(
+  state: State,
+  request: Request,
+  when: Circumstances,
+): Decision | undefined {
+  const { triggerId, registration } = request;
+  const first = reservationOf(state, registration);
+  // It goes by when the request was accepted, however long that then waited in the inbox.
+  const at = Math.min(registration.acceptedAt, when.now);
+  if (!first || endOf(state, first) + when.retention.endedMs <= at) return undefined;
 
-  if (!first || hasLetGoOfKey(first, registration.acceptedAt, when)) {
-    return {
-      events: [{ type: 'TriggerRegistered', triggerId, registration }],
-      verdict: { type: 'Registered' },
-    };
-  }
-  if (first.registration.idempotency?.fingerprint === idempotency?.fingerprint) {
-    return {
-      events: [{ type: 'TriggerAliased', triggerId, originalId: first.triggerId }],
-      verdict: { type: 'Repeated', triggerId: first.triggerId, fireAt: first.registration.fireAt },
-    };
+  if (first.idempotency.fingerprint !== registration.idempotency?.fingerprint) {
+    return reject(request, 'idempotency_key_reused', null, { type: 'IdempotencyKeyReused' });
   }
   return {
-    events: [
-      { type: 'TriggerRejected', triggerId, caller, fireAt, reason: 'idempotency_key_reused' },
-    ],
-    verdict: { type: 'IdempotencyKeyReused' },
+    events: [{ type: 'TriggerAliased', triggerId, originalId: first.triggerId }],
+    verdict: { type: 'Repeated', triggerId: first.triggerId, fireAt: first.fireAt },
   };
 }
 
-/** It goes by when the request was accepted, however long that then waited in the inbox. */
-function hasLetGoOfKey(trigger: Trigger, acceptedAt: number, when: Circumstances): boolean {
-  const freeAt = trigger.statusAt + when.retention.endedMs;
-  return hasEnded(trigger) && freeAt <= Math.min(acceptedAt, when.now);
+/** A request ends with its trigger, or when an upsert replaces it. */
+function endOf(state: State, { replacedAt, triggerId }: Reservation): number {
+  if (replacedAt !== null) return replacedAt;
+  const trigger = triggerAt(state, triggerId);
+  if (!trigger) return -Infinity;
+  return hasEnded(trigger) ? trigger.statusAt : Infinity;
+}
+
+function reject(
+  request: Request,
+  reason: RejectionReason,
+  holderId: string | null,
+  verdict: Verdict,
+): Decision {
+  const { fireAt } = request.registration;
+  return {
+    events: [{ type: 'TriggerRejected', ...subjectOf(request), fireAt, reason, holderId }],
+    verdict,
+  };
 }

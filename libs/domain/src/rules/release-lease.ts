@@ -1,7 +1,9 @@
 import type { HandBack } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { subjectOf } from '../events';
 import { holdsLease, type Trigger } from '../rows';
 import { type State, triggerAt } from '../state';
+import { endWith } from './purge';
 
 const FIRST_REFIRE_MS = 100;
 const LONGEST_REFIRE_MS = 30_000;
@@ -12,7 +14,7 @@ export function handBack(state: State, command: HandBack, { now }: Circumstances
   if (!trigger || !holdsLease(trigger, command.lease)) return NOTHING;
 
   const waitMs = Math.min(LONGEST_REFIRE_MS, FIRST_REFIRE_MS * 2 ** trigger.releases);
-  return release(trigger, command.reason, now + waitMs);
+  return release(state, trigger, command.reason, now + waitMs);
 }
 
 /** The owner asks for this only once it has read every result that could have come in time. */
@@ -20,16 +22,17 @@ export function expireLease(state: State, triggerId: string, { now }: Circumstan
   const trigger = triggerAt(state, triggerId);
   if (trigger?.status !== 'in_flight' || trigger.statusAt > now) return NOTHING;
 
-  return release(trigger, 'the lease ran out with no result', now);
+  return release(state, trigger, 'the lease ran out with no result', now);
 }
 
-function release(trigger: Trigger, reason: string, nextAttemptAt: number): Decision {
+function release(state: State, trigger: Trigger, reason: string, nextAttemptAt: number): Decision {
+  if (trigger.cancelRequested) {
+    return endWith(state, trigger, {
+      type: 'TriggerCancelled',
+      ...subjectOf(trigger),
+      failure: null,
+    });
+  }
   const { triggerId } = trigger;
-  return {
-    events: [
-      trigger.cancelRequested
-        ? { type: 'TriggerCancelled', triggerId, failure: null }
-        : { type: 'LeaseReleased', triggerId, reason, nextAttemptAt },
-    ],
-  };
+  return { events: [{ type: 'LeaseReleased', triggerId, reason, nextAttemptAt }] };
 }

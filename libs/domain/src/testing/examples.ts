@@ -1,7 +1,23 @@
-import type { AttemptResult, Registration } from '../trigger';
+import type { AttemptResult, Registration, TopicTarget, Webhook } from '../trigger';
 
 export const NOW = 1_800_000_000_000;
 export const HOUR_MS = 3_600_000;
+
+export function aWebhook(overrides: Partial<Webhook> = {}): Webhook {
+  const url = 'https://shop.example/holds';
+  return {
+    type: 'Webhook',
+    url,
+    method: 'POST',
+    headers: [],
+    bodyFormat: 'envelope',
+    ...overrides,
+  };
+}
+
+export function aTopicTarget(overrides: Partial<TopicTarget> = {}): TopicTarget {
+  return { type: 'TopicTarget', topic: 'shop.holds', key: null, headers: [], ...overrides };
+}
 
 export function aRegistration(overrides: Partial<Registration> = {}): Registration {
   return {
@@ -12,17 +28,14 @@ export function aRegistration(overrides: Partial<Registration> = {}): Registrati
     queue: 'default',
     priority: 0,
     delivery: {
-      target: {
-        url: 'https://shop.example/holds',
-        method: 'POST',
-        headers: [],
-        bodyFormat: 'envelope',
-      },
+      target: aWebhook(),
       payload: Buffer.from('{"holdId":7}'),
       timeoutMs: 15_000,
     },
     retry: { maxAttempts: 4, backoffMs: [10_000, 30_000], jitter: 0 },
     idempotency: null,
+    key: null,
+    tags: [],
     ...overrides,
   };
 }

@@ -4,18 +4,19 @@ import { aRegistration, aResult, NOW } from './examples';
 
 /** The steps of one trigger's life, to start a spec from. */
 export const triggerId = 'trg_first';
+export const subject: Events.Subject = { triggerId, caller: 'shop', key: null };
 export const LEASE_END = NOW + 25_000;
 
 export const registered = (overrides: Partial<Registration> = {}): Events.TriggerRegistered => ({
   type: 'TriggerRegistered',
   triggerId,
   registration: aRegistration(overrides),
+  jobsBefore: 0,
 });
 
 export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
   type: 'TriggerFired',
-  triggerId,
-  caller: 'shop',
+  ...subject,
   attempt,
   fireAt: NOW,
   dueAt: NOW,
@@ -25,7 +26,7 @@ export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
 
 export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({
   type: 'TriggerRetried',
-  triggerId,
+  ...subject,
   failure: aResult(500),
   nextAttemptAt,
 });
@@ -39,16 +40,17 @@ export const released = (reason = 'no socket', nextAttemptAt = NOW): Events.Leas
 
 export const delivered: Events.TriggerDelivered = {
   type: 'TriggerDelivered',
-  triggerId,
+  ...subject,
   result: aResult(200),
 };
 export const cancelRequested: Events.TriggerCancelRequested = {
   type: 'TriggerCancelRequested',
   triggerId,
+  purge: false,
 };
 export const cancelled: Events.TriggerCancelled = {
   type: 'TriggerCancelled',
-  triggerId,
+  ...subject,
   failure: null,
 };
 

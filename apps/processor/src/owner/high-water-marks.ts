@@ -1,0 +1,44 @@
+import {
+  type Event,
+  lastSequenceOf,
+  type Origin,
+  rowAt,
+  type Source,
+  sourceAfter,
+  sourceKey,
+  type State,
+} from '@tocsin/domain';
+import type { InboxEntry } from '@tocsin/journal';
+
+type Marked = InboxEntry & { readonly writerId: string };
+
+/** How far each writer and source has got within one frame, which journals that once for each. */
+export class HighWaterMarks {
+  private readonly writers = new Map<string, number>();
+  private readonly sources = new Map<string, Source>();
+
+  constructor(private readonly rows: State) {}
+
+  isFresh({ writerId, sequence, origin }: Marked): boolean {
+    if (origin) return this.sourceAfter(origin) !== undefined;
+    return sequence > (this.writers.get(writerId) ?? lastSequenceOf(this.rows, writerId));
+  }
+
+  raise({ writerId, sequence, origin }: Marked): void {
+    const source = origin && this.sourceAfter(origin);
+    if (source) this.sources.set(sourceKey(source.topic, source.partition), source);
+    else this.writers.set(writerId, sequence);
+  }
+
+  *events(): Generator<Event> {
+    for (const [writerId, sequence] of this.writers) {
+      yield { type: 'WriterAdvanced', writerId, sequence };
+    }
+    for (const source of this.sources.values()) yield { ...source, type: 'SourceAdvanced' };
+  }
+
+  private sourceAfter(origin: Origin): Source | undefined {
+    const key = sourceKey(origin.topic, origin.partition);
+    return sourceAfter(this.sources.get(key) ?? rowAt(this.rows, 'Source', key), origin);
+  }
+}

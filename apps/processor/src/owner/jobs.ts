@@ -1,0 +1,87 @@
+import {
+  type AdvanceJob,
+  entryOn,
+  MAX_EVENT_BYTES_PER_ENTRY,
+  rowAt,
+  stretchOf,
+} from '@tocsin/domain';
+import { FULL_FRAME_BYTES } from '@tocsin/journal';
+import type { PartitionContext } from '../partition-context';
+import type { Replica } from '../replica/replica';
+import type { FrameDraft } from './frame-draft';
+
+/** At their largest, jobs take half of a frame. */
+const ENTRIES_PER_FRAME = FULL_FRAME_BYTES / 2 / MAX_EVENT_BYTES_PER_ENTRY;
+/** A page costs a scan and events of its own, however few entries it has. */
+const ENTRIES_PER_PAGE_AT_LEAST = 5;
+
+/** Takes a partition's jobs forward in turn, by a bounded amount in each frame. */
+export class Jobs {
+  /** The keys of the jobs under way, in the order of their turns. */
+  private readonly turns = new Set<string>();
+  /** Jobs whose stretch the store may not have all of yet. It gains nothing after their start. */
+  private readonly unflushed = new Set<string>();
+  private pages: AdvanceJob[] = [];
+
+  constructor(
+    private readonly context: PartitionContext,
+    private readonly replica: Replica,
+  ) {}
+
+  get haveWork(): boolean {
+    return this.turns.size > 0;
+  }
+
+  has(key: string): boolean {
+    return this.turns.has(key);
+  }
+
+  add(key: string): void {
+    if (!this.turns.has(key)) this.unflushed.add(key);
+    this.turns.add(key);
+  }
+
+  /** Takes over the jobs of the last owner. */
+  async load(): Promise<void> {
+    await this.replica.flush();
+    for (const { key } of await this.context.store.agenda(entryOn('jobs'), Infinity, Infinity)) {
+      this.turns.add(key);
+    }
+  }
+
+  /** Reads the pages for the next frame. Call it only between frames. */
+  async readAhead(): Promise<void> {
+    this.pages = [];
+    let room = Math.min(ENTRIES_PER_FRAME, this.context.settings.batching.frameCommands);
+    for (const key of this.turns) {
+      const page = await this.nextPageOf(key, room);
+      if (!page) {
+        this.turns.delete(key);
+        continue;
+      }
+      this.pages.push(page);
+      room -= Math.max(ENTRIES_PER_PAGE_AT_LEAST, page.entries.length);
+      if (room <= 0) return;
+    }
+  }
+
+  async advance(draft: FrameDraft): Promise<void> {
+    const pages = this.pages.splice(0);
+    if (pages.length === 0) return;
+    for (const { key, isLastPage } of pages.slice(0, await draft.run(pages))) {
+      this.turns.delete(key);
+      if (!isLastPage) this.turns.add(key);
+    }
+  }
+
+  private async nextPageOf(key: string, count: number): Promise<AdvanceJob | undefined> {
+    const { rows } = this.replica;
+    const [job] = await rows.read([key], () => rowAt(rows, 'Job', key));
+    if (job?.endedAt !== null) return undefined;
+
+    const { after, beforeAt } = stretchOf(job);
+    if (this.unflushed.delete(key)) await this.replica.flushFor(after.agenda);
+    const entries = await this.context.store.agenda(after, beforeAt, count);
+    return { type: 'AdvanceJob', key, entries, isLastPage: entries.length < count };
+  }
+}

@@ -1,0 +1,48 @@
+import { type CallerInput, partitionOfInput, SLOT_COUNT, slotOfKey } from '@tocsin/domain';
+import { type Context, InboxWriter, type Ticket } from '@tocsin/journal';
+import type { SourceWriter } from './gateway';
+
+/** It never gives a frame up to send a later one, since an owner goes by the highest offset. */
+export class IntakeWriter implements SourceWriter {
+  private readonly writer: InboxWriter;
+  private readonly firstSlot: number;
+  /** A partition's frames are logged in order, so its last stands for all. */
+  private readonly lastFrames = new Map<number, Ticket['logged']>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly topic: string,
+    private readonly partition: number,
+    private readonly onClose: () => void,
+  ) {
+    this.writer = new InboxWriter(context, { patienceMs: Infinity });
+    this.firstSlot = slotOfKey(topic, String(partition));
+  }
+
+  get backlogBytes(): number {
+    return this.writer.backlogBytes;
+  }
+
+  freeSlotAt(offset: number): number {
+    return (this.firstSlot + offset) % SLOT_COUNT;
+  }
+
+  add({ offset, appendedAt }: { offset: number; appendedAt: number }, input: CallerInput): void {
+    const { topics } = this.context;
+    const origin = { topic: this.topic, partition: this.partition, offset, appendedAt };
+    const partitions =
+      input.type === 'CancelTag'
+        ? topics.partitions
+        : [partitionOfInput(input, topics.partitionCount)];
+    for (const to of partitions) this.lastFrames.set(to, this.writer.add(to, input, origin).logged);
+  }
+
+  async flush(): Promise<boolean> {
+    return !(await Promise.all(this.lastFrames.values())).includes(undefined);
+  }
+
+  close(): Promise<void> {
+    this.onClose();
+    return this.writer.close(0);
+  }
+}

@@ -1,0 +1,43 @@
+import type { Row } from './rows';
+
+/**
+ * A caller's text as part of a row's key. It then holds no separator, and sorts alike as UTF-16 in
+ * memory and as bytes in the store. Names of callers and topics are as tame already.
+ */
+const tame = (text: string): string => Buffer.from(text).toString('base64url');
+
+export function reservationKey(caller: string, key: string | null, idempotencyKey: string): string {
+  const scope = key === null ? caller : `${caller}:${tame(key)}`;
+  return `reservation:${scope}:${tame(idempotencyKey)}`;
+}
+
+export const keyHolderKey = (caller: string, key: string): string => `key:${caller}:${tame(key)}`;
+export const writerKey = (writerId: string): string => `writer:${writerId}`;
+export const sourceKey = (topic: string, partition: number): string =>
+  `source:${topic}:${partition}`;
+export const jobKey = (caller: string, jobId: string): string => `job:${caller}:${tame(jobId)}`;
+export const jobBoardKey = (caller: string): string => `jobs:${caller}`;
+export const tagKey = (caller: string, tag: string): string => `tag:${caller}:${tame(tag)}`;
+
+export function keyOf(row: Row): string {
+  switch (row.type) {
+    case 'Trigger':
+    case 'Alias':
+    case 'Rejection':
+      return row.triggerId;
+    case 'Reservation':
+      return reservationKey(row.caller, row.key, row.idempotency.key);
+    case 'KeyHolder':
+      return keyHolderKey(row.caller, row.key);
+    case 'Writer':
+      return writerKey(row.writerId);
+    case 'Source':
+      return sourceKey(row.topic, row.partition);
+    case 'Job':
+      return jobKey(row.caller, row.jobId);
+    case 'JobBoard':
+      return jobBoardKey(row.caller);
+    case 'TagBlock':
+      return tagKey(row.caller, row.tag);
+  }
+}

@@ -1,0 +1,83 @@
+import type { CallerInput, Input, Verdict } from './commands';
+import type { Decision } from './decision';
+import type { Event, RefusalReason, RequestRefused } from './events';
+import type { Source } from './rows';
+
+/** The record of an intake topic that an input was made from. */
+export interface Origin {
+  readonly topic: string;
+  readonly partition: number;
+  readonly offset: number;
+  readonly appendedAt: number;
+}
+
+/**
+ * Where a source stands once it has given this record, or undefined if it has given it before.
+ *
+ * Offsets decide, since append times can run backwards when a leader changes. But a record with an
+ * old offset that is later than every one so far can only come from a topic that was made again.
+ */
+export function sourceAfter(source: Source | undefined, origin: Origin): Source | undefined {
+  const next = { ...origin, type: 'Source', remadeAfter: null } as const;
+  if (!source) return next;
+
+  const { appendedAt, remadeAfter } = source;
+  if (origin.offset <= source.offset) {
+    return origin.appendedAt > appendedAt ? { ...next, remadeAfter: appendedAt } : undefined;
+  }
+  if (remadeAfter !== null && origin.appendedAt <= remadeAfter) return undefined;
+  return { ...next, appendedAt: Math.max(appendedAt, origin.appendedAt), remadeAfter };
+}
+
+/** A producer hears no answer. So it holds no id that needs an alias, and a refusal is journaled. */
+export function eventsForSource(input: Input, origin: Origin, decision: Decision): Event[] {
+  const events: Event[] = decision.events.filter(({ type }) => type !== 'TriggerAliased');
+  const { verdict } = decision;
+  const isPurge = input.type === 'CancelTrigger' && input.purge;
+  const reason = verdict && reasonOf(verdict, isPurge);
+  if (!reason) return events;
+
+  const { topic, partition, offset } = origin;
+  const named = namedBy(input as CallerInput);
+  const triggerId = 'triggerId' in verdict ? verdict.triggerId : named.triggerId;
+  return [
+    ...events,
+    { type: 'RequestRefused', topic, partition, offset, ...named, triggerId, reason },
+  ];
+}
+
+function reasonOf(verdict: Verdict, isPurge: boolean): RefusalReason | undefined {
+  switch (verdict.type) {
+    case 'IdempotencyKeyReused':
+      return 'idempotency_key_reused';
+    case 'KeyInUse':
+      return 'key_in_use';
+    case 'NotFound':
+      return 'trigger_not_found';
+    case 'NotUpdatable':
+      return 'not_updatable';
+    case 'InvalidUpdate':
+      return verdict.fault;
+    case 'TooManyJobs':
+      return 'too_many_jobs';
+    case 'AlreadyDelivered':
+      return isPurge ? undefined : 'already_delivered';
+    case 'AlreadyRejected':
+      return isPurge ? undefined : 'already_rejected';
+    default:
+      return undefined;
+  }
+}
+
+function namedBy(input: CallerInput): Pick<RequestRefused, 'caller' | 'triggerId' | 'key'> {
+  if ('registration' in input) {
+    const { caller, key } = input.registration;
+    return { caller, triggerId: null, key };
+  }
+  const ref = 'ref' in input ? input.ref : undefined;
+  return {
+    caller: input.caller,
+    triggerId: ref?.type === 'ById' ? ref.triggerId : null,
+    key: ref?.type === 'ByKey' ? ref.key : null,
+  };
+}
