@@ -1,5 +1,8 @@
+import { isTriggerId } from '@tocsin/domain';
 import { z } from 'zod';
 import {
+  MAX_IDEMPOTENCY_KEY_LENGTH,
+  MAX_KEY_LENGTH,
   MAX_NAME_LENGTH,
   MAX_RATE_PER_SECOND,
   MAX_TOPIC_LENGTH,
@@ -48,3 +51,27 @@ export const topicRuleSchema = z
   .min(1, topicRuleError)
   .max(MAX_TOPIC_LENGTH, topicRuleError)
   .regex(/^[\w.-]*\*?$/, topicRuleError);
+
+export const PLAIN_TEXT = /^[^\p{Cc}\p{Cs}]+$/u;
+
+function plainText(maxLength: number): z.ZodString {
+  const error = `must be text of 1 to ${maxLength} characters, in quotes, with no control characters or lone surrogates.`;
+  return z
+    .string(error)
+    .min(1, error)
+    .max(maxLength, error)
+    .refine((text) => PLAIN_TEXT.test(text), error);
+}
+
+export const idempotencyKeySchema = plainText(MAX_IDEMPOTENCY_KEY_LENGTH);
+export const tagSchema = plainText(MAX_KEY_LENGTH);
+
+/** Clients drop these two from a URL's path even when they are percent-encoded. */
+export const keySchema = plainText(MAX_KEY_LENGTH).refine(
+  (key) => key !== '.' && key !== '..',
+  "cannot be . or .. alone, which a URL's path cannot hold. Use another key.",
+);
+
+const idError = 'must be a trigger id: trg_ and 28 letters and digits.';
+
+export const triggerIdSchema = z.string(idError).refine(isTriggerId, idError);

@@ -1,5 +1,11 @@
 import { createHash } from 'node:crypto';
-import { DEFAULT_QUEUE, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type Header } from '@tocsin/domain';
+import {
+  DEFAULT_QUEUE,
+  DEFAULT_RETRY,
+  DEFAULT_TIMEOUT_MS,
+  type Header,
+  type TopicTarget,
+} from '@tocsin/domain';
 import { DEFAULT_BODY_FORMAT, DEFAULT_METHOD, DEFAULT_PRIORITY } from './request.schemas';
 import type { TriggerRequest } from './trigger-request';
 
@@ -15,13 +21,14 @@ const DIGEST_BYTES = 16;
 export function fingerprintOf(request: TriggerRequest): string {
   const { timing, delivery, retry } = request;
   const { target, payload, timeoutMs } = delivery;
+  const webhook = target.type === 'Webhook' ? target : undefined;
   const meaning = JSON.stringify({
-    url: target.url,
+    url: webhook?.url,
     delayMs: 'delayMs' in timing ? timing.delayMs : undefined,
     fireAt: 'fireAt' in timing ? timing.fireAt : undefined,
-    method: unless(DEFAULT_METHOD, target.method),
-    headers: target.headers.length === 0 ? undefined : target.headers.map(headerLine).sort(),
-    bodyFormat: unless(DEFAULT_BODY_FORMAT, target.bodyFormat),
+    method: unless(DEFAULT_METHOD, webhook?.method),
+    headers: asSet(webhook?.headers.map(headerLine)),
+    bodyFormat: unless(DEFAULT_BODY_FORMAT, webhook?.bodyFormat),
     timeoutMs: unless(DEFAULT_TIMEOUT_MS, timeoutMs),
     maxAttempts: unless(DEFAULT_RETRY.maxAttempts, retry.maxAttempts),
     backoffMs: unless(DEFAULT_BACKOFF, retry.backoffMs.join()),
@@ -30,6 +37,9 @@ export function fingerprintOf(request: TriggerRequest): string {
     expiresAfterMs: request.expiresAfterMs ?? undefined,
     queue: unless(DEFAULT_QUEUE, request.queue),
     priority: unless(DEFAULT_PRIORITY, request.priority),
+    kafka: target.type === 'Webhook' ? undefined : meaningOf(target),
+    key: request.key ?? undefined,
+    tags: asSet(request.tags),
   });
   // The JSON text marks its own end and no payload is empty, so nothing need stand between them.
   const hash = createHash('sha256').update(meaning);
@@ -41,6 +51,19 @@ const DEFAULT_BACKOFF = DEFAULT_RETRY.backoffMs.join();
 
 function unless<Value>(defaultValue: Value, value: Value): Value | undefined {
   return value === defaultValue ? undefined : value;
+}
+
+function asSet(items: readonly string[] = []): string[] | undefined {
+  return items.length === 0 ? undefined : [...items].sort();
+}
+
+/** A record's header names mind case, and may hold a colon. */
+function meaningOf({ topic, key, headers }: TopicTarget): object {
+  return {
+    topic,
+    key: key ?? undefined,
+    headers: asSet(headers.map(({ name, value }) => JSON.stringify([name, value]))),
+  };
 }
 
 function headerLine({ name, value }: Header): string {

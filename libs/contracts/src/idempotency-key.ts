@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { refusal } from './problem';
-import { idempotencyKeySchema } from './request.schemas';
+import { idempotencyKeySchema } from './field.schemas';
+import { validateValue } from './validation';
 
 export const IDEMPOTENCY_KEY_HEADER = 'Idempotency-Key';
 
@@ -12,8 +12,5 @@ export function parseIdempotencyKey(header: string): string {
   const bytes = Buffer.from(header, 'latin1');
   const text = isUtf8(bytes) ? bytes.toString() : header;
   const key = QUOTED.exec(text)?.[1]?.replace(/\\(.)/g, '$1') ?? text;
-  const fault = idempotencyKeySchema.safeParse(key).error?.issues[0];
-  if (fault === undefined) return key;
-  const detail = `${IDEMPOTENCY_KEY_HEADER} ${fault.message}`;
-  throw refusal('invalid_field', detail, IDEMPOTENCY_KEY_HEADER);
+  return validateValue(idempotencyKeySchema, key, IDEMPOTENCY_KEY_HEADER);
 }

@@ -2,7 +2,7 @@ const KIB = 1024;
 const DAY_SECONDS = 86_400;
 
 /*
- * Together these keep one registration under 336 KiB, sealed headers included, so that it always
+ * Together these keep one registration under 320 KiB, sealed headers included, so that it always
  * fits in one record of the log.
  */
 /** The most that a caller's own limit may be. */

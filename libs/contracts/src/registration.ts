@@ -1,8 +1,8 @@
-import type { CallerSettings, Delivery, Registration } from '@tocsin/domain';
+import type { CallerSettings, Patch, Registration, Target, WebhookPatch } from '@tocsin/domain';
 import { fingerprintOf } from './fingerprint';
 import { MAX_DELAY_SECONDS, MAX_YEARS_AHEAD } from './limits';
 import { refusal } from './problem';
-import type { TriggerRequest } from './trigger-request';
+import type { PatchRequest, Timing, TriggerRequest } from './trigger-request';
 
 /** What a request does not say for itself. Each way in has its own. */
 export interface Acceptance {
@@ -17,9 +17,9 @@ export interface Acceptance {
 /** Fixes a request in time, and holds it to its caller's limit on size. */
 export function registrationOf(request: TriggerRequest, acceptance: Acceptance): Registration {
   const { caller, settings, acceptedAt } = acceptance;
-  const { expiresAfterMs, queue, priority, retry, idempotencyKey: key } = request;
-  expectPayloadToFit(request.delivery.payload, settings.maxPayloadBytes);
-  const fireAt = fireAtOf(request, acceptance);
+  const { expiresAfterMs, queue, priority, retry, key, tags, delivery, idempotencyKey } = request;
+  expectPayloadToFit(delivery.payload, settings.maxPayloadBytes);
+  const fireAt = askedAt(request.timing, acceptance) + jitterOf(request, acceptance);
   return {
     caller,
     acceptedAt,
@@ -27,11 +27,22 @@ export function registrationOf(request: TriggerRequest, acceptance: Acceptance):
     expiresAt: expiresAfterMs === null ? null : fireAt + expiresAfterMs,
     queue,
     priority,
-    delivery: sealed(request.delivery, acceptance),
+    delivery: { ...delivery, target: sealed(delivery.target, acceptance) },
     retry,
     // Of the request as it came: jitter and sealing come out differently each time.
-    idempotency: key === null ? null : { key, fingerprint: fingerprintOf(request) },
+    idempotency:
+      idempotencyKey === null ? null : { key: idempotencyKey, fingerprint: fingerprintOf(request) },
+    key,
+    tags,
   };
+}
+
+/** Does the same for a change. It adds no jitter, so that a delay of 0 means now. */
+export function patchOf(request: PatchRequest, acceptance: Acceptance): Patch {
+  const { timing, priority, payload, target } = request;
+  expectPayloadToFit(payload, acceptance.settings.maxPayloadBytes);
+  const fireAt = timing === null ? null : askedAt(timing, acceptance);
+  return { fireAt, priority, payload, target: sealed(target, acceptance) };
 }
 
 function expectPayloadToFit(payload: Buffer | null, maxBytes: number): void {
@@ -40,23 +51,23 @@ function expectPayloadToFit(payload: Buffer | null, maxBytes: number): void {
   throw refusal('payload_too_large', detail, 'payload');
 }
 
-function fireAtOf(request: TriggerRequest, { settings, acceptedAt, random }: Acceptance): number {
-  const { timing } = request;
-  const askedAt = 'fireAt' in timing ? timing.fireAt : acceptedAt + timing.delayMs;
-  if (askedAt - acceptedAt > MAX_DELAY_SECONDS * 1000) {
-    const detail = `fireAt is more than ${MAX_YEARS_AHEAD} years ahead. Give an earlier time.`;
-    throw refusal('invalid_field', detail, 'fireAt');
-  }
-  const jitterMs = request.jitterMs ?? settings.jitterMs;
-  return jitterMs === 0 ? askedAt : askedAt + Math.round(random.fraction() * jitterMs);
+function askedAt(timing: Timing, { acceptedAt }: Acceptance): number {
+  const at = 'fireAt' in timing ? timing.fireAt : acceptedAt + timing.delayMs;
+  if (at - acceptedAt <= MAX_DELAY_SECONDS * 1000) return at;
+  const detail = `fireAt is more than ${MAX_YEARS_AHEAD} years ahead. Give an earlier time.`;
+  throw refusal('invalid_field', detail, 'fireAt');
 }
 
-function sealed(delivery: Delivery, acceptance: Acceptance): Delivery {
-  const { target } = delivery;
-  if (target.headers.length === 0) return delivery;
+function jitterOf(request: TriggerRequest, { settings, random }: Acceptance): number {
+  const jitterMs = request.jitterMs ?? settings.jitterMs;
+  return jitterMs === 0 ? 0 : Math.round(random.fraction() * jitterMs);
+}
+
+function sealed<Kind extends Target | WebhookPatch>(target: Kind, acceptance: Acceptance): Kind {
+  if (target.headers === null || target.headers.length === 0) return target;
   const headers = target.headers.map(({ name, value }) => ({
     name,
     value: acceptance.seal(value),
   }));
-  return { ...delivery, target: { ...target, headers } };
+  return { ...target, headers };
 }

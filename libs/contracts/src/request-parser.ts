@@ -1,33 +1,58 @@
-import {
-  DEFAULT_QUEUE,
-  DEFAULT_RETRY,
-  DEFAULT_TIMEOUT_MS,
-  type Header,
-  type RetryPolicy,
-} from '@tocsin/domain';
+import { DEFAULT_QUEUE, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type RetryPolicy } from '@tocsin/domain';
+import { unsupportedField } from './field-names';
+import { keySchema } from './field.schemas';
 import { parseIdempotencyKey } from './idempotency-key';
-import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
+import {
+  type Fields,
+  readBatchBody,
+  readBody,
+  readTriggerBody,
+  type TriggerBody,
+} from './json/body-reader';
 import { orProblem, type Problem, refusal } from './problem';
 import {
   batchItemSchema,
-  DEFAULT_BODY_FORMAT,
-  DEFAULT_METHOD,
   DEFAULT_PRIORITY,
+  type PatchFields,
   type TriggerFields,
   triggerRequestSchema,
+  UNSUPPORTED_FIELDS,
 } from './request.schemas';
+import { expectSameName } from './settings-reader';
+import { targetOf } from './target-parser';
 import { secondsToMs } from './time';
 import type { Timing, TriggerRequest } from './trigger-request';
-import { type TriggerSchema, validateFields } from './validation';
+import { isGiven, validate, validateValue } from './validation';
 
 /** Throws a `ProblemError` for any request that it does not accept. */
 export function parseTrigger(
   body: Buffer | undefined,
   idempotencyKeyHeader?: string,
 ): TriggerRequest {
-  const request = requestOf(readBody(body, readTriggerBody), triggerRequestSchema);
+  const trigger = readBody(body, readTriggerBody);
+  if (trigger.fields.idempotencyKey !== undefined) {
+    const detail = 'idempotencyKey is for the items of a batch. Use the Idempotency-Key header.';
+    throw refusal('unknown_field', detail, 'idempotencyKey');
+  }
+  const request = requestOf(trigger, triggerRequestSchema);
   if (idempotencyKeyHeader === undefined) return request;
   return { ...request, idempotencyKey: parseIdempotencyKey(idempotencyKeyHeader) };
+}
+
+/** For a key in a path, once it has been percent-decoded. */
+export function parseKey(key: string): string {
+  return validateValue(keySchema, key, 'key');
+}
+
+/** The body may repeat the path's key. */
+export function parseUpsert(
+  key: string,
+  body: Buffer | undefined,
+  idempotencyKeyHeader?: string,
+): TriggerRequest {
+  const request = parseTrigger(body, idempotencyKeyHeader);
+  expectSameName(request.key, parseKey(key), 'key');
+  return { ...request, key };
 }
 
 /** A request or a problem for each item. It throws only if the items cannot be told apart. */
@@ -37,27 +62,29 @@ export function parseBatch(body: Buffer | undefined): (TriggerRequest | Problem)
   );
 }
 
-function requestOf(body: TriggerBody, schema: TriggerSchema): TriggerRequest {
-  const fields = validateFields(schema, body.fields);
-  const method = fields.method ?? DEFAULT_METHOD;
-  if (method === 'GET' && body.payload !== null) {
-    const detail = 'payload cannot go with GET, which sends no body. Leave it out, or use POST.';
-    throw refusal('conflicting_fields', detail, 'payload');
+export function requestOf(
+  body: TriggerBody,
+  schema: typeof triggerRequestSchema | typeof batchItemSchema,
+): TriggerRequest {
+  dropUnsupported(body.fields);
+  const fields: TriggerFields = validate(schema, body.fields);
+  const target = targetOf(fields, body.payload);
+  const timing = timingOf(fields);
+  if (timing === null) {
+    const detail = 'The trigger has no time. Give either delaySeconds or fireAt.';
+    throw refusal('missing_field', detail, 'delaySeconds');
   }
-  const { timeoutSeconds, jitterSeconds, expiresAfterSeconds } = fields;
+  const { timeoutSeconds, jitterSeconds, expiresAfterSeconds, tags } = fields;
   return {
-    timing: timingOf(fields),
+    timing,
     jitterMs: isGiven(jitterSeconds) ? secondsToMs(jitterSeconds) : null,
     expiresAfterMs: isGiven(expiresAfterSeconds) ? secondsToMs(expiresAfterSeconds) : null,
     queue: fields.queue ?? DEFAULT_QUEUE,
     priority: fields.priority ?? DEFAULT_PRIORITY,
+    key: fields.key ?? null,
+    tags: isGiven(tags) ? [...new Set(tags)] : [],
     delivery: {
-      target: {
-        url: fields.callbackUrl,
-        method,
-        headers: headersOf(fields),
-        bodyFormat: fields.bodyFormat ?? DEFAULT_BODY_FORMAT,
-      },
+      target,
       payload: body.payload,
       timeoutMs: isGiven(timeoutSeconds) ? secondsToMs(timeoutSeconds) : DEFAULT_TIMEOUT_MS,
     },
@@ -66,27 +93,21 @@ function requestOf(body: TriggerBody, schema: TriggerSchema): TriggerRequest {
   };
 }
 
-function isGiven<Value>(value: Value | null | undefined): value is Value {
-  return value !== null && value !== undefined;
+/** Refuses those that have a value. */
+export function dropUnsupported(fields: Fields): void {
+  for (const name of UNSUPPORTED_FIELDS) {
+    if (fields[name] === null) Reflect.deleteProperty(fields, name);
+    else if (fields[name] !== undefined) throw unsupportedField(name);
+  }
 }
 
-function timingOf({ delaySeconds, fireAt }: TriggerFields): Timing {
+export function timingOf({ delaySeconds, fireAt }: PatchFields): Timing | null {
   if (isGiven(delaySeconds) && isGiven(fireAt)) {
     const detail = 'delaySeconds and fireAt are both given. Give only one of them.';
     throw refusal('conflicting_fields', detail, 'fireAt');
   }
   if (isGiven(delaySeconds)) return { delayMs: secondsToMs(delaySeconds) };
-  if (isGiven(fireAt)) return { fireAt };
-  const detail = 'The trigger has no time. Give either delaySeconds or fireAt.';
-  throw refusal('missing_field', detail, 'delaySeconds');
-}
-
-function headersOf({ headers }: TriggerFields): Header[] {
-  if (!isGiven(headers)) return [];
-  // HTTP gives no meaning to the space around a value.
-  return Object.entries(headers).flatMap(([name, value]) =>
-    value === null ? [] : [{ name, value: value.trim() }],
-  );
+  return isGiven(fireAt) ? { fireAt } : null;
 }
 
 function retryOf({ retry }: TriggerFields): RetryPolicy {

@@ -1,17 +1,28 @@
 import {
-  BODY_FORMATS,
   DEFAULT_CALLER_SETTINGS,
   DEFAULT_QUEUE,
   DEFAULT_RETRY,
   DEFAULT_TIMEOUT_MS,
-  HTTP_METHODS,
   MAX_PRIORITY,
 } from '@tocsin/domain';
 import { z } from 'zod';
-import { nameSchema, numberBetween, wholeNumberBetween } from './field.schemas';
+import {
+  idempotencyKeySchema,
+  keySchema,
+  nameSchema,
+  tagSchema,
+  numberBetween,
+  wholeNumberBetween,
+} from './field.schemas';
 import * as limits from './limits';
+import {
+  bodyFormatSchema,
+  callbackUrlSchema,
+  kafkaTargetSchema,
+  methodSchema,
+  webhookHeadersSchema,
+} from './target.schemas';
 import { EXAMPLE_INSTANT, type InstantFault, parseInstant } from './time';
-import { faultOfHeaders, faultOfUrl } from './webhook-rules';
 
 /* Every message here is worded to follow the name of its field. */
 
@@ -20,15 +31,7 @@ export const DEFAULT_BODY_FORMAT = 'envelope';
 export const DEFAULT_PRIORITY = 0;
 
 /** Names that are kept for features to come. Ignoring one would break what it promises. */
-export const UNSUPPORTED_FIELDS: readonly string[] = ['kafka', 'key', 'tags', 'precise'];
-
-const callbackUrl = z
-  .string('must be a string with an http or https URL.')
-  .max(limits.MAX_URL_LENGTH, `may have at most ${limits.MAX_URL_LENGTH} characters.`)
-  .check(({ value, issues }) => {
-    const message = faultOfUrl(value);
-    if (message !== undefined) issues.push({ code: 'custom', message, input: value });
-  });
+export const UNSUPPORTED_FIELDS: readonly string[] = ['precise'];
 
 const INSTANT_FAULTS: Record<InstantFault, string> = {
   not_a_time: `must be a string with an RFC 3339 date, time and offset, such as "${EXAMPLE_INSTANT}".`,
@@ -42,17 +45,6 @@ const instant = z.string(INSTANT_FAULTS.not_a_time).transform((text, { issues })
   issues.push({ code: 'custom', message: INSTANT_FAULTS[parsed], input: text });
   return z.NEVER;
 });
-
-const headers = z
-  .record(
-    z.string(),
-    z.string('must be a string.').nullable(),
-    'must be an object, such as {"Authorization": "Bearer …"}.',
-  )
-  .check(({ value, issues }) => {
-    const fault = issues.length === 0 ? faultOfHeaders(value) : undefined;
-    if (fault !== undefined) issues.push({ code: 'custom', input: value, ...fault });
-  });
 
 const backoffError = `must be an array of 1 to ${limits.MAX_BACKOFF_STEPS} waits, such as [10, 60].`;
 
@@ -80,17 +72,18 @@ export const retrySchema = z
   )
   .describe('When to try again after a failed attempt.');
 
-const keyError = `must be text of 1 to ${limits.MAX_IDEMPOTENCY_KEY_LENGTH} characters, with no control characters or lone surrogates.`;
+const priority = wholeNumberBetween(0, MAX_PRIORITY);
+const tagsError = `must be an array of up to ${limits.MAX_TAGS} strings, such as ["order-7"].`;
 
-export const idempotencyKeySchema = z
-  .string(keyError)
-  .min(1, keyError)
-  .max(limits.MAX_IDEMPOTENCY_KEY_LENGTH, keyError)
-  .refine((key) => !/[\p{Cc}\p{Cs}]/u.test(key), keyError);
+const ONE_OF_EACH =
+  'Give one of `callbackUrl` and `kafka`, and one of `delaySeconds` and `fireAt`. `method`, `headers` and `bodyFormat` are for webhooks only.';
 
 export const triggerRequestSchema = z
   .strictObject({
-    callbackUrl: callbackUrl.describe('The http or https URL to call, without credentials.'),
+    callbackUrl: callbackUrlSchema
+      .nullish()
+      .describe('The http or https URL to call, without credentials.'),
+    kafka: kafkaTargetSchema.nullish(),
     delaySeconds: numberBetween(0, limits.MAX_DELAY_SECONDS, 'a number of seconds')
       .nullish()
       .describe('How long after acceptance to fire. A fraction rounds up to the millisecond.'),
@@ -105,22 +98,18 @@ export const triggerRequestSchema = z
       .describe(
         `Any JSON value within the caller's limit (${DEFAULT_CALLER_SETTINGS.maxPayloadBytes} bytes by default), delivered unchanged.`,
       ),
-    method: z
-      .enum(HTTP_METHODS, `must be one of ${HTTP_METHODS.join(', ')}.`)
+    method: methodSchema
       .nullish()
       .meta({ description: 'GET sends no body, so it takes no payload.', default: DEFAULT_METHOD }),
-    headers: headers
+    headers: webhookHeadersSchema
       .nullish()
       .describe(
         `Sent with each attempt: up to ${limits.MAX_HEADERS}, of ${limits.MAX_HEADERS_BYTES} bytes in all. Reads mask the values.`,
       ),
-    bodyFormat: z
-      .enum(BODY_FORMATS, `must be one of ${BODY_FORMATS.join(', ')}.`)
-      .nullish()
-      .meta({
-        description: '`envelope` wraps the payload with the trigger id. `raw` sends it alone.',
-        default: DEFAULT_BODY_FORMAT,
-      }),
+    bodyFormat: bodyFormatSchema.nullish().meta({
+      description: '`envelope` wraps the payload with the trigger id. `raw` sends it alone.',
+      default: DEFAULT_BODY_FORMAT,
+    }),
     retry: retrySchema.nullish(),
     timeoutSeconds: numberBetween(0.001, limits.MAX_TIMEOUT_SECONDS, 'a number of seconds')
       .nullish()
@@ -138,12 +127,24 @@ export const triggerRequestSchema = z
       description: 'The queue whose rate, concurrency and pause apply.',
       default: DEFAULT_QUEUE,
     }),
-    priority: wholeNumberBetween(0, MAX_PRIORITY).nullish().meta({
+    priority: priority.nullish().meta({
       description: "Higher goes first among a queue's due triggers.",
       default: DEFAULT_PRIORITY,
     }),
+    key: keySchema
+      .nullish()
+      .describe(
+        `The caller's own name for the trigger, of up to ${limits.MAX_KEY_LENGTH} characters. No two of its unfinished triggers share one.`,
+      ),
+    tags: z
+      .array(tagSchema, tagsError)
+      .max(limits.MAX_TAGS, tagsError)
+      .nullish()
+      .describe(
+        `Up to ${limits.MAX_TAGS} names to cancel by, of up to ${limits.MAX_KEY_LENGTH} characters each. A repeat counts once.`,
+      ),
   })
-  .describe('A webhook to send later. Give one of `delaySeconds` and `fireAt`.');
+  .describe(`A webhook to send, or a record to publish, later. ${ONE_OF_EACH}`);
 
 export const batchItemSchema = triggerRequestSchema
   .extend({
@@ -151,11 +152,29 @@ export const batchItemSchema = triggerRequestSchema
       .nullish()
       .describe('Does for this item what the `Idempotency-Key` header does for a single trigger.'),
   })
-  .describe('A trigger in a batch. Give one of `delaySeconds` and `fireAt`.');
+  .describe(`A trigger in a batch. ${ONE_OF_EACH}`);
 
 /** The reader takes this apart itself and validates each item alone, so that it can fail alone. */
 export const batchRequestSchema = z
   .strictObject({ triggers: z.array(batchItemSchema).max(limits.MAX_BATCH_TRIGGERS) })
   .describe('Triggers that are accepted or refused one by one.');
 
+/** The fields that have a default in a register are stated again, since here they have none. */
+export const patchRequestSchema = triggerRequestSchema
+  .pick({ delaySeconds: true, fireAt: true, payload: true, callbackUrl: true, kafka: true })
+  .extend({
+    method: methodSchema.nullish().describe('GET cannot go with a payload.'),
+    headers: webhookHeadersSchema.nullish().describe("Replaces all of a webhook's headers."),
+    bodyFormat: bodyFormatSchema.nullish().describe('`envelope` or `raw`.'),
+    priority: priority.nullish().describe("Higher goes first among a queue's due triggers."),
+  })
+  .describe(
+    'What to change: at least one field. What is left out stays as it is. `kafka` replaces the whole target.',
+  );
+
+export const cancelTagRequestSchema = z
+  .strictObject({ tag: tagSchema.describe('One of the `tags` that triggers were given.') })
+  .describe('Which triggers to cancel.');
+
 export type TriggerFields = z.output<typeof batchItemSchema>;
+export type PatchFields = z.output<typeof patchRequestSchema>;

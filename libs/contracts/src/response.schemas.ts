@@ -5,6 +5,8 @@ import { problemSchema } from './problem';
 const instant = z.string().meta({ format: 'date-time' });
 const triggerId = z.string().describe('`trg_` and 28 letters and digits.');
 const fireAt = instant.describe('No attempt starts before this time. It includes any jitter.');
+const key = z.string().nullable().describe("The caller's own name for the trigger.");
+const maskedHeaders = z.record(z.string(), z.string());
 const undecided = z
   .literal('undecided')
   .describe('The request is in the log, but its result was not known in time.');
@@ -43,6 +45,29 @@ export const cancelledSchema = z
   .object({ triggerId, status: z.literal('cancelled') })
   .describe('No attempt starts after this answer.');
 
+export const purgedSchema = z
+  .object({
+    triggerId,
+    status: z.enum(['cancelled', 'delivered', 'rejected']).describe('How it ended.'),
+    purged: z.literal(true),
+  })
+  .describe('A trigger that has been erased. No attempt starts after this answer.');
+
+export const updatedSchema = z
+  .object({ triggerId, fireAt, status: z.enum(['pending', 'failed']) })
+  .describe('A trigger that has been changed. A failed one stays failed.');
+
+export const undecidedSchema = z
+  .object({ outcome: undecided })
+  .describe('A request that takes effect once the cluster gets to it.');
+
+export const tagCancelledSchema = z
+  .object({
+    cancelled: z.int().describe('Triggers that this call ended. No attempt of theirs starts.'),
+    inFlight: z.int().describe('Triggers whose current attempt may still arrive, and is the last.'),
+  })
+  .describe('What a cancel by tag came to.');
+
 export const cancelAcceptedSchema = z
   .object({
     outcome: z
@@ -66,6 +91,8 @@ export const failureSchema = z
 export const triggerViewSchema = z
   .object({
     triggerId,
+    key,
+    tags: z.array(z.string()),
     status: z.enum(['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired']),
     fireAt,
     expiresAt: instant.nullable().describe('No attempt starts after this time. Null is never.'),
@@ -78,10 +105,14 @@ export const triggerViewSchema = z
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
     failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
     cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),
-    callbackUrl: z.string(),
-    method: z.enum(HTTP_METHODS),
-    headers: z.record(z.string(), z.string()).describe('Each value is masked.'),
-    bodyFormat: z.enum(BODY_FORMATS),
+    callbackUrl: z.string().nullable().describe('Null for a Kafka target, as are the next three.'),
+    method: z.enum(HTTP_METHODS).nullable(),
+    headers: maskedHeaders.nullable().describe('Each value is masked.'),
+    bodyFormat: z.enum(BODY_FORMATS).nullable(),
+    kafka: z
+      .object({ topic: z.string(), key: z.string().nullable(), headers: maskedHeaders })
+      .nullable()
+      .describe('Null for a webhook. Each header value is masked.'),
     timeoutSeconds: z.number(),
     expiresAfterSeconds: z.number().nullable(),
     queue: z.string(),
@@ -99,6 +130,7 @@ export const triggerViewSchema = z
 export const rejectedViewSchema = z
   .object({
     triggerId,
+    key,
     status: z.literal('rejected'),
     fireAt,
     endedAt: instant,
@@ -126,6 +158,10 @@ export type UndecidedRegister = z.infer<typeof undecidedRegisterSchema>;
 export type RegisterAccepted = z.infer<typeof batchAcceptedSchema>;
 export type RegisterResult = RegisterAccepted | z.infer<typeof batchFailedSchema>;
 export type Cancelled = z.infer<typeof cancelledSchema>;
+export type Purged = z.infer<typeof purgedSchema>;
+export type Updated = z.infer<typeof updatedSchema>;
+export type Undecided = z.infer<typeof undecidedSchema>;
+export type TagCancelled = z.infer<typeof tagCancelledSchema>;
 export type CancelAccepted = z.infer<typeof cancelAcceptedSchema>;
 export type TriggerView = z.infer<typeof triggerViewSchema>;
 export type RejectedView = z.infer<typeof rejectedViewSchema>;

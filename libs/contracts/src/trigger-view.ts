@@ -1,17 +1,9 @@
-import { hasEnded, type Rejection, type RejectionReason, type Trigger } from '@tocsin/domain';
-import { type Problem, problemOf } from './problem';
+import { hasEnded, type Rejection, type Target, type Trigger } from '@tocsin/domain';
 import type { RejectedView, TriggerView } from './response.schemas';
 import { formatInstant } from './time';
+import { problemOfRejection } from './trigger-problems';
 
 export const MASKED_VALUE = '***';
-
-export const REJECTION_PROBLEMS: Record<RejectionReason, Problem> = {
-  idempotency_key_reused: problemOf(
-    'idempotency_key_reused',
-    'This idempotency key was first used with a different request. Repeat that request, or use a new key.',
-    'idempotencyKey',
-  ),
-};
 
 /** JSON text, not an object: the payload must not pass through a parser on its way out either. */
 export function renderTrigger(row: Trigger | Rejection): string {
@@ -21,12 +13,24 @@ export function renderTrigger(row: Trigger | Rejection): string {
   return payload === null ? view : `${view.slice(0, -1)},"payload":${payload.toString()}}`;
 }
 
-function triggerViewOf(trigger: Trigger): TriggerView {
-  const { fireAt, expiresAt, acceptedAt, queue, priority, delivery, retry, idempotency } =
-    trigger.registration;
-  const { target } = delivery;
+/** All but the payload. */
+export function triggerViewOf(trigger: Trigger): TriggerView {
+  const {
+    fireAt,
+    expiresAt,
+    acceptedAt,
+    queue,
+    priority,
+    delivery,
+    retry,
+    idempotency,
+    key,
+    tags,
+  } = trigger.registration;
   return {
     triggerId: trigger.triggerId,
+    key,
+    tags: [...tags],
     status: trigger.status,
     fireAt: formatInstant(fireAt),
     expiresAt: expiresAt === null ? null : formatInstant(expiresAt),
@@ -43,10 +47,7 @@ function triggerViewOf(trigger: Trigger): TriggerView {
       response: failure.response.toString(),
     })),
     cancelRequested: trigger.cancelRequested,
-    callbackUrl: target.url,
-    method: target.method,
-    headers: Object.fromEntries(target.headers.map(({ name }) => [name, MASKED_VALUE])),
-    bodyFormat: target.bodyFormat,
+    ...targetViewOf(delivery.target),
     timeoutSeconds: delivery.timeoutMs / 1000,
     expiresAfterSeconds: expiresAt === null ? null : (expiresAt - fireAt) / 1000,
     queue,
@@ -60,10 +61,24 @@ function triggerViewOf(trigger: Trigger): TriggerView {
   };
 }
 
-function rejectedViewOf({ triggerId, fireAt, reason, at }: Rejection): RejectedView {
-  const problem = REJECTION_PROBLEMS[reason];
+function targetViewOf(
+  target: Target,
+): Pick<TriggerView, 'callbackUrl' | 'method' | 'headers' | 'bodyFormat' | 'kafka'> {
+  const headers = Object.fromEntries(target.headers.map(({ name }) => [name, MASKED_VALUE]));
+  if (target.type === 'Webhook') {
+    const { url, method, bodyFormat } = target;
+    return { callbackUrl: url, method, headers, bodyFormat, kafka: null };
+  }
+  const kafka = { topic: target.topic, key: target.key, headers };
+  return { callbackUrl: null, method: null, headers: null, bodyFormat: null, kafka };
+}
+
+function rejectedViewOf(rejection: Rejection): RejectedView {
+  const { triggerId, key, fireAt, at } = rejection;
+  const problem = problemOfRejection(rejection);
   return {
     triggerId,
+    key,
     status: 'rejected',
     fireAt: formatInstant(fireAt),
     endedAt: formatInstant(at),

@@ -1,49 +1,54 @@
-import type { z } from 'zod';
-import { fieldName, unknownField, unsupportedField } from './field-names';
+import { z } from 'zod';
+import { fieldName, type FieldPath, unknownField } from './field-names';
 import type { Fields } from './json/body-reader';
-import { type ProblemError, refusal } from './problem';
-import {
-  type batchItemSchema,
-  retrySchema,
-  type TriggerFields,
-  type triggerRequestSchema,
-  UNSUPPORTED_FIELDS,
-} from './request.schemas';
+import { refusal } from './problem';
 
-export type TriggerSchema = typeof triggerRequestSchema | typeof batchItemSchema;
-
-export function validateFields(schema: TriggerSchema, fields: Fields): TriggerFields {
-  for (const name of UNSUPPORTED_FIELDS) {
-    if (fields[name] === null) Reflect.deleteProperty(fields, name);
-    else if (fields[name] !== undefined) throw unsupportedField(name);
-  }
+/** Throws a `ProblemError` that names the first field at fault. */
+export function validate<Schema extends z.ZodObject>(
+  schema: Schema,
+  fields: Fields,
+): z.output<Schema> {
   const result = schema.safeParse(fields);
   if (result.success) return result.data;
-  throw refusalOf(result.error.issues, schema, fields);
-}
-
-function refusalOf(
-  issues: readonly z.core.$ZodIssue[],
-  schema: TriggerSchema,
-  fields: Fields,
-): ProblemError {
+  const { issues } = result.error;
   // A misspelt name comes first, because it is often why another field seems to be missing.
   const unknown = issues.find((issue) => issue.code === 'unrecognized_keys');
   if (unknown !== undefined) {
-    const name = unknown.keys[0] ?? '';
-    const isNested = unknown.path.length > 0;
-    if (!isNested && name === 'idempotencyKey') {
-      const detail = 'idempotencyKey is for the items of a batch. Use the Idempotency-Key header.';
-      return refusal('unknown_field', detail, name);
-    }
-    const { shape } = isNested ? retrySchema : schema;
-    return unknownField([...unknown.path, name], Object.keys(shape));
-  }
-  if (fields.callbackUrl === undefined || fields.callbackUrl === null) {
-    const detail = 'callbackUrl is required. Give the http or https URL to call.';
-    return refusal('missing_field', detail, 'callbackUrl');
+    throw unknownField([...unknown.path, unknown.keys[0] ?? ''], namesAt(schema, unknown.path));
   }
   const { path = [], message = 'is not valid.' } = issues[0] ?? {};
   const field = fieldName(path);
-  return refusal('invalid_field', `${field} ${message}`, field);
+  throw isAbsent(fields, path)
+    ? refusal('missing_field', `${field} is required. It ${message}`, field)
+    : refusal('invalid_field', `${field} ${message}`, field);
+}
+
+/** For a value that stands alone, as in a path or a header. */
+export function validateValue<Value>(
+  schema: z.ZodType<Value>,
+  value: unknown,
+  field: string,
+): Value {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { message = 'is not valid.' } = result.error.issues[0] ?? {};
+  throw refusal('invalid_field', `${field} ${message}`, field);
+}
+
+export function isGiven<Value>(value: Value | null | undefined): value is Value {
+  return value !== null && value !== undefined;
+}
+
+function isAbsent(value: unknown, [step, ...rest]: FieldPath): boolean {
+  if (step === undefined) return !isGiven(value);
+  return typeof step === 'string' && isAbsent((value as Fields)[step], rest);
+}
+
+function namesAt(schema: unknown, path: FieldPath): string[] {
+  if (schema instanceof z.ZodOptional || schema instanceof z.ZodNullable) {
+    return namesAt(schema.unwrap(), path);
+  }
+  if (!(schema instanceof z.ZodObject)) return [];
+  const [step, ...rest] = path;
+  return step === undefined ? Object.keys(schema.shape) : namesAt(schema.shape[String(step)], rest);
 }

@@ -52,8 +52,11 @@ function expectObject(scanner: JsonScanner, detail: string): void {
   throw refusal('invalid_field', detail);
 }
 
-export function readTriggerBody(scanner: JsonScanner): TriggerBody {
-  expectObject(scanner, 'A trigger must be a JSON object, with callbackUrl and a time.');
+export function readTriggerBody(
+  scanner: JsonScanner,
+  notAnObject = 'A trigger must be a JSON object, with a target and a time.',
+): TriggerBody {
+  expectObject(scanner, notAnObject);
   const { bytes, offset: triggerStart } = scanner;
   const fields: Fields = {};
   let payload: Buffer | null = null;
@@ -71,6 +74,29 @@ export function readTriggerBody(scanner: JsonScanner): TriggerBody {
     addField(fields, name, scanner, start);
   });
   return { fields, payload };
+}
+
+/** For text that is about to be put inside a request, where it must not end early or add a field. */
+export function expectOneJsonValue(text: Buffer, field: string): void {
+  const scanner = new JsonScanner(text);
+  scanner.path = [field];
+  scanner.skipValue();
+  scanner.expectEnd();
+}
+
+/** Adds the named members to `found` as it goes, so that a later error does not lose them. */
+export function collectScalars(
+  scanner: JsonScanner,
+  names: readonly string[],
+  found: Fields,
+): void {
+  if (scanner.nextKind() !== 'object') return;
+  scanner.eachMember((name) => {
+    const start = scanner.offset;
+    const isWanted = names.includes(name) && scanner.nextKind() === 'scalar';
+    scanner.skipValue();
+    if (isWanted) addField(found, name, scanner, start);
+  });
 }
 
 /** Reads an object that has no payload. */

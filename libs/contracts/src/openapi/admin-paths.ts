@@ -36,7 +36,9 @@ const putCaller: Operation = {
   responses: {
     200: answer('Replaced.', referenceTo('Caller')),
     201: answer('Created, with a signing secret and no keys.', referenceTo('Caller')),
-    409: problem('The service has as many callers as it may.'),
+    409: problem(
+      'The service has as many callers as it may, or another caller has one of the `intakeTopics`.',
+    ),
     ...adminProblems,
     ...bodyProblems,
   },

@@ -4,10 +4,12 @@ import { problemSchema } from '../problem';
 import * as queues from '../queue.schemas';
 import * as requests from '../request.schemas';
 import * as responses from '../response.schemas';
+import { kafkaTargetSchema } from '../target.schemas';
 import type { JsonSchema } from './openapi.types';
 
 export const NAMED_SCHEMAS = {
   TriggerRequest: requests.triggerRequestSchema,
+  KafkaTarget: kafkaTargetSchema,
   Retry: requests.retrySchema,
   Registered: responses.registeredSchema,
   UndecidedRegister: responses.undecidedRegisterSchema,
@@ -19,6 +21,12 @@ export const NAMED_SCHEMAS = {
   Trigger: responses.triggerViewSchema,
   Failure: responses.failureSchema,
   RejectedTrigger: responses.rejectedViewSchema,
+  TriggerChange: requests.patchRequestSchema,
+  Updated: responses.updatedSchema,
+  Undecided: responses.undecidedSchema,
+  CancelTagRequest: requests.cancelTagRequestSchema,
+  TagCancelled: responses.tagCancelledSchema,
+  Purged: responses.purgedSchema,
   Cancelled: responses.cancelledSchema,
   CancelAccepted: responses.cancelAcceptedSchema,
   QueueRequest: queues.queueRequestSchema,

@@ -13,7 +13,7 @@ export function openApiDocument(): OpenApiDocument {
       title: 'Tocsin API',
       version: '1',
       description:
-        'Tocsin calls a URL at the time you give, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
+        'Tocsin calls a URL, or publishes to a Kafka topic, at the time you give, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
     },
     security: [{ apiKey: [] }],
     paths: { ...TRIGGER_PATHS, ...QUEUE_PATHS, ...ADMIN_PATHS, ...REFERENCE_PATHS },

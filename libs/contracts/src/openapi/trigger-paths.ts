@@ -1,5 +1,10 @@
 import { IDEMPOTENCY_KEY_HEADER } from '../idempotency-key';
-import { MAX_BATCH_TRIGGERS, MAX_BODY_BYTES, MAX_IDEMPOTENCY_KEY_LENGTH } from '../limits';
+import {
+  MAX_BATCH_TRIGGERS,
+  MAX_BODY_BYTES,
+  MAX_IDEMPOTENCY_KEY_LENGTH,
+  MAX_KEY_LENGTH,
+} from '../limits';
 import { referenceTo } from './components';
 import type { Operation, Parameter, Paths } from './openapi.types';
 import {
@@ -15,6 +20,18 @@ import {
 } from './parts';
 
 const id = pathParameter('id', 'The `triggerId` that registering gave.');
+const key = pathParameter(
+  'key',
+  `The trigger's \`key\`, of up to ${MAX_KEY_LENGTH} characters, percent-encoded as UTF-8. It names the latest trigger that took it.`,
+);
+
+const purge: Parameter = {
+  name: 'purge',
+  in: 'query',
+  description:
+    'Also erases the trigger, whatever its status. One in flight goes after its attempt.',
+  schema: { type: 'boolean', default: false },
+};
 
 const idempotencyKey: Parameter = {
   name: IDEMPOTENCY_KEY_HEADER,
@@ -23,7 +40,9 @@ const idempotencyKey: Parameter = {
   schema: text,
 };
 
-const noSuchTrigger = problem('The caller has no trigger with this id, or does not exist.');
+const targetRefused = problem(
+  'The caller may not use this URL or topic, or `caller` names someone else.',
+);
 const tooFast = problemWithRetry(
   'The caller is past its `registersPerSecond`. Nothing was stored.',
 );
@@ -32,6 +51,16 @@ const example = {
   callbackUrl: 'https://billing.example/trials/end',
   delaySeconds: 3600,
   payload: { accountId: 42 },
+};
+
+const registerResponses = {
+  201: answer('Registered.', referenceTo('Registered')),
+  202: answer('In the log, with its keys not yet checked.', referenceTo('UndecidedRegister')),
+  422: problem('The idempotency key was first used with a different request.'),
+  ...callerProblems,
+  ...bodyProblems,
+  403: targetRefused,
+  429: tooFast,
 };
 
 const registerTrigger: Operation = {
@@ -45,13 +74,8 @@ const registerTrigger: Operation = {
       ...answer('A repeat of an earlier request, with its answer.', referenceTo('Registered')),
       headers: { 'Idempotent-Replayed': { description: 'Always `true`.', schema: text } },
     },
-    201: answer('Registered.', referenceTo('Registered')),
-    202: answer('In the log, with its key not yet checked.', referenceTo('UndecidedRegister')),
-    422: problem('The idempotency key was first used with a different request.'),
-    ...callerProblems,
-    ...bodyProblems,
-    403: problem('The caller may not call this URL, or `caller` names someone else.'),
-    429: tooFast,
+    409: problem('An unfinished trigger has the `key`. The problem has its `triggerId`.'),
+    ...registerResponses,
   },
 };
 
@@ -69,36 +93,98 @@ const registerBatch: Operation = {
   },
 };
 
-const getTrigger: Operation = {
-  operationId: 'getTrigger',
-  summary: 'Read a trigger',
-  description: 'Reflects every write that was answered before this call.',
-  parameters: [id, caller],
+const putTriggerByKey: Operation = {
+  operationId: 'putTriggerByKey',
+  summary: "Register a trigger in the place of its key's",
+  description:
+    "A debounce. It replaces the key's trigger if no attempt at that has been issued. Otherwise a new trigger takes the key, and the old one is not retried.",
+  parameters: [key, idempotencyKey, caller],
+  requestBody: body('TriggerRequest', example),
   responses: {
-    200: answer('The trigger.', {
-      anyOf: [referenceTo('Trigger'), referenceTo('RejectedTrigger')],
-    }),
-    ...callerProblems,
-    404: noSuchTrigger,
+    ...registerResponses,
+    200: {
+      ...answer('Replaced, with the same id, or a repeat.', referenceTo('Registered')),
+      headers: { 'Idempotent-Replayed': { description: '`true` for a repeat.', schema: text } },
+    },
   },
 };
 
-const cancelTrigger: Operation = {
-  operationId: 'cancelTrigger',
-  summary: 'Cancel a trigger',
-  description: 'Safe to repeat. It also works between retries and after the last one has failed.',
-  parameters: [id, caller],
-  responses: {
-    200: answer('Cancelled for good.', referenceTo('Cancelled')),
-    202: answer('In the log, but an attempt may still arrive.', referenceTo('CancelAccepted')),
-    409: problem('The trigger was delivered or rejected.'),
+/** The same three for either way of naming a trigger. */
+function operationsOn(name: Parameter, suffix: string, by: string): Record<string, Operation> {
+  const problems = {
     ...callerProblems,
-    404: noSuchTrigger,
+    404: problem(`The caller has no trigger with this ${name.name}, or does not exist.`),
+  };
+  return {
+    get: {
+      operationId: `getTrigger${suffix}`,
+      summary: `Read a trigger${by}`,
+      description: 'Reflects every write that was answered before this call.',
+      parameters: [name, caller],
+      responses: {
+        200: answer('The trigger.', {
+          anyOf: [referenceTo('Trigger'), referenceTo('RejectedTrigger')],
+        }),
+        ...problems,
+      },
+    },
+    patch: {
+      operationId: `updateTrigger${suffix}`,
+      summary: `Change a trigger${by}`,
+      description:
+        'Changes the time, payload, target or priority of a pending or failed trigger. `delaySeconds: 0` runs a pending one now.',
+      parameters: [name, caller],
+      requestBody: body('TriggerChange', { delaySeconds: 7200 }),
+      responses: {
+        200: answer('Changed.', referenceTo('Updated')),
+        202: answer('In the log. Read the trigger to see the result.', referenceTo('Undecided')),
+        409: problem('The trigger is neither pending nor failed, or the change does not fit it.'),
+        ...problems,
+        ...bodyProblems,
+        403: targetRefused,
+      },
+    },
+    delete: {
+      operationId: `cancelTrigger${suffix}`,
+      summary: `Cancel a trigger${by}`,
+      description:
+        'Safe to repeat. It also works between retries and after the last one has failed.',
+      parameters: [name, purge, caller],
+      responses: {
+        200: answer('Cancelled for good, or purged.', {
+          anyOf: [referenceTo('Cancelled'), referenceTo('Purged')],
+        }),
+        202: answer('In the log, but an attempt may still arrive.', referenceTo('CancelAccepted')),
+        409: problem('The trigger was delivered or rejected, and this is not a purge.'),
+        ...problems,
+      },
+    },
+  };
+}
+
+const cancelTag: Operation = {
+  operationId: 'cancelTag',
+  summary: 'Cancel every trigger with a tag',
+  description:
+    'Covers the triggers that were registered before this call, and answers when all of them are cancelled.',
+  parameters: [caller],
+  requestBody: body('CancelTagRequest', { tag: 'account-42' }),
+  responses: {
+    200: answer('Done.', referenceTo('TagCancelled')),
+    202: answer('In the log, but not known to have finished.', referenceTo('Undecided')),
+    409: problem('The caller has as many of these under way as it may.'),
+    ...callerProblems,
+    ...bodyProblems,
   },
 };
 
 export const TRIGGER_PATHS: Paths = {
   '/v1/triggers': { post: registerTrigger },
   '/v1/triggers/batch': { post: registerBatch },
-  '/v1/triggers/{id}': { get: getTrigger, delete: cancelTrigger },
+  '/v1/triggers/{id}': operationsOn(id, '', ''),
+  '/v1/triggers/by-key/{key}': {
+    put: putTriggerByKey,
+    ...operationsOn(key, 'ByKey', ' by its key'),
+  },
+  '/v1/triggers/cancel': { post: cancelTag },
 };

@@ -1,3 +1,4 @@
+import { PLAIN_TEXT } from './field.schemas';
 import { MAX_HEADERS, MAX_HEADERS_BYTES } from './limits';
 
 /** URL parsers drop or rewrite these, so the address that is called would not be the one given. */
@@ -30,7 +31,7 @@ const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t\x20-\x7e]*$/;
 
 /** These steer the connection or frame the message, which is the sender's job. */
-export const TRANSPORT_HEADERS: readonly string[] = [
+const TRANSPORT_HEADERS = [
   'connection',
   'content-length',
   'expect',
@@ -46,7 +47,19 @@ export const TRANSPORT_HEADERS: readonly string[] = [
 ];
 
 /** Receivers trust these to come from Tocsin. */
-export const OWN_HEADER_PREFIXES: readonly string[] = ['x-trigger-', 'x-schedule-', 'webhook-'];
+const OWN_RECORD_PREFIXES = ['x-trigger-', 'x-schedule-'];
+const OWN_WEBHOOK_PREFIXES = [...OWN_RECORD_PREFIXES, 'webhook-'];
+const RESERVED = 'is reserved for Tocsin. Leave it out, or use another name.';
+
+export const HALF_SURROGATE = /\p{Cs}/u;
+export const HALF_SURROGATE_FAULT = 'has half a surrogate pair, which UTF-8 cannot hold.';
+
+/** `earlier` has the names before this one, in lower case. */
+export type HeaderRule = (
+  name: string,
+  value: string,
+  earlier: readonly string[],
+) => string | undefined;
 
 export interface HeadersFault {
   /** Empty if the fault is with the headers as a whole. */
@@ -54,18 +67,20 @@ export interface HeadersFault {
   readonly message: string;
 }
 
-export function faultOfHeaders(headers: Record<string, string | null>): HeadersFault | undefined {
-  const seen = new Set<string>();
+export function faultOfHeaders(
+  headers: Record<string, string | null>,
+  rule: HeaderRule,
+): HeadersFault | undefined {
+  const names: string[] = [];
   let sizeBytes = 0;
   for (const [name, value] of Object.entries(headers)) {
     if (value === null) continue;
-    const message = faultOfHeader(name, value, seen);
+    const message = rule(name, value, names);
     if (message !== undefined) return { path: [name], message };
-    seen.add(name.toLowerCase());
-    sizeBytes += name.length + value.length;
-  }
-  if (seen.size > MAX_HEADERS) {
-    return { path: [], message: `may have at most ${MAX_HEADERS} entries.` };
+    if (names.push(name.toLowerCase()) > MAX_HEADERS) {
+      return { path: [], message: `may have at most ${MAX_HEADERS} entries.` };
+    }
+    sizeBytes += Buffer.byteLength(name) + Buffer.byteLength(value);
   }
   if (sizeBytes > MAX_HEADERS_BYTES) {
     return { path: [], message: `may take at most ${MAX_HEADERS_BYTES} bytes, names included.` };
@@ -73,16 +88,26 @@ export function faultOfHeaders(headers: Record<string, string | null>): HeadersF
   return undefined;
 }
 
-function faultOfHeader(name: string, value: string, seen: Set<string>): string | undefined {
+export const faultOfWebhookHeader: HeaderRule = (name, value, earlier) => {
   if (!HEADER_NAME.test(name)) return 'is not a header name. Use letters, digits and hyphens.';
   const lowerName = name.toLowerCase();
-  if (
-    TRANSPORT_HEADERS.includes(lowerName) ||
-    OWN_HEADER_PREFIXES.some((prefix) => lowerName.startsWith(prefix))
-  ) {
-    return 'is reserved for Tocsin. Leave it out, or use another name.';
+  if (TRANSPORT_HEADERS.includes(lowerName) || startsWithAny(lowerName, OWN_WEBHOOK_PREFIXES)) {
+    return RESERVED;
   }
-  if (seen.has(lowerName)) return 'is given twice, as header names ignore case. Give it once.';
+  if (earlier.includes(lowerName)) {
+    return 'is given twice, as header names ignore case. Give it once.';
+  }
   if (HEADER_VALUE.test(value)) return undefined;
   return 'has a line break or another character that is not printable ASCII. Remove or encode it.';
+};
+
+/** Kafka takes any text and minds case. Consumers may not, so no spelling of ours is allowed. */
+export const faultOfRecordHeader: HeaderRule = (name, value) => {
+  if (!PLAIN_TEXT.test(name)) return 'is not a header name. Use text with no control characters.';
+  if (startsWithAny(name.trim().toLowerCase(), OWN_RECORD_PREFIXES)) return RESERVED;
+  return HALF_SURROGATE.test(value) ? HALF_SURROGATE_FAULT : undefined;
+};
+
+function startsWithAny(name: string, prefixes: readonly string[]): boolean {
+  return prefixes.some((prefix) => name.startsWith(prefix));
 }

@@ -1,0 +1,153 @@
+import { byId, byKey, type TriggerRef } from '@tocsin/domain';
+import { z } from 'zod';
+import { unknownField } from './field-names';
+import {
+  flagSchema,
+  idempotencyKeySchema,
+  keySchema,
+  nameSchema,
+  tagSchema,
+  triggerIdSchema,
+} from './field.schemas';
+import {
+  collectScalars,
+  type Fields,
+  readBody,
+  readTriggerBody,
+  type TriggerBody,
+} from './json/body-reader';
+import { patchRequestOf } from './patch-parser';
+import { orProblem, refusal } from './problem';
+import { requestOf } from './request-parser';
+import { batchItemSchema, UNSUPPORTED_FIELDS } from './request.schemas';
+import type { IntakeRequest } from './trigger-request';
+import { validate } from './validation';
+
+const TYPES = ['register', 'upsert', 'update', 'cancel'] as const;
+const UNSUPPORTED_TYPES: readonly unknown[] = ['schedule', 'unschedule'];
+
+/** What HTTP says with its method, key, path, query and headers. */
+const envelopeSchema = z.object({
+  type: z.enum(TYPES, `must be one of ${TYPES.join(', ')}.`),
+  caller: nameSchema.optional(),
+  triggerId: triggerIdSchema.optional(),
+  key: keySchema.optional(),
+  tag: tagSchema.optional(),
+  purge: flagSchema.optional(),
+  idempotencyKey: idempotencyKeySchema.optional(),
+});
+
+type Envelope = z.output<typeof envelopeSchema>;
+
+const NAMES = ['caller', 'key', 'triggerId'] as const;
+export type IntakeNames = Pick<Envelope, (typeof NAMES)[number]>;
+
+const KNOWN_NAMES = Object.keys({ ...envelopeSchema.shape, ...batchItemSchema.shape });
+const NOT_AN_OBJECT =
+  'A request must be one JSON object, such as {"type": "cancel", "caller": "shop", "key": "hold-7"}, and not an array or a string that holds one.';
+
+/** Fields that are easily taken for another. */
+const FIXES: Partial<Record<string, string>> = {
+  tag: 'It names what to cancel. A trigger is given its tags in tags, an array.',
+  tags: 'To cancel by tag, give one in tag.',
+  triggerId: 'Tocsin chooses ids. Name a trigger of your own with key.',
+};
+
+/**
+ * Reads a record's value, given the caller that its topic is bound to, if any. Whether the caller
+ * exists and has opted in is not checked here. Throws a `ProblemError` for what it does not accept.
+ */
+export function parseIntakeRecord(json: Buffer, boundCaller?: string): IntakeRequest {
+  const record = readBody(json, (scanner) => readTriggerBody(scanner, NOT_AN_OBJECT));
+  const { envelope, fields } = split(record.fields);
+  const { type, key = null, idempotencyKey = null } = envelope;
+  const body = { fields, payload: record.payload };
+  const caller = callerOf(envelope, boundCaller);
+  if (type === 'cancel') return cancelOf(caller, envelope, body);
+
+  expectNone(type, { tag: envelope.tag, purge: envelope.purge === true || undefined });
+  if (type === 'update') {
+    return { type, caller, ref: refOf(envelope, 'triggerId or key'), patch: patchRequestOf(body) };
+  }
+  expectNone(type, { triggerId: envelope.triggerId });
+  if (type === 'upsert' && key === null) {
+    throw refusal('missing_field', 'key is required for an upsert. Name the trigger.', 'key');
+  }
+  return { type, caller, request: { ...requestOf(body, batchItemSchema), key, idempotencyKey } };
+}
+
+/** Whose a refused record was, as far as it can be read. It never throws a `ProblemError`. */
+export function namesInIntakeRecord(json: Buffer): IntakeNames {
+  const found: Fields = {};
+  orProblem(() => readBody(json, (scanner) => collectScalars(scanner, NAMES, found)));
+  const { caller, key, triggerId } = envelopeSchema.shape;
+  return {
+    caller: caller.safeParse(found.caller).data,
+    key: key.safeParse(found.key).data,
+    triggerId: triggerId.safeParse(found.triggerId).data,
+  };
+}
+
+/** A program that has one class for all its requests writes null for the fields of the others. */
+function split(all: Fields): { envelope: Envelope; fields: Fields } {
+  if (UNSUPPORTED_TYPES.includes(all.type)) {
+    const detail = `type ${String(all.type)} is not supported by this version of Tocsin, which has no schedules. Use one of ${TYPES.join(', ')}.`;
+    throw refusal('unsupported_field', detail, 'type');
+  }
+  const envelope: Fields = {};
+  const fields: Fields = {};
+  for (const [name, value] of Object.entries(all)) {
+    if (value === null) continue;
+    if (!KNOWN_NAMES.includes(name) && !UNSUPPORTED_FIELDS.includes(name)) {
+      throw unknownField([name], KNOWN_NAMES);
+    }
+    (Object.hasOwn(envelopeSchema.shape, name) ? envelope : fields)[name] = value;
+  }
+  return { envelope: validate(envelopeSchema, envelope), fields };
+}
+
+function callerOf({ caller }: Envelope, boundCaller: string | undefined): string {
+  const actor = boundCaller ?? caller;
+  if (actor === undefined) {
+    const detail = 'caller is required on the shared topic. Give the id of the caller to act as.';
+    throw refusal('missing_field', detail, 'caller');
+  }
+  if (caller === undefined || caller === actor) return actor;
+  const detail = 'caller is not the one that this topic is bound to. Leave it out.';
+  throw refusal('forbidden', detail, 'caller');
+}
+
+function cancelOf(caller: string, envelope: Envelope, body: TriggerBody): IntakeRequest {
+  const payload = body.payload?.toString() ?? 'null';
+  expectNone('cancel', { ...body.fields, payload: payload === 'null' ? undefined : payload });
+  const { tag, purge = false } = envelope;
+  if (tag === undefined) {
+    return { type: 'cancel', caller, ref: refOf(envelope, 'triggerId, key or tag'), purge };
+  }
+  expectNotBoth(envelope, 'triggerId', 'tag');
+  expectNotBoth(envelope, 'key', 'tag');
+  if (!purge) return { type: 'cancelTag', caller, tag };
+  const detail = 'purge cannot go with tag. Purge each trigger by its triggerId or key.';
+  throw refusal('conflicting_fields', detail, 'purge');
+}
+
+function expectNone(type: Envelope['type'], fields: Fields): void {
+  const name = Object.keys(fields).find((each) => fields[each] !== undefined);
+  if (name === undefined) return;
+  const fix = FIXES[name] ?? 'Leave it out.';
+  throw refusal('conflicting_fields', `${name} cannot go with type ${type}. ${fix}`, name);
+}
+
+function refOf(envelope: Envelope, names: string): TriggerRef {
+  const { type, triggerId, key } = envelope;
+  expectNotBoth(envelope, 'triggerId', 'key');
+  if (triggerId !== undefined) return byId(triggerId);
+  if (key !== undefined) return byKey(key);
+  throw refusal('missing_field', `type ${type} needs to know which trigger. Give ${names}.`, 'key');
+}
+
+function expectNotBoth(envelope: Envelope, first: keyof Envelope, second: keyof Envelope): void {
+  if (envelope[first] === undefined || envelope[second] === undefined) return;
+  const detail = `${first} and ${second} are both given. Give only one of them.`;
+  throw refusal('conflicting_fields', detail, second);
+}
