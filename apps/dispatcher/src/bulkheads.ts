@@ -1,6 +1,7 @@
-import { DEFAULT_CALLER_SETTINGS, originIn } from '@tocsin/domain';
+import { DEFAULT_CALLER_SETTINGS, originIn, type Webhook } from '@tocsin/domain';
 import type { Host, Timer } from '@tocsin/system';
 import type { CallerBook } from './caller-book';
+import { notTried, SHUTTING_DOWN } from './outcomes';
 import type { Attempt, Sender, SendOutcome } from './sender';
 import { Line, type Place } from './webhook/line';
 
@@ -12,14 +13,11 @@ const HELD_PER_FREE_SLOT = 4;
 
 const MAX_CACHED_ORIGINS = 10_000;
 
-const SHUTTING_DOWN: SendOutcome = { type: 'NotTried', reason: 'the dispatcher is shutting down' };
-const NO_SLOT: SendOutcome = {
-  type: 'NotTried',
-  reason: "none of the caller's slots came free in time",
-};
+const CLOSING = notTried(SHUTTING_DOWN);
+const NO_SLOT = notTried("none of the caller's slots came free in time");
 
 interface Waiter {
-  readonly attempt: Attempt;
+  readonly attempt: Attempt<Webhook>;
   readonly done: (outcome: SendOutcome) => void;
   /** Undefined once it has left the line. */
   place: Place<Waiter> | undefined;
@@ -43,20 +41,20 @@ interface Bulkhead {
 }
 
 /** Holds each caller to its `maxConcurrentCalls`, and shares those among its destinations. */
-export class Bulkheads implements Sender {
+export class Bulkheads implements Sender<Webhook> {
   private readonly bulkheads = new Map<string, Bulkhead>();
   private readonly origins = new Map<string, string>();
   private isClosing = false;
 
   constructor(
-    private readonly inner: Sender,
+    private readonly inner: Sender<Webhook>,
     private readonly callers: Pick<CallerBook, 'caller'>,
     private readonly host: Pick<Host, 'clock'>,
   ) {}
 
-  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void {
+  send(attempt: Attempt<Webhook>, done: (outcome: SendOutcome) => void): void {
     if (this.isClosing) {
-      done(SHUTTING_DOWN);
+      done(CLOSING);
       return;
     }
     const bulkhead = this.bulkheadOf(attempt.caller);
@@ -73,7 +71,7 @@ export class Bulkheads implements Sender {
     for (const bulkhead of this.bulkheads.values()) {
       for (const destination of bulkhead.destinations.values()) {
         for (let waiter = destination.waiting.first; waiter; waiter = destination.waiting.first) {
-          this.giveUp(bulkhead, destination, waiter, SHUTTING_DOWN);
+          this.giveUp(bulkhead, destination, waiter, CLOSING);
         }
       }
     }

@@ -1,4 +1,5 @@
-import type { CallerSettings } from '@tocsin/domain';
+import type { CallerSettings, Header } from '@tocsin/domain';
+import type { Attempt } from './sender';
 
 /** What a dispatcher needs to know about callers, as far as this process has heard. */
 export interface CallerBook {
@@ -9,4 +10,18 @@ export interface CallerBook {
   openHeader(caller: string, sealed: string): string | undefined;
   /** Hears of every change made before the call. False if the log did not answer in time. */
   catchUp(): Promise<boolean>;
+}
+
+/** The target's headers in the clear, or undefined if one cannot be opened. */
+export function openHeaders(
+  callers: Pick<CallerBook, 'openHeader'>,
+  { caller, delivery }: Attempt,
+): Header[] | undefined {
+  const headers: Header[] = [];
+  for (const { name, value: sealed } of delivery.target.headers) {
+    const value = callers.openHeader(caller, sealed);
+    if (value === undefined) return undefined;
+    headers.push({ name, value });
+  }
+  return headers;
 }

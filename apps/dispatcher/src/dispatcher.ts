@@ -7,6 +7,7 @@ import {
   ReaderGroup,
 } from '@tocsin/journal';
 import { Doorbell, sleep } from '@tocsin/system';
+import { notTried, TOO_LATE } from './outcomes';
 import type { Sender, SendOutcome } from './sender';
 
 /**
@@ -74,17 +75,17 @@ export class Dispatcher {
 
   private dispatch(partition: number, fired: TriggerFired): void {
     const { clock, clockCheck } = this.context;
-    const { triggerId, caller, attempt, fireAt, dueAt, lease, delivery } = fired;
+    const { triggerId, caller, key, attempt, fireAt, dueAt, lease, delivery } = fired;
     const done = (outcome: SendOutcome): void => this.report(partition, fired, outcome);
     const now = clock.now();
     const startBy = lease.until - delivery.timeoutMs;
     // The owner's clock may be ahead of ours.
     const earlyByMs = Math.max(fireAt, dueAt) - now;
 
-    if (!clockCheck.trusted) done({ type: 'NotTried', reason: "the dispatcher's clock is off" });
-    else if (now > startBy) done({ type: 'NotTried', reason: 'too little of the lease was left' });
+    if (!clockCheck.trusted) done(notTried("the dispatcher's clock is off"));
+    else if (now > startBy) done(notTried(TOO_LATE));
     else if (earlyByMs > 0) clock.after(earlyByMs, () => this.dispatch(partition, fired));
-    else this.sender.send({ triggerId, caller, attempt, fireAt, delivery, startBy }, done);
+    else this.sender.send({ triggerId, caller, key, attempt, fireAt, delivery, startBy }, done);
   }
 
   private report(partition: number, fired: TriggerFired, outcome: SendOutcome): void {

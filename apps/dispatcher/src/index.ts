@@ -1,5 +1,7 @@
 export * from './bulkheads';
+export * from './create-sender';
 export * from './dispatcher';
 export * from './sender';
+export * from './topic/topic-sender';
 export * from './webhook';
-export type * from './caller-book';
+export type { CallerBook } from './caller-book';

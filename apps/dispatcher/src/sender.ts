@@ -1,12 +1,14 @@
-import type { AttemptResult, Delivery } from '@tocsin/domain';
+import type { AttemptResult, Delivery, Target } from '@tocsin/domain';
 
-export interface Attempt {
+export interface Attempt<To extends Target = Target> {
   readonly triggerId: string;
   readonly caller: string;
+  /** The caller's own name for the trigger. */
+  readonly key: string | null;
   /** Counts from 1. */
   readonly attempt: number;
   readonly fireAt: number;
-  readonly delivery: Delivery;
+  readonly delivery: Omit<Delivery, 'target'> & { readonly target: To };
   /** No request may start after this moment, since it could outlast its lease. */
   readonly startBy: number;
 }
@@ -16,9 +18,9 @@ export type SendOutcome =
   /** The receiver had no fair chance, through a fault of ours. No attempt is spent. */
   | { readonly type: 'NotTried'; readonly reason: string };
 
-export interface Sender {
+export interface Sender<To extends Target = Target> {
   /** Calls `done` exactly once. No request for the attempt starts after that. */
-  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void;
+  send(attempt: Attempt<To>, done: (outcome: SendOutcome) => void): void;
   /**
    * Gives up what has not started, lets what has started finish for up to `graceMs`, and then gives
    * that up too. Resolves once every `done` has been called.

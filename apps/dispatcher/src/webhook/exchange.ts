@@ -1,6 +1,7 @@
 import { MAX_ERROR_LENGTH, MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import type { Clock, Timer } from '@tocsin/system';
 import type { Dispatcher } from 'undici';
+import { NO_RESPONSE, TOO_LATE } from '../outcomes';
 import type { Attempt, SendOutcome } from '../sender';
 import type { Connection } from './connection';
 import { AddressRefused } from './dialer';
@@ -25,9 +26,6 @@ const MAX_STALE_RESET_MS = 1000;
 
 /** However late an attempt reaches us, a receiver that accepts this fast has done nothing wrong. */
 const MIN_CONNECT_MS = 1000;
-
-export const NO_RESPONSE = Buffer.alloc(0);
-export const TOO_LATE = 'too little of the lease was left';
 
 type ResponseHeaders = Record<string, string | string[] | undefined>;
 

@@ -1,5 +1,5 @@
-import { unescape } from 'node:querystring';
-import type { Header } from '@tocsin/domain';
+import { escape, unescape } from 'node:querystring';
+import type { Header, Webhook } from '@tocsin/domain';
 import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
 import { Signer } from './signer';
@@ -21,6 +21,9 @@ const USER_AGENT = 'Tocsin';
 const RESERVED_HEADER =
   /^(?:host|content-length|transfer-encoding|connection|keep-alive|upgrade|expect|te|trailer|proxy-(?:authenticate|authorization|connection)|(?:x-trigger|x-schedule|webhook)-.*)$/;
 
+/** All but printable ASCII, the sign that escapes it, and the spaces that HTTP trims from a value. */
+const UNFIT_FOR_HEADER = /[^ -~]+|%|^ | $/g;
+
 const CLOSING_BRACE = '}'.charCodeAt(0);
 
 /** Turns attempts into signed requests. */
@@ -39,7 +42,7 @@ export class RequestBuilder {
   }
 
   build(
-    attempt: Attempt,
+    attempt: Attempt<Webhook>,
     address: Address,
     openedHeaders: readonly Header[],
     secrets: readonly string[],
@@ -67,6 +70,7 @@ export class RequestBuilder {
     headers.push('X-Trigger-Id', triggerId);
     headers.push('X-Trigger-Attempt', String(attempt.attempt));
     headers.push('X-Trigger-Scheduled-At', this.textOf(attempt.fireAt));
+    if (attempt.key !== null) headers.push('X-Trigger-Key', headerTextOf(attempt.key));
     headers.push('webhook-id', triggerId);
     headers.push('webhook-timestamp', timestamp);
     headers.push('webhook-signature', this.sign(`${triggerId}.${timestamp}.`, body, secrets));
@@ -124,7 +128,12 @@ function parseAddress(text: string): Address | undefined {
   return { origin, path: pathname + search, authorization };
 }
 
-function bodyOf({ triggerId, delivery: { target, payload } }: Attempt): Buffer | null {
+/** Percent-encoded UTF-8, as far as need be. */
+function headerTextOf(text: string): string {
+  return text.replace(UNFIT_FOR_HEADER, (unfit) => escape(unfit));
+}
+
+function bodyOf({ triggerId, delivery: { target, payload } }: Attempt<Webhook>): Buffer | null {
   if (target.method === 'GET') return null;
   if (target.bodyFormat === 'raw') return payload;
   if (payload === null) return Buffer.from(`{"triggerId":"${triggerId}"}`);

@@ -1,7 +1,7 @@
 import { systemClock } from '@tocsin/system';
 import { Webhook } from 'standardwebhooks';
 import { Rig } from './testing/rig';
-import { seal, SECRET } from './testing/test-callers';
+import { seal, SECRET } from '../testing/test-callers';
 
 const PAYLOAD = '{"id":3889108265204450030,"b":1,"2":0,"1":1.0, "é":"🔔"}';
 
@@ -35,6 +35,18 @@ describe('a webhook request', () => {
       'x-trigger-scheduled-at': '2027-01-01T08:07:00.000Z',
       'webhook-id': 'trg_1',
     });
+    expect(receiver.arrivals[0].request.headers).not.toHaveProperty('x-trigger-key');
+  });
+
+  it.each([
+    ['orders/7: a+b', 'orders/7: a+b'],
+    ['100%25', '100%2525'],
+    ['  é🔔  ', '%20 %C3%A9%F0%9F%94%94 %20'],
+    ['a\r\nX-Other: 1\t\u007f', 'a%0D%0AX-Other: 1%09%7F'],
+  ])('carries the key %j so that it can be decoded', async (key, header) => {
+    await rig.send(receiver.url, { key });
+    expect(receiver.arrivals[0].request.headers['x-trigger-key']).toBe(header);
+    expect(decodeURIComponent(header)).toBe(key);
   });
 
   it.each([

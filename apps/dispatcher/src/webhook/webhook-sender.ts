@@ -1,13 +1,23 @@
 import { refusalOfUrl } from '@tocsin/destinations';
-import { type CallerSettings, type Header, MAX_ERROR_LENGTH } from '@tocsin/domain';
+import type { CallerSettings, Webhook } from '@tocsin/domain';
 import { deferred, type Host, within } from '@tocsin/system';
 import type { Dispatcher } from 'undici';
-import type { CallerBook } from '../caller-book';
+import { type CallerBook, openHeaders } from '../caller-book';
+import { CatchUps } from '../catch-ups';
+import {
+  failure,
+  notTried,
+  SEALED_HEADER,
+  SETTINGS_CHANGED,
+  SETTINGS_UNREAD,
+  SHUTTING_DOWN,
+  TOO_LATE,
+  UNKNOWN_CALLER,
+} from '../outcomes';
 import type { Attempt, Sender, SendOutcome } from '../sender';
-import { CatchUps } from './catch-ups';
 import type { Connection } from './connection';
 import { ConnectionPool } from './connection-pool';
-import { Exchange, NO_RESPONSE, TOO_LATE } from './exchange';
+import { Exchange } from './exchange';
 import { Line } from './line';
 import { NameCache, type Resolve } from './name-cache';
 import { type Address, RequestBuilder } from './request-builder';
@@ -16,8 +26,6 @@ import { SystemResolver } from './system-resolver';
 
 /** Sockets to all receivers together. It leaves file descriptors for the log and the store. */
 export const MAX_CONNECTIONS = 4096;
-
-const SHUTTING_DOWN = 'the dispatcher is shutting down';
 
 export interface WebhookSenderOptions {
   /** It is asked at every attempt, so a change takes effect at once. */
@@ -32,14 +40,14 @@ export interface WebhookSenderOptions {
 }
 
 interface Errand {
-  readonly attempt: Attempt;
+  readonly attempt: Attempt<Webhook>;
   readonly done: (outcome: SendOutcome) => void;
   /** Until then a refusal is not final: the API may have heard of a change that we have not. */
   hasCaughtUp: boolean;
 }
 
 /** Makes attempts over HTTP. `done` can be called before `send` returns. */
-export class WebhookSender implements Sender {
+export class WebhookSender implements Sender<Webhook> {
   private readonly callers: CallerBook;
   private readonly catchUps: CatchUps;
   private readonly resolver: SystemResolver;
@@ -63,7 +71,7 @@ export class WebhookSender implements Sender {
     this.pool = new ConnectionPool(connectionsInAll, { callers, names, connect }, clock);
   }
 
-  send(attempt: Attempt, done: (outcome: SendOutcome) => void): void {
+  send(attempt: Attempt<Webhook>, done: (outcome: SendOutcome) => void): void {
     this.admit({ attempt, done, hasCaughtUp: false });
   }
 
@@ -95,7 +103,7 @@ export class WebhookSender implements Sender {
     }
     const settings = this.callers.caller(caller);
     if (settings === undefined) {
-      this.refuse(errand, { type: 'NotTried', reason: 'the caller is not known here' });
+      this.refuse(errand, notTried(UNKNOWN_CALLER));
       return;
     }
     const refusal = refusalOfUrl(delivery.target.url, settings);
@@ -127,7 +135,7 @@ export class WebhookSender implements Sender {
       this.catchUps.after((hasCaughtUp) => {
         errand.hasCaughtUp = hasCaughtUp;
         if (hasCaughtUp || this.isClosing) this.admit(errand);
-        else this.giveUp(errand, "the caller's latest settings could not be read");
+        else this.giveUp(errand, SETTINGS_UNREAD);
       });
     }
   }
@@ -154,18 +162,18 @@ export class WebhookSender implements Sender {
 
   /** The request, signed only now so that it does not age in the line, or why there is none. */
   private requestFor(
-    attempt: Attempt,
+    attempt: Attempt<Webhook>,
     address: Address,
     admittedBy: CallerSettings,
   ): Dispatcher.DispatchOptions | string {
     const now = this.host.clock.now();
     if (now > attempt.startBy) return TOO_LATE;
     try {
-      if (!this.isStillAllowed(attempt, admittedBy)) return "the caller's settings have changed";
+      if (!this.isStillAllowed(attempt, admittedBy)) return SETTINGS_CHANGED;
       const secrets = this.callers.signingSecrets(attempt.caller);
       if (secrets.length === 0) return 'the caller has no signing secret here';
-      const headers = this.openHeaders(attempt);
-      if (headers === undefined) return 'a header is sealed with a key that is not known here';
+      const headers = openHeaders(this.callers, attempt);
+      if (headers === undefined) return SEALED_HEADER;
       return this.requests.build(attempt, address, headers, secrets, now);
     } catch (error) {
       this.host.fail(error);
@@ -173,24 +181,17 @@ export class WebhookSender implements Sender {
     }
   }
 
-  private isStillAllowed({ caller, delivery }: Attempt, admittedBy: CallerSettings): boolean {
+  private isStillAllowed(
+    { caller, delivery }: Attempt<Webhook>,
+    admittedBy: CallerSettings,
+  ): boolean {
     const settings = this.callers.caller(caller);
     if (settings === admittedBy) return true;
     return settings !== undefined && refusalOfUrl(delivery.target.url, settings) === undefined;
   }
 
-  private openHeaders({ caller, delivery }: Attempt): Header[] | undefined {
-    const headers: Header[] = [];
-    for (const { name, value: sealed } of delivery.target.headers) {
-      const value = this.callers.openHeader(caller, sealed);
-      if (value === undefined) return undefined;
-      headers.push({ name, value });
-    }
-    return headers;
-  }
-
   private giveUp(errand: Errand, reason: string): void {
-    this.report(errand, { type: 'NotTried', reason });
+    this.report(errand, notTried(reason));
   }
 
   /** Undici would swallow what `done` throws, and the attempt's result with it. */
@@ -201,13 +202,4 @@ export class WebhookSender implements Sender {
       this.host.fail(error);
     }
   }
-}
-
-function failure(now: number, words: string): SendOutcome {
-  const error = words.slice(0, MAX_ERROR_LENGTH);
-  return {
-    type: 'Tried',
-    result: { startedAt: now, durationMs: 0, statusCode: null, error, response: NO_RESPONSE },
-    retryAfterMs: null,
-  };
 }

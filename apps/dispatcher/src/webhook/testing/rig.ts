@@ -6,7 +6,7 @@ import type { Clock } from '@tocsin/system';
 import { type TestHost, testHost } from '@tocsin/system/testing';
 import type { Attempt, SendOutcome } from '../../sender';
 import { WebhookSender, type WebhookSenderOptions } from '../webhook-sender';
-import { TestCallers } from './test-callers';
+import { TestCallers } from '../../testing/test-callers';
 
 export interface Arrival {
   readonly request: IncomingMessage;
@@ -25,8 +25,9 @@ export interface Receiver extends Listener {
   arrival(index: number): Promise<Arrival>;
 }
 
-interface AttemptDetails extends Partial<Omit<Webhook, 'url'>> {
+interface AttemptDetails extends Partial<Omit<Webhook, 'type' | 'url'>> {
   readonly caller?: string;
+  readonly key?: string;
   readonly payload?: string;
   readonly timeoutMs?: number;
   readonly startWithinMs?: number;
@@ -46,9 +47,10 @@ export class Rig {
     this.sender = new WebhookSender({ ...defaults, ...options }, this.host);
   }
 
-  attempt(url: string, details: AttemptDetails = {}): Attempt {
+  attempt(url: string, details: AttemptDetails = {}): Attempt<Webhook> {
     const {
       caller = 'shop',
+      key = null,
       payload,
       timeoutMs = 15_000,
       startWithinMs = 5000,
@@ -57,11 +59,19 @@ export class Rig {
     return {
       triggerId: 'trg_1',
       caller,
+      key,
       attempt: 2,
       fireAt: Date.UTC(2027, 0, 1, 8, 7),
       startBy: this.host.clock.now() + startWithinMs,
       delivery: {
-        target: { url, method: 'POST', headers: [], bodyFormat: 'envelope', ...target },
+        target: {
+          type: 'Webhook',
+          url,
+          method: 'POST',
+          headers: [],
+          bodyFormat: 'envelope',
+          ...target,
+        },
         payload: payload === undefined ? null : Buffer.from(payload),
         timeoutMs,
       },

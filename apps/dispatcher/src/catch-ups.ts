@@ -1,5 +1,5 @@
 import type { Host } from '@tocsin/system';
-import type { CallerBook } from '../caller-book';
+import type { CallerBook } from './caller-book';
 
 type Listener = (hasCaughtUp: boolean) => void;
 

@@ -1,5 +1,5 @@
 import { type CallerSettings, DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
-import type { CallerBook } from '../../caller-book';
+import type { CallerBook } from '../caller-book';
 
 export const SECRET = `whsec_${Buffer.alloc(24, 1).toString('base64')}`;
 
