@@ -63,6 +63,7 @@ export function brokerProperties(
     'broker.session.timeout.ms': BROKER_SESSION_MS,
     // The default of 128 MiB is taken from the heap at start-up.
     'log.cleaner.dedupe.buffer.size': 4 * 1024 * 1024,
+    'log.cleaner.backoff.ms': 1000,
     ...tlsProperties(security),
     ...saslProperties(security),
     ...aclProperties(security),
