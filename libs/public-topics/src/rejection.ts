@@ -1,4 +1,6 @@
-import type { Problem } from '@tocsin/contracts';
+import { formatInstant, type Problem } from '@tocsin/contracts';
+import { clip } from './clip';
+import type { PublicRecord } from './public-record';
 
 /** A record of an intake topic that had no effect. Its value is left out: it may hold secrets. */
 export interface RefusedRecord {
@@ -13,3 +15,29 @@ export interface RefusedRecord {
   readonly triggerId?: string | null | undefined;
   readonly key?: string | null | undefined;
 }
+
+export function rejectionOf(refused: RefusedRecord): PublicRecord {
+  const { topic, partition, offset, at, problem } = refused;
+  return {
+    envelope: {
+      // With the time, since offsets start again in a topic that was deleted and made anew.
+      eventId: `${topic}-${partition}-${offset}-${at}`,
+      type: 'RequestRejected',
+      at: formatInstant(at),
+      caller: clipped(refused.caller),
+      triggerId: clipped(refused.triggerId),
+      key: clipped(refused.key),
+    },
+    details: {
+      source: { topic, partition, offset },
+      problem: {
+        ...problem,
+        detail: clip(problem.detail),
+        field: clipped(problem.field) ?? undefined,
+      },
+    },
+  };
+}
+
+const clipped = (text: string | null | undefined): string | null =>
+  typeof text === 'string' ? clip(text) : null;

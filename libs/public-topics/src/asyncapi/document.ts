@@ -1,0 +1,77 @@
+import { readFileSync } from 'node:fs';
+import type { Topics } from '@tocsin/journal';
+import { PUBLIC_TOPICS, type PublicTopic, publicSchema, subjectOf } from '../public-schemas';
+import { jsonSchemaOf } from './json-schema';
+
+const BY_TRIGGER = 'The trigger id. Records arrive at least once; `eventId` tells a repeat.';
+
+const CHANNELS: Record<PublicTopic, { action: 'send' | 'receive'; about: string; key: string }> = {
+  requests: {
+    action: 'receive',
+    about: 'Registers, changes and cancels triggers. A topic bound to a caller takes the same.',
+    key: 'Any. Order holds within a partition, so give the records of one trigger the same key.',
+  },
+  rejections: {
+    action: 'send',
+    about: 'Each request that was refused, with its problem and its position.',
+    key: 'The trigger id if the request had one, and else the event id.',
+  },
+  dlq: { action: 'send', about: 'Each dead letter, with its failed attempts.', key: BY_TRIGGER },
+  outcomes: {
+    action: 'send',
+    about: 'Every event of the callers that have `outcomes` turned on.',
+    key: BY_TRIGGER,
+  },
+};
+
+const FORMATS = ['json', 'avro'] as const;
+
+/** The public topics in AsyncAPI 3, made from their Avro schemas. */
+export function asyncApiDocument(topics: Topics): object {
+  const { version } = JSON.parse(readFileSync(require.resolve('#package.json'), 'utf8')) as {
+    version: string;
+  };
+  const byTopic = (describe: (topic: PublicTopic) => object): object =>
+    Object.fromEntries(PUBLIC_TOPICS.map((topic) => [topic, describe(topic)]));
+  return {
+    asyncapi: '3.0.0',
+    info: {
+      title: 'Tocsin',
+      version,
+      description:
+        'The Kafka topics that Tocsin shares with other programs. With a schema registry it writes Avro and reads both forms. Without one it writes and reads JSON.',
+    },
+    channels: byTopic((topic) => channelOf(topic, topics[topic])),
+    operations: byTopic((topic) => ({
+      action: CHANNELS[topic].action,
+      channel: { $ref: `#/channels/${topic}` },
+      messages: FORMATS.map((format) => ({ $ref: `#/channels/${topic}/messages/${format}` })),
+    })),
+  };
+}
+
+function channelOf(topic: PublicTopic, address: string): object {
+  const { json } = publicSchema(topic);
+  const key = { type: 'string', description: CHANNELS[topic].key };
+  return {
+    address,
+    description: CHANNELS[topic].about,
+    messages: {
+      json: {
+        name: `${json.name}Json`,
+        contentType: 'application/json',
+        bindings: { kafka: { key } },
+        payload: jsonSchemaOf(json),
+      },
+      avro: {
+        name: `${json.name}Avro`,
+        description: `In Confluent's framing. The subject is \`${subjectOf(address)}\`.`,
+        contentType: 'application/octet-stream',
+        bindings: {
+          kafka: { key, schemaIdLocation: 'payload', schemaIdPayloadEncoding: 'confluent' },
+        },
+        payload: { schemaFormat: 'application/vnd.apache.avro+json;version=1.9.0', schema: json },
+      },
+    },
+  };
+}

@@ -1,0 +1,100 @@
+import type * as Confluent from '@kafkajs/confluent-schema-registry';
+import { type Clock, messageOf } from '@tocsin/system';
+import type { Type } from 'avsc';
+import { type WriterSchema, writerOptions } from '../avro/writer-schema';
+import { NotRegisteredError, RegistryUnavailableError, UnusableSchemaError } from './errors';
+import { type Answer, RegistryHttp } from './registry-http';
+import type { RegistrySettings } from './registry-settings';
+
+export const MAX_REFERENCES = 32;
+
+type ClientArguments = ConstructorParameters<typeof Confluent.SchemaRegistry>;
+type Middleware = NonNullable<ClientArguments[0]['middlewares']>[number];
+type Send = (method: string, url: string, body: string | undefined) => Promise<Answer>;
+
+/**
+ * One try at each thing that Tocsin asks of a registry. The library knows the routes and follows
+ * references, but its requests go through `RegistryHttp`: its own have no time-out and no size
+ * limit, and its errors drop the code that tells "no such schema" from any other 404.
+ */
+export class RegistryClient {
+  private readonly http: RegistryHttp;
+
+  private constructor(
+    private readonly confluent: typeof Confluent,
+    private readonly settings: RegistrySettings,
+    clock: Clock,
+  ) {
+    this.http = new RegistryHttp(settings, clock);
+  }
+
+  /** The library takes a while to load, so a process without a registry never does. */
+  static async load(settings: RegistrySettings, clock: Clock): Promise<RegistryClient> {
+    return new RegistryClient(await import('@kafkajs/confluent-schema-registry'), settings, clock);
+  }
+
+  /** @throws RegistryUnavailableError, NotRegisteredError or UnusableSchemaError. */
+  async schemaOf(id: number): Promise<WriterSchema> {
+    const { SchemaType } = this.confluent;
+    let references = -1;
+    const send: Send = async (...request) => {
+      if (++references > MAX_REFERENCES) {
+        throw new UnusableSchemaError(`it refers to more than ${MAX_REFERENCES} others`);
+      }
+      const answer = await this.http.call(...request);
+      if ((answer.schemaType ?? SchemaType.AVRO) === SchemaType.AVRO) return answer;
+      throw new UnusableSchemaError('it is not an Avro schema');
+    };
+    const mustUnderstand = new Set<string>();
+    try {
+      const library = this.library(send, { [SchemaType.AVRO]: writerOptions(mustUnderstand) });
+      return { type: (await library.getSchema(id)) as Type, mustUnderstand };
+    } catch (error) {
+      if (error instanceof RegistryUnavailableError) throw error;
+      if (!(error instanceof NotRegisteredError)) throw new UnusableSchemaError(messageOf(error));
+      throw references > 0 ? new UnusableSchemaError('one that it refers to is gone') : error;
+    }
+  }
+
+  /**
+   * It looks before it writes, so that credentials which may only read will do once the schema is
+   * there. The subject's compatibility level is the registry's business, and is left alone.
+   *
+   * @throws RegistryUnavailableError
+   */
+  async register(subject: string, text: string): Promise<number> {
+    const schema = { type: this.confluent.SchemaType.AVRO, schema: text } as const;
+    // The library refuses a subject of another level than the one asked for, unless it finds none.
+    const noLevel = Object.assign(new Error('Not asked'), { status: 404 });
+    const library = this.library((method, url, body) =>
+      method === 'GET' ? Promise.reject(noLevel) : this.http.call(method, url, body),
+    );
+    try {
+      return await library.getRegistryIdBySchema(subject, schema).catch(async (error: unknown) => {
+        if (!(error instanceof NotRegisteredError)) throw error;
+        return (await library.register(schema, { subject, compatibility: undefined })).id;
+      });
+    } catch (error) {
+      if (error instanceof RegistryUnavailableError) throw error;
+      throw new RegistryUnavailableError('its answer to a registration makes no sense');
+    }
+  }
+
+  close(): Promise<void> {
+    return this.http.close();
+  }
+
+  /** A new one for each use, since its cache has no bound. */
+  private library(send: Send, options?: ClientArguments[1]): Confluent.SchemaRegistry {
+    // The last middleware is the outermost. It never calls the next, and only `data` is read.
+    const transport: Middleware = () => ({
+      async response(next, _renew, request) {
+        const body = request.body() as string | undefined;
+        const answer = await send(request.method().toUpperCase(), request.url(), body);
+        return { data: () => answer } as Awaited<ReturnType<typeof next>>;
+      },
+    });
+    const { SchemaRegistry } = this.confluent;
+    return new SchemaRegistry({ host: this.settings.url, middlewares: [transport] }, options);
+  }
+}
