@@ -1,0 +1,146 @@
+import { aRegistration, aResult, aTopicTarget, aWebhook, NOW } from '@tocsin/domain/testing';
+import { Topics } from '@tocsin/journal';
+import { publicSchema } from '@tocsin/public-topics';
+import { systemClock } from '@tocsin/system';
+import { asAvro, asJson } from '../../../../libs/public-topics/src/public-record';
+import { PUBLIC_EVENT_TYPES } from './event-record';
+import { PublicEvents } from './public-events';
+
+const { signal } = new AbortController();
+const clock = { ...systemClock, after: (_delayMs, callback) => systemClock.after(0, callback) };
+const headers = [{ name: 'Authorization', value: 'sealed-secret' }];
+const PAYLOAD = '{"n": 12345678901234567890}';
+
+const subject = { triggerId: 'trg_1', caller: 'shop', key: 'hold-7' };
+const registrationTo = (target) =>
+  aRegistration({
+    ...{ key: 'hold-7', tags: ['a'], expiresAt: NOW + 1500 },
+    idempotency: { key: 'i', fingerprint: 'f' },
+    delivery: { target, payload: Buffer.from(PAYLOAD), timeoutMs: 1000 },
+  });
+const eventsTo = (target, registration = registrationTo(target), failure = aResult(503)) => [
+  { type: 'TriggerRegistered', triggerId: 'trg_1', registration },
+  { type: 'TriggerUpdated', triggerId: 'trg_1', registration, nextAttemptAt: NOW },
+  { type: 'TriggerRejected', ...subject, fireAt: NOW, reason: 'key_in_use', holderId: 'trg_0' },
+  {
+    type: 'TriggerFired',
+    ...subject,
+    attempt: 1,
+    fireAt: NOW,
+    dueAt: NOW,
+    delivery: registration.delivery,
+  },
+  { type: 'TriggerDelivered', ...subject, result: aResult(200) },
+  { type: 'TriggerRetried', ...subject, failure, nextAttemptAt: NOW },
+  {
+    type: 'TriggerDeadLettered',
+    triggerId: 'trg_1',
+    registration,
+    attempts: 1,
+    failures: [failure],
+  },
+  { type: 'TriggerCancelled', ...subject, failure: null },
+  { type: 'TriggerExpired', ...subject, failure },
+  { type: 'TriggerPurged', ...subject },
+  { type: 'LeaseReleased', triggerId: 'trg_1', reason: 'expired', nextAttemptAt: NOW },
+  {
+    type: 'RequestRefused',
+    ...subject,
+    topic: 'in',
+    partition: 2,
+    offset: 9,
+    reason: 'key_in_use',
+  },
+];
+const EVENTS = eventsTo(aWebhook({ headers }));
+
+const frameOf = (events) => ({
+  offset: 40,
+  frame: { at: NOW, eventTypes: events.map(({ type }) => type), events: jest.fn(() => events) },
+});
+
+/** A caller's setting reaches the projection only when it catches up. */
+function newBench(wanted) {
+  const bench = { wanted, answers: [] };
+  let [heard, listener] = [[], undefined];
+  const callers = {
+    callers: () => ['shop', 'other'],
+    caller: (caller) => ({ outcomes: heard.includes(caller) }),
+    subscribe: (each) => (listener = each),
+    async catchUp() {
+      if (bench.answers.shift() === false) return false;
+      heard = bench.wanted;
+      listener();
+      return true;
+    },
+  };
+  let published;
+  const publisher = { publish: async (topic, records) => (published[topic] = records) };
+  const projection = new PublicEvents({ clock, topics: new Topics('t.', 1) }, publisher, callers);
+  bench.project = async (frame) => {
+    published = {};
+    const hadEffect = await projection.project([frame], signal);
+    return { hadEffect, ...published };
+  };
+  return bench;
+}
+
+const withoutNulls = (value) =>
+  JSON.parse(JSON.stringify(value, (_name, each) => each ?? undefined));
+
+describe('the public events', () => {
+  it('are all on outcomes for a caller that wants them, with ids that a repeat shares', async () => {
+    const { outcomes, dlq } = await newBench(['shop']).project(frameOf(EVENTS));
+    expect(outcomes.map(({ envelope }) => envelope)).toEqual(
+      PUBLIC_EVENT_TYPES.map((type, index) => ({
+        ...{ eventId: `trg_1-40-${index}`, type, at: new Date(NOW).toISOString() },
+        ...subject,
+      })),
+    );
+    expect(dlq).toEqual([outcomes[6]]);
+  });
+
+  it('are only dead letters and refusals for any other caller', async () => {
+    const { outcomes, dlq, rejections } = await newBench(['other']).project(frameOf(EVENTS));
+    expect([outcomes, dlq.length]).toEqual([undefined, 1]);
+    expect(rejections.map((record) => JSON.parse(asJson(record)))).toMatchObject([
+      {
+        ...{ type: 'RequestRejected', ...subject },
+        source: { topic: 'in', partition: 2, offset: 9 },
+        problem: { code: 'key_in_use', status: 409 },
+      },
+    ]);
+  });
+
+  it('cost no decoding until a caller wants them, and start at that moment', async () => {
+    const bench = newBench([]);
+    const frame = frameOf(EVENTS.slice(0, 1));
+    expect(await bench.project(frame)).toEqual({ hadEffect: false });
+    expect(frame.frame.events).not.toHaveBeenCalled();
+
+    Object.assign(bench, { wanted: ['shop'], answers: [false, false] });
+    expect(await bench.project(frame)).toMatchObject({ hadEffect: true, outcomes: [{}] });
+  });
+
+  it.each([aWebhook({ headers }), aTopicTarget({ headers, key: 'k' })])(
+    'say the same in Avro as in JSON, and show no header value, for a $type',
+    async (target) => {
+      const published = await newBench(['shop']).project(frameOf(eventsTo(target)));
+      for (const topic of ['outcomes', 'dlq', 'rejections']) {
+        for (const record of published[topic]) {
+          const json = String(asJson(record));
+          const { payload, ...avro } = publicSchema(topic).type.fromBuffer(
+            asAvro(record, topic, 1).subarray(5),
+          );
+          const fields = JSON.parse(json.replace(`,"payload":${String(payload)}`, ''));
+
+          expect(withoutNulls(avro)).toEqual(withoutNulls(fields));
+          expect(Object.keys(avro)).toEqual(expect.arrayContaining(Object.keys(fields)));
+          expect(json).not.toContain('sealed-secret');
+        }
+      }
+      expect(String(asJson(published.dlq[0]))).toContain(`"Authorization":"***"`);
+      expect(String(published.outcomes[0].payload)).toBe(PAYLOAD);
+    },
+  );
+});
