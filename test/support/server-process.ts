@@ -18,7 +18,7 @@ const DIE_WITH_PARENT = '(read -r _ <&3 || kill -9 $$) & exec "$@" 3<&-';
 
 /** A server that writes to a log file, and never outlives the process that started it. */
 export class ServerProcess {
-  readonly exited: Promise<void>;
+  private readonly exited: Promise<void>;
   private child: ChildProcess | undefined;
 
   constructor(
