@@ -10,7 +10,7 @@ COPY .npmrc package.json package-lock.json ./
 FROM manifest AS build
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build
+RUN npm run build && chmod 755 bin/tocsin.js
 
 FROM manifest AS dependencies
 # The native packages carry a binary for every platform.
@@ -32,5 +32,6 @@ USER 1000:1000
 EXPOSE 8080
 HEALTHCHECK --interval=5s --timeout=10s --start-period=60s \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.TOCSIN_HTTP_PORT || 8080}/readyz`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
-ENTRYPOINT ["node", "--max-semi-space-size=64", "/app/bin/tocsin.js"]
+# Through its shebang, which has Node's flags.
+ENTRYPOINT ["tocsin"]
 CMD ["serve"]

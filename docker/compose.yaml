@@ -5,8 +5,8 @@
 #   export TOCSIN_ALLOWED_URLS=https://shop.example/hooks
 #   docker compose -f docker/compose.yaml up --build --wait
 #
-# The API is then on 127.0.0.1:8080 and 127.0.0.1:8081. Kafka has no authentication here, so it is
-# not published.
+# The API is then on 127.0.0.1:8080 and 127.0.0.1:8081. Kafka and the schema registry have no
+# authentication here, so they are not published.
 name: tocsin
 
 x-broker: &broker
@@ -59,6 +59,8 @@ x-tocsin: &tocsin
 
 x-tocsin-environment: &tocsin-environment
   TOCSIN_KAFKA: kafka-1:9092,kafka-2:9092,kafka-3:9092
+  # Set it to nothing to have JSON on the public topics, and not Avro.
+  TOCSIN_SCHEMA_REGISTRY: ${TOCSIN_SCHEMA_REGISTRY-http://schema-registry:8081}
   TOCSIN_PARTITIONS: ${TOCSIN_PARTITIONS:-32}
   TOCSIN_REPLICATION_FACTOR: 3
   TOCSIN_DRAIN_TIMEOUT: 20s

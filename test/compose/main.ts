@@ -5,6 +5,7 @@ import type { Deployment } from '../cluster/deployment';
 import { LocalDeployment } from '../cluster/local-deployment';
 import { SCENARIOS } from '../cluster/scenarios';
 import { startKafka } from '../kafka';
+import { startRegistry } from '../registry';
 import { Receiver } from '../support/receiver';
 import { TEST_SECRETS } from '../support/tocsin-process';
 import { ComposeDeployment } from './compose-deployment';
@@ -28,13 +29,21 @@ async function inContainers(receiver: Receiver): Promise<Deployment> {
 /** The compose file's Tocsin services, commands and variables. Only the addresses differ. */
 async function inProcesses(receiver: Receiver): Promise<Deployment> {
   const { brokers, tocsins } = await (await ComposeProject.prepare()).services();
-  console.log(`Starting ${brokers.length} brokers and ${tocsins.length} Tocsin processes`);
+  console.log(
+    `Starting ${brokers.length} brokers, a registry and ${tocsins.length} Tocsin processes`,
+  );
   const kafka = await startKafka({ brokers: brokers.length });
   cleanUps.push(() => kafka.stop());
+  const registry = await startRegistry();
+  cleanUps.push(() => registry.stop());
 
   // Empty counts as unset, so a service has only the secrets that the file gives it.
   const noSecrets = Object.fromEntries(Object.keys(TEST_SECRETS).map((name) => [name, '']));
-  const addresses = { TOCSIN_KAFKA: kafka.brokers.join(','), TOCSIN_ADVERTISE_URL: '' };
+  const addresses = {
+    TOCSIN_KAFKA: kafka.brokers.join(','),
+    TOCSIN_SCHEMA_REGISTRY: registry.url,
+    TOCSIN_ADVERTISE_URL: '',
+  };
   const blueprints = tocsins.map(({ name, command, environment }) => ({
     name,
     args: command ?? [],

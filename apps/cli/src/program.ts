@@ -3,6 +3,7 @@ import { Command } from 'commander';
 import { exportCommand } from './commands/export.command';
 import { importCommand } from './commands/import.command';
 import { devCommand, serveCommand } from './commands/run.command';
+import { schemasCommand } from './commands/schemas.command';
 import { topicsCommand } from './commands/topics.command';
 
 export function createProgram(): Command {
@@ -17,5 +18,6 @@ export function createProgram(): Command {
     .addCommand(serveCommand())
     .addCommand(exportCommand())
     .addCommand(importCommand())
+    .addCommand(schemasCommand())
     .addCommand(topicsCommand());
 }

@@ -1,5 +1,6 @@
 import type { CallerSettings } from '@tocsin/domain';
 import type { KafkaSettings } from '@tocsin/log';
+import type { RegistrySettings } from '@tocsin/public-topics';
 
 /** `tool` is for commands that use the log and serve nothing, such as `export`. */
 export type Mode = 'dev' | 'serve' | 'tool';
@@ -43,6 +44,8 @@ export interface Config {
   readonly roles: ReadonlySet<Role>;
   /** Undefined means the embedded log. */
   readonly kafka: KafkaSettings | undefined;
+  /** Undefined means that the public topics are JSON. */
+  readonly schemaRegistry: RegistrySettings | undefined;
   readonly topicPrefix: string;
   readonly partitions: number;
   readonly adminKey: string | undefined;

@@ -7,6 +7,7 @@ import { checkServeCredentials, credentialsOf, sealingSecretsOf } from './creden
 import { jwtConfigOf } from './jwt';
 import { kafkaSettingsOf } from './kafka';
 import { type Environment, type Flags, quote, Reading } from './reading';
+import { registrySettingsOf } from './registry';
 import { CLUSTER_PARTITION_COUNT, SMALL_PARTITION_COUNT } from './settings';
 
 /**
@@ -41,6 +42,7 @@ export function loadConfig(
   }
   const sealingSecrets = sealingSecretsOf(reading);
   const jwt = jwtConfigOf(reading);
+  const schemaRegistry = registrySettingsOf(reading);
   reading.throwIfRefused();
 
   const dataDir = resolve(values.dataDir);
@@ -51,6 +53,7 @@ export function loadConfig(
     dataDir,
     roles: values.roles,
     kafka,
+    schemaRegistry,
     topicPrefix: values.topicPrefix,
     partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
     ...credentialsOf(reading, dataDir, random),

@@ -143,6 +143,13 @@ export const baseUrl: Parser<string> = {
   expected: 'an http or https URL with no credentials or query, such as http://10.0.0.7:8080',
 };
 
+/** Confluent's clients take a list, which would pass for one URL with an odd path. */
+export const registryUrl: Parser<string> = {
+  schema: baseUrl.schema.refine((url) => !url.includes(',')),
+  expected:
+    'one http or https URL, such as http://registry:8081; credentials have settings of their own',
+};
+
 export const webUrl: Parser<string> = {
   schema: z
     .string()

@@ -1,6 +1,7 @@
 import { ACCESS_SETTINGS } from './access-settings';
 import { LOG_FORMATS, LOG_LEVELS } from './config';
 import * as parse from './parsers';
+import { REGISTRY_SETTINGS } from './registry-settings';
 import { SERVICE, type Setting } from './setting';
 
 const MAX_RETENTION = '3650d';
@@ -159,6 +160,7 @@ export const SETTINGS = {
     parser: parse.text,
   },
 
+  ...REGISTRY_SETTINGS,
   ...ACCESS_SETTINGS,
 
   standbys: {

@@ -42,7 +42,7 @@ export class Topics {
       { name: this.inboxTopic, partitions: this.partitionCount, kind: 'internal' },
       { name: this.journalTopic, partitions: this.partitionCount, kind: 'internal' },
       { name: this.control.topic, partitions: 1, kind: 'internal' },
-      { name: this.requests, partitions: this.partitionCount, kind: 'public' },
+      { name: this.requests, partitions: this.partitionCount, kind: 'intake' },
       { name: this.rejections, partitions: 1, kind: 'public' },
       { name: this.dlq, partitions: 1, kind: 'public' },
       { name: this.outcomes, partitions: this.partitionCount, kind: 'public' },

@@ -1,8 +1,9 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { ApiModule } from '@tocsin/api';
 import type { Config } from '@tocsin/config';
-import type { Context } from '@tocsin/journal';
+import { type Context, Topics } from '@tocsin/journal';
 import { Registry } from 'prom-client';
+import { AsyncApiController } from './async-api.controller';
 import { EchoController } from './echo.controller';
 import { HealthController } from './health.controller';
 import { InternalController } from './internal.controller';
@@ -23,9 +24,11 @@ export class RootModule {
       controllers: [
         HealthController,
         InternalController,
+        ...(gateway ? [AsyncApiController] : []),
         ...(config.mode === 'dev' ? [EchoController] : []),
       ],
       providers: [
+        { provide: Topics, useValue: context.topics },
         { provide: ROLES, useValue: roles },
         { provide: Registry, useValue: createRegistry(context, roles) },
       ],

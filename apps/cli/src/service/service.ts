@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
-import { createHttpApp } from '@tocsin/api';
-import { Auditor } from '@tocsin/audit';
+import { createHttpApp, type Intake, startIntake } from '@tocsin/api';
+import { Auditor, PublicEvents } from '@tocsin/audit';
 import {
   type Answer,
   type AskOwner,
@@ -11,9 +11,10 @@ import {
 } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
 import { Control } from '@tocsin/control';
-import { Bulkheads, Dispatcher, WebhookSender } from '@tocsin/dispatcher';
+import { createSender, Dispatcher } from '@tocsin/dispatcher';
 import { type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
+import { Publisher, Registry, RequestDecoder, subjectsOf } from '@tocsin/public-topics';
 import { RocksStore } from '@tocsin/store';
 import type { Host } from '@tocsin/system';
 import { contextFor, sealerFor } from '../context';
@@ -33,6 +34,8 @@ export class Service implements Roles {
   private address: string | undefined;
   private store: RocksStore | undefined;
   private http: NestFastifyApplication | undefined;
+  private registry: Registry | undefined;
+  private intake: Intake | undefined;
   private dispatcher: Dispatcher | undefined;
   private auditor: Auditor | undefined;
 
@@ -68,8 +71,8 @@ export class Service implements Roles {
       this.processor = new Processor(processorContext, this.control, this.askOwner);
       await this.processor.start();
     }
-    if (config.roles.has('dispatcher')) this.dispatcher = new Dispatcher(context, this.newSender());
-    if (config.roles.has('audit')) this.auditor = new Auditor(context);
+    if (config.roles.has('dispatcher')) this.dispatcher = this.newDispatcher();
+    if (this.gateway || config.roles.has('audit')) await this.startPublicTopics(this.http);
 
     const backEnd = config.kafka ? 'kafka' : 'embedded';
     logger.info({ url, address, roles: [...config.roles], log: backEnd }, 'Started');
@@ -93,12 +96,50 @@ export class Service implements Roles {
       this.auditor?.stop(),
     ]);
     await this.control.stop();
-    await Promise.all([this.context.log.close(), this.store?.close(), this.internalCalls.close()]);
+    await Promise.all([
+      this.context.log.close(),
+      this.store?.close(),
+      this.internalCalls.close(),
+      this.registry?.close(),
+    ]);
+  }
+
+  private async startPublicTopics(http: NestFastifyApplication): Promise<void> {
+    const { config, context, control, gateway } = this;
+    if (config.schemaRegistry) {
+      this.registry = await Registry.open(config.schemaRegistry, context);
+      this.registerSchemas(this.registry).catch((error: unknown) => {
+        if (!this.stopping.signal.aborted) context.fail(error);
+      });
+    }
+    const publisher = new Publisher(context, this.registry);
+    if (config.roles.has('audit')) {
+      this.auditor = new Auditor(context, [new PublicEvents(context, publisher, control)]);
+    }
+    // No other program can write to the embedded log.
+    if (gateway && config.kafka) {
+      const decoder = new RequestDecoder(this.registry, context.logger);
+      this.intake = await startIntake(http, { ...context, gateway, control, decoder, publisher });
+    }
+  }
+
+  /** It goes on behind the start, for as long as the registry takes. */
+  private async registerSchemas(registry: Registry): Promise<void> {
+    const { logger, topics } = this.context;
+    const ids = await Promise.all(
+      subjectsOf(topics).map(({ subject, text }) =>
+        registry.idOf(subject, text, this.stopping.signal),
+      ),
+    );
+    logger.info({ ids }, 'The registry has the public schemas');
   }
 
   /** An owner is asked over HTTP until it has handed over, and requests need an owner until they end. */
   private async stopAnswering(): Promise<void> {
-    await this.processor?.handOver(this.config.drainTimeoutMs / 2);
+    await Promise.all([
+      this.intake?.stop(),
+      this.processor?.handOver(this.config.drainTimeoutMs / 2),
+    ]);
     await this.http?.close();
     await Promise.all([this.gateway?.close(), this.processor?.stop()]);
   }
@@ -106,9 +147,10 @@ export class Service implements Roles {
   private readonly askOwner: AskOwner = (address, question) =>
     address === this.address ? this.answer(question) : this.internalCalls.ask(address, question);
 
-  private newSender(): Bulkheads {
+  private newDispatcher(): Dispatcher {
     const { config, context, control } = this;
-    const sender = new WebhookSender({ callers: control, ca: config.webhookCa }, context);
-    return new Bulkheads(sender, control, context);
+    const isOurs = (topic: string): boolean => control.isOurTopic(topic);
+    const options = { callers: control, isOurs, webhookCa: config.webhookCa };
+    return new Dispatcher(context, createSender(options, context));
   }
 }
