@@ -25,10 +25,11 @@ export function planScript(plan: Plan, brokers: readonly string[]): string {
       ...Object.entries(settings).map(([setting, value]) => ['--config', `${setting}=${value}`]),
     );
 
-  const allow = ({ resourceType, name, operations }: PlannedAcl): string =>
+  const allow = ({ resourceType, name, patternType, operations }: PlannedAcl): string =>
     command(
       'kafka-acls.sh',
       ['--add', '--allow-principal', plan.principal, `--${resourceType}`, name],
+      ['--resource-pattern-type', patternType],
       operations.flatMap((operation) => ['--operation', operation]),
     );
 
@@ -41,6 +42,8 @@ export function planScript(plan: Plan, brokers: readonly string[]): string {
     '# ACLs, for a cluster that has an authorizer. Delete is for trimming old records, and\n' +
       '# DescribeConfigs for the check of settings at start-up.\n' +
       plan.acls.map(allow).join('\n'),
+    "# Callers' own topics are not in this plan. Also allow Write on each that is in a caller's\n" +
+      '# allowedTopics, and Read on each that is in its intakeTopics.',
   ];
   return `${paragraphs.join('\n\n')}\n`;
 }

@@ -30,10 +30,29 @@ describe('the plan', () => {
 
   it('covers every topic and group', () => {
     const { acls } = planFor(topics, 3, 'User:tocsin');
-    const names = [...Object.values(topics), ...topics.specs.map(({ name }) => name)];
+    const names = [
+      ...Object.values(topics),
+      ...topics.specs.map(({ name }) => name),
+      'shop.intake.',
+    ];
     expect(new Set(acls.map(({ name }) => name))).toEqual(
       new Set(names.filter((name) => typeof name === 'string' && name !== 'shop.')),
     );
+  });
+
+  it('lets Tocsin read requests and write the other public topics, and no more', () => {
+    const { acls } = planFor(topics, 3, 'User:tocsin');
+    expect(
+      Object.fromEntries(
+        acls.map(({ name, patternType, operations }) => [name, [patternType, ...operations]]),
+      ),
+    ).toMatchObject({
+      'shop.requests': ['literal', 'Read', 'DescribeConfigs'],
+      'shop.rejections': ['literal', 'Write'],
+      'shop.outcomes': ['literal', 'Write'],
+      'shop.intake': ['literal', 'Read'],
+      'shop.intake.': ['prefixed', 'Read'],
+    });
   });
 
   it('reaches the tools word for word through a shell', () => {
@@ -48,9 +67,10 @@ describe('the plan', () => {
         ...['--partitions', String(partitions), '--replication-factor', '3'],
         ...Object.entries(settings).flatMap((setting) => ['--config', setting.join('=')]),
       ]),
-      ...plan.acls.map(({ resourceType, name, operations }) => [
+      ...plan.acls.map(({ resourceType, name, patternType, operations }) => [
         ...['kafka-acls.sh', ...common, '--add', '--allow-principal', principal],
-        ...[`--${resourceType}`, name, ...operations.flatMap((each) => ['--operation', each])],
+        ...[`--${resourceType}`, name, '--resource-pattern-type', patternType],
+        ...operations.flatMap((each) => ['--operation', each]),
       ]),
     ]);
   });

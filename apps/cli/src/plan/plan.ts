@@ -9,6 +9,8 @@ export interface PlannedTopic extends TopicSpec {
 export interface PlannedAcl {
   readonly resourceType: 'topic' | 'group';
   readonly name: string;
+  /** A prefixed one covers every name that starts with its own. */
+  readonly patternType: 'literal' | 'prefixed';
   readonly operations: readonly string[];
 }
 
@@ -26,10 +28,9 @@ const TOPIC_OPERATIONS: Record<TopicSpec['kind'], readonly string[]> = {
   public: ['Write'],
   intake: ['Read', 'DescribeConfigs'],
 };
-const GROUP_OPERATIONS = ['Read'];
 
 export function planFor(topics: Topics, replicationFactor: number, principal: string): Plan {
-  const groups = [topics.processors, ...topics.requiredReaders];
+  const groups = [topics.processors, ...topics.requiredReaders, topics.intake];
   return {
     principal,
     topics: topics.specs.map((spec) => ({
@@ -40,11 +41,20 @@ export function planFor(topics: Topics, replicationFactor: number, principal: st
     groups,
     acls: [
       ...topics.specs.map(({ name, kind }): PlannedAcl => {
-        return { resourceType: 'topic', name, operations: TOPIC_OPERATIONS[kind] };
+        return {
+          resourceType: 'topic',
+          name,
+          patternType: 'literal',
+          operations: TOPIC_OPERATIONS[kind],
+        };
       }),
-      ...groups.map((name): PlannedAcl => {
-        return { resourceType: 'group', name, operations: GROUP_OPERATIONS };
-      }),
+      ...groups.map((name) => groupAcl(name, 'literal')),
+      // Each topic that is bound to a caller is read by a group of its own.
+      groupAcl(`${topics.intake}.`, 'prefixed'),
     ],
   };
+}
+
+function groupAcl(name: string, patternType: PlannedAcl['patternType']): PlannedAcl {
+  return { resourceType: 'group', name, patternType, operations: ['Read'] };
 }

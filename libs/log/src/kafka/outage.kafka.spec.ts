@@ -1,7 +1,7 @@
 import { testHost } from '@tocsin/system/testing';
 import { startKafka } from '../../../../test/kafka';
 import { LogUnavailableError } from '../errors';
-import { records, valuesOf } from '../testing/records';
+import { readUpTo, records, textsOf, valuesOf } from '../testing/records';
 import { newLog, newTopic, recordingLogger, retrying, until } from './testing/fixture';
 import { TestMember } from './testing/member';
 
@@ -32,12 +32,14 @@ describe.each(Object.entries(outages))('when the only broker %s', (_, outage) =>
     const cursor = log.follow(topic.at(0), 0);
     await cursor.next();
     const waiting = cursor.next();
+    const foreign = readUpTo(log.foreign.follow(topic.at(0), 1), 2);
 
     await outage.begin();
     const [confirmed, ...calls] = await Promise.allSettled([
       tenure.confirm(),
       tenure.commit(position),
       log.append(topic.at(1), records('in doubt')),
+      log.foreign.append(topic.at(1), records('in doubt')),
       log.endOffset(topic.at(0)),
       log.startOffset(topic.at(0)),
       log.trim(topic.at(1), 1),
@@ -50,6 +52,7 @@ describe.each(Object.entries(outages))('when the only broker %s', (_, outage) =>
     for (const { reason } of calls) expect(reason).toBeInstanceOf(LogUnavailableError);
     await retrying(() => log.append(topic.at(0), records('after')));
     expect(valuesOf(await waiting)[0]).toBe('after');
+    expect(textsOf(await foreign)).toEqual(['after']);
     expect(await retrying(() => log.position(topic.name, topic.at(0)))).toEqual(position);
     await retrying(() => tenure.commit({ offset: 2, metadata: 'after' }));
     expect(member.host.failures).toEqual([]);

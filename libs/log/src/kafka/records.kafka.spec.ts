@@ -131,6 +131,21 @@ describe('offsets', () => {
     expect(only('ListOffsets', requests)).toHaveLength(2);
   });
 
+  it('takes a trim that a new leader refuses too soon for an outage', async () => {
+    const [log, topic] = [newLog(), newTopic(1)];
+    await log.open([topic]);
+    await log.append(topic.at(0), records('a', 'b'));
+    watchRequests(async ({ api }, send) => {
+      const response = await send();
+      if (api === 'DeleteRecords')
+        response.topics[0].partitions[0].errorCode = Code.offsetOutOfRange;
+      return response;
+    });
+
+    await expect(log.trim(topic.at(0), 2)).rejects.toThrow(LogUnavailableError);
+    await expect(log.trim(topic.at(0), 3)).rejects.toMatchObject({ name: 'OffsetOutOfRangeError' });
+  });
+
   it('does not pass on a trim of -1, which Kafka reads as everything', async () => {
     const { log, topic } = await opened(1);
     await log.append(topic.at(0), records('a'));

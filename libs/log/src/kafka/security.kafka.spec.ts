@@ -8,7 +8,7 @@ import {
 import { OperatorError } from '@tocsin/system';
 import { testHost } from '@tocsin/system/testing';
 import { selfSignedCertificate, startKafka } from '../../../../test/kafka';
-import { readToEnd, records, valuesOf } from '../testing/records';
+import { readToEnd, readUpTo, records, textsOf, valuesOf } from '../testing/records';
 import { newAdmin, newLog, newTopic, recordingLogger, until } from './testing/fixture';
 import { TestMember } from './testing/member';
 
@@ -117,6 +117,26 @@ describe('ACLs', () => {
     await expectOperatorError(log.position(topic.name, topic.at(0)), 'ACL');
     await until(() => host.failures.length > 0);
     expect(host.failures).toEqual([expect.any(OperatorError)]);
+  });
+
+  it('waits for the right to read a foreign topic, and refuses to write without one', async () => {
+    const [topic, logger, owner] = [newTopic(1, 'public'), recordingLogger(), newLog(as('admin'))];
+    await owner.open([topic]);
+    await owner.append(topic.at(0), records('a'));
+    const host = testHost({ logger });
+    const { foreign } = newLog(as('tocsin'), host);
+    const denied = { reason: 'denied', message: expect.stringContaining(topic.name) };
+    const hasWarned = (code) => logger.lines.some(({ fields }) => fields.reason?.includes(code));
+
+    const reading = readUpTo(foreign.follow(topic.at(0), 0), 1);
+    foreign.join({ group: topic.name, topic: topic.name, standbys: 0, onAssignment: jest.fn() });
+    await expect(foreign.partitionCount(topic.name)).rejects.toMatchObject(denied);
+    await until(() => hasWarned('TOPIC_AUTHORIZATION') && hasWarned('GROUP_AUTHORIZATION'));
+    await grant(AclResourceTypes.TOPIC, topic.name, [READ]);
+
+    expect(textsOf(await reading)).toEqual(['a']);
+    await expect(foreign.append(topic.at(0), records('b'))).rejects.toMatchObject(denied);
+    expect(host.failures).toEqual([]);
   });
 
   it('needs no more than these', async () => {

@@ -78,6 +78,15 @@ describe('opening topics', () => {
     expect((await log.append(topic.at(0), records('a'))).appendedAt).toBeGreaterThan(0);
   });
 
+  it("asks of an intake topic only that it has the broker's time", async () => {
+    const [stamped, unstamped] = [newTopic(3, 'intake'), newTopic(1, 'intake')];
+    await createByHand(stamped, { 'compression.type': 'zstd', 'retention.ms': '1000' });
+    await createByHand(unstamped, { 'message.timestamp.type': 'CreateTime' });
+
+    await expect(newLog().open([{ ...stamped, partitions: 1 }])).resolves.toBeUndefined();
+    await expectOperatorError(newLog().open([unstamped]), 'message.timestamp.type=CreateTime');
+  });
+
   it('points at the plan when it may not create a missing topic', async () => {
     const topic = newTopic(1);
 

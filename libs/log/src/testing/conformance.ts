@@ -1,4 +1,5 @@
 import { describe, it } from '@jest/globals';
+import { foreignContract } from './foreign-contract';
 import { groupContract } from './group-contract';
 import { recordContract } from './record-contract';
 import { type Connection, Subject, type SubjectTest } from './subject';
@@ -21,5 +22,6 @@ export function describeLogConformance(name: string, connect: () => Promise<Conn
   describe(`${name} conforms to the log interface`, () => {
     describe('records', () => recordContract(test));
     describe('groups', () => groupContract(test));
+    describe('foreign topics', () => foreignContract(test));
   });
 }

@@ -1,3 +1,4 @@
+import type { ForeignCursor, ForeignPage } from '../foreign';
 import type { Log, LogRecord, NewRecord, TopicPartition } from '../log';
 
 export function records(...values: string[]): NewRecord[] {
@@ -27,4 +28,26 @@ export async function readToEnd(
   } finally {
     cursor.close();
   }
+}
+
+/** Reads a foreign partition until its position reaches an offset. The cursor stays open. */
+export async function readUpTo(
+  cursor: ForeignCursor,
+  offset: number,
+): Promise<ForeignPage['entries']> {
+  const pages: ForeignPage[] = [];
+  while (pages.at(-1)?.nextOffset !== offset) {
+    const page = await cursor.next();
+    if (!page) throw new Error('Expected a page from an open cursor, found none');
+    pages.push(page);
+  }
+  return pages.flatMap(({ entries }) => entries);
+}
+
+export function textsOf(entries: ForeignPage['entries']): string[] {
+  return entries.map((entry) =>
+    entry.type === 'Record'
+      ? String(entry.value)
+      : `${entry.reason} ${entry.offset}-${entry.lastOffset}`,
+  );
 }
