@@ -10,7 +10,8 @@ export const MAX_READ_HEADERS = 1000;
 
 export interface RecordHeader {
   readonly name: string;
-  readonly value: Buffer | null;
+  /** A header that was written with no value reads as empty. */
+  readonly value: Buffer;
 }
 
 export interface ForeignRecord {

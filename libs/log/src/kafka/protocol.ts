@@ -97,7 +97,7 @@ export interface TopicMetadata {
 export interface Message {
   readonly key?: Buffer;
   readonly value: Buffer | null;
-  readonly headers?: Record<string, (Buffer | null)[]>;
+  readonly headers?: Record<string, Buffer[]>;
 }
 
 export interface Ack {

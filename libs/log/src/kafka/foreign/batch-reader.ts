@@ -93,7 +93,8 @@ export class BatchReader {
       return tooLarge(offset, `${headerCount} headers`, MAX_READ_HEADERS);
     const headers: RecordHeader[] = [];
     while (headers.length < headerCount) {
-      headers.push({ name: reader.take(reader.signed()).toString(), value: reader.field() });
+      const name = reader.take(reader.signed()).toString();
+      headers.push({ name, value: reader.field() ?? Buffer.alloc(0) });
     }
     return {
       type: 'Record',

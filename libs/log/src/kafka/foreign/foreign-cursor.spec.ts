@@ -125,6 +125,13 @@ describe('a foreign cursor', () => {
     expect(await read([thinned, batch(40, [], { span: 3 })], { from: 4 })).toEqual([['kept'], 43]);
   });
 
+  it('reads a header that has no value', async () => {
+    const body = bodyOf([{ value: 'a', headers: { bare: '' } }]);
+    body[body.length - 1] = 1;
+    const { entries } = await cursorWith([batch(0, ['a'], { body })]).next();
+    expect(entries[0].headers).toEqual([{ name: 'bare', value: Buffer.alloc(0) }]);
+  });
+
   it('leaves a last batch that is cut anywhere for the next fetch', async () => {
     const last = batch(1, ['b']);
     for (let length = 0; length < last.length; length++) {

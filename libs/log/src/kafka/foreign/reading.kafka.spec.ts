@@ -13,6 +13,7 @@ import {
   until,
   watchRequests,
 } from '../testing/fixture';
+import { Code } from '../error-codes';
 import { theirTopic } from '../testing/their-topics';
 
 CompressionCodecs[CompressionTypes.Snappy] = () => ({
@@ -70,7 +71,7 @@ describe("reading another program's topic", () => {
           key: 'k',
           value: null,
           timestamp: '1000000000000',
-          headers: { é: ['1', '2'], none: null },
+          headers: { é: ['1', '2'], none: '' },
         },
         { value: '', timestamp: '1700000000000' },
       ],
@@ -87,7 +88,7 @@ describe("reading another program's topic", () => {
         headers: [
           { name: 'é', value: Buffer.from('1') },
           { name: 'é', value: Buffer.from('2') },
-          { name: 'none', value: null },
+          { name: 'none', value: Buffer.alloc(0) },
         ],
       },
       { ...usual, offset: 1, value: Buffer.alloc(0), timestamp: 1.7e12, headers: [] },
@@ -196,6 +197,23 @@ describe("reading another program's topic", () => {
     await log.append(ours.at(0), records('a'));
 
     expect(valuesOf(await readToEnd(log, ours.at(0)))).toEqual(['a']);
+  });
+
+  it('reports an offset that the broker cannot read, and goes on after it', async () => {
+    const [topic, { foreign }] = [await theirTopic(), newLog()];
+    await foreign.append(topic.at(0), records('a', 'b'));
+    watchRequests(async ({ api, request }, pass) => {
+      const response = await pass();
+      if (api === 'RawFetch' && request.topics[0]?.partitions[0].fetchOffset === 0) {
+        response.responses[0].partitions[0].errorCode = Code.corruptMessage;
+      }
+      return response;
+    });
+
+    expect(textsOf(await readUpTo(foreign.follow(topic.at(0), 0), 2))).toEqual([
+      'corrupt 0-0',
+      'b',
+    ]);
   });
 
   it('follows a topic as it is created, grown, deleted and made again', async () => {
