@@ -1,4 +1,11 @@
-import { fieldName, formatInstant } from '@tocsin/contracts';
+import {
+  fieldName,
+  formatInstant,
+  MAX_DELAY_SECONDS,
+  MAX_JITTER_SECONDS,
+  MAX_YEARS_AHEAD,
+  parseInstant,
+} from '@tocsin/contracts';
 import type { PortableRow, Row, Trigger } from '@tocsin/domain';
 import { OperatorError } from '@tocsin/system';
 import type { Resealer } from './resealer';
@@ -8,6 +15,8 @@ const FORMAT = 'tocsin-export';
 const VERSION = 1;
 const END = 'End';
 const MAX_QUOTED_LENGTH = 60;
+/** Jitter is added after the API has checked the delay. */
+const MAX_AHEAD_MS = (MAX_DELAY_SECONDS + MAX_JITTER_SECONDS) * 1000;
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -25,6 +34,9 @@ export function badLine(number: number, fault: string): BadExportError {
 }
 
 export function isPortable(row: Row): row is PortableRow {
+  if (row.type === 'Trigger') return !row.purgeRequested;
+  // One that still stands follows from its trigger.
+  if (row.type === 'Reservation') return row.replacedAt !== null;
   return isKind(row.type);
 }
 
@@ -54,6 +66,7 @@ export async function* parseExport(
 ): AsyncGenerator<ExportRow> {
   let place: 'start' | 'rows' | 'end' = 'start';
   let rows = 0;
+  let exportedAt = 0;
   for await (const { number, text } of lines) {
     if (text.trim() === '') continue;
     if (place === 'end') {
@@ -61,13 +74,15 @@ export async function* parseExport(
     }
     const fields = fieldsOf(number, text);
     if (place === 'start') {
-      checkFirst(number, fields);
+      exportedAt = readFirst(number, fields);
       place = 'rows';
     } else if (fields.type === END) {
       checkCount(number, fields, rows);
       place = 'end';
     } else {
-      yield resealer.reseal(rowOf(number, fields), (fault) => badLine(number, fault));
+      const row = rowOf(number, fields);
+      if (row.type === 'Trigger') checkHorizon(number, row, exportedAt);
+      yield resealer.reseal(row, (fault) => badLine(number, fault));
       rows++;
     }
   }
@@ -97,6 +112,9 @@ function withText(trigger: Trigger): Fields {
   };
   return {
     ...trigger,
+    // Jobs have ended before an export is written, and a trigger that awaits a purge is not in it.
+    jobsBefore: undefined,
+    purgeRequested: undefined,
     registration: { ...registration, delivery },
     failures: failures.map((each) => ({ ...each, response: each.response.toString('base64') })),
   };
@@ -114,7 +132,8 @@ function fieldsOf(number: number, text: string): Fields {
   throw badLine(number, 'expected one whole JSON object. Is it cut short, wrapped or reformatted?');
 }
 
-function checkFirst(number: number, { format, version }: Fields): void {
+/** Gives the time of the export. */
+function readFirst(number: number, { format, version, exportedAt }: Fields): number {
   if (format !== FORMAT) {
     throw badLine(number, `expected the format "${FORMAT}", found ${quote(format)}.`);
   }
@@ -122,6 +141,16 @@ function checkFirst(number: number, { format, version }: Fields): void {
     const fix = 'Import it with the release that wrote it, or a later one.';
     throw badLine(number, `expected version ${VERSION}, found ${quote(version)}. ${fix}`);
   }
+  const at = parseInstant(String(exportedAt));
+  if (typeof at === 'number') return at;
+  throw badLine(number, `expected an RFC 3339 time in exportedAt, found ${quote(exportedAt)}.`);
+}
+
+/** A change may have put the trigger off at any time up to the export. */
+function checkHorizon(number: number, { registration }: Trigger, exportedAt: number): void {
+  if (registration.fireAt - Math.max(registration.acceptedAt, exportedAt) <= MAX_AHEAD_MS) return;
+  const fault = `is more than ${MAX_YEARS_AHEAD} years after the export.`;
+  throw badLine(number, `registration.fireAt ${fault}`);
 }
 
 function checkCount(number: number, { rows: stated }: Fields, rows: number): void {

@@ -1,4 +1,4 @@
-import { fieldName, triggerRequestSchema } from '@tocsin/contracts';
+import { fieldName, recordHeadersSchema, webhookHeadersSchema } from '@tocsin/contracts';
 import { type Purpose, type Sealer, sealingKeyIdOf } from '@tocsin/control';
 import type { Trigger } from '@tocsin/domain';
 import type { CallerRow } from './caller-row.schema';
@@ -36,7 +36,8 @@ export class Resealer {
 
     // The API's limits are on what is sent, and so on the values in the clear.
     const sent = Object.fromEntries(opened.map(({ name, clear }) => [name, clear]));
-    const issue = triggerRequestSchema.shape.headers.safeParse(sent).error?.issues[0];
+    const schema = delivery.target.type === 'Webhook' ? webhookHeadersSchema : recordHeadersSchema;
+    const issue = schema.safeParse(sent).error?.issues[0];
     if (issue) throw refuse(`${fieldName([...HEADERS_PATH, ...issue.path])} ${issue.message}`);
 
     const headers = opened.map(({ name, sealed }) => ({ name, value: sealed }));

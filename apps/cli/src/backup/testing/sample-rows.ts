@@ -3,6 +3,7 @@ import {
   DEFAULT_CALLER_SETTINGS,
   DEFAULT_QUEUE,
   DEFAULT_RETRY,
+  newTrigger,
   newTriggerId,
   OPEN_QUEUE,
   type Trigger,
@@ -15,37 +16,29 @@ export const sampleId = (slot: number, serial = 0): string =>
   newTriggerId(SAMPLE_AT + serial, slot, Buffer.alloc(10, 7));
 
 export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'): Trigger {
-  return {
-    type: 'Trigger',
-    triggerId,
-    registration: {
-      caller: 'shop',
-      acceptedAt: SAMPLE_AT,
-      fireAt: SAMPLE_AT,
-      expiresAt: null,
-      queue: DEFAULT_QUEUE,
-      priority: 0,
-      delivery: {
-        target: {
-          url: 'https://shop.example/hook',
-          method: 'POST',
-          headers: [],
-          bodyFormat: 'raw',
-        },
-        payload: Buffer.from(payload),
-        timeoutMs: 15_000,
+  return newTrigger(triggerId, {
+    caller: 'shop',
+    acceptedAt: SAMPLE_AT,
+    fireAt: SAMPLE_AT,
+    expiresAt: null,
+    queue: DEFAULT_QUEUE,
+    priority: 0,
+    delivery: {
+      target: {
+        type: 'Webhook',
+        url: 'https://shop.example/hook',
+        method: 'POST',
+        headers: [],
+        bodyFormat: 'raw',
       },
-      retry: DEFAULT_RETRY,
-      idempotency: null,
+      payload: Buffer.from(payload),
+      timeoutMs: 15_000,
     },
-    status: 'pending',
-    statusAt: SAMPLE_AT,
-    attempts: 0,
-    leases: 0,
-    releases: 0,
-    cancelRequested: false,
-    failures: [],
-  };
+    retry: DEFAULT_RETRY,
+    idempotency: null,
+    key: null,
+    tags: [],
+  });
 }
 
 export function sampleCaller(sealer: Sealer): CallerRow {
