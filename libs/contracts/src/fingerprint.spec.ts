@@ -3,6 +3,7 @@ import { fingerprintOf } from './fingerprint';
 import { parseBatch, parseTrigger } from './request-parser';
 
 const base = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60 };
+const toTopic = (fields) => ({ callbackUrl: null, kafka: { topic: 't', ...fields } });
 const ofText = (text) => fingerprintOf(parseTrigger(Buffer.from(text)));
 const of = (fields) => ofText(JSON.stringify({ ...base, ...fields }));
 const digest = (text) => createHash('sha256').update(text).digest().toString('base64url', 0, 16);
@@ -28,6 +29,21 @@ describe('a fingerprint', () => {
           '"backoffMs":"1000,2000","jitter":0}{"a":1}',
       ),
     );
+    expect(
+      of({ ...toTopic({ key: 'r', headers: { B: '2', a: '1' } }), key: 'k', tags: ['b', 'a'] }),
+    ).toBe(
+      digest(
+        String.raw`{"delayMs":60000,"kafka":{"topic":"t","key":"r","headers":["[\"B\",\"2\"]","[\"a\",\"1\"]"]},"key":"k","tags":["a","b"]}`,
+      ),
+    );
+  });
+
+  it("ignores the order of tags and of a record's headers, and repeats of a tag", () => {
+    expect(of({ tags: ['a', 'b', 'a'] })).toBe(of({ tags: ['b', 'a'] }));
+    expect(of(toTopic({ headers: { a: '1', b: '2' } }))).toBe(
+      of(toTopic({ headers: { b: '2', a: '1' } })),
+    );
+    expect(of({ ...toTopic({ key: null, headers: {} }), tags: [] })).toBe(of(toTopic({})));
   });
 
   it('ignores order, spacing, nulls and defaults that are spelt out', () => {
@@ -73,6 +89,17 @@ describe('a fingerprint', () => {
       { priority: 1 },
       { jitterSeconds: 1 },
       { expiresAfterSeconds: 1 },
+      { key: 'a' },
+      { tags: ['a'] },
+      { tags: ['a', 'b'] },
+      { tags: ['a,b'] },
+      toTopic({}),
+      toTopic({ topic: 'u' }),
+      toTopic({ key: '' }),
+      toTopic({ key: 'a' }),
+      toTopic({ headers: { a: 'b:c' } }),
+      toTopic({ headers: { A: 'b:c' } }),
+      toTopic({ headers: { 'a:b': 'c' } }),
     ].map(of);
     fingerprints.push(ofText(JSON.stringify(base).replace('}', ',"payload":1.0}')));
     expect(new Set(fingerprints).size).toBe(fingerprints.length);

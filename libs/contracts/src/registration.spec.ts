@@ -1,21 +1,29 @@
-import { DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import { DEFAULT_CALLER_SETTINGS, EMPTY_PATCH } from '@tocsin/domain';
+import { parsePatch } from './patch-parser';
 import { orProblem } from './problem';
-import { registrationOf } from './registration';
+import { patchOf, registrationOf } from './registration';
 import { parseTrigger } from './request-parser';
 
 const now = Date.UTC(2027, 0, 1);
 const base = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60 };
 
-const register = (fields, settings = {}, fraction = 0.5) =>
+const json = (value) => Buffer.from(JSON.stringify(value));
+const acceptance = (settings = {}, fraction = 0.5) => ({
+  caller: 'shop',
+  settings: { ...DEFAULT_CALLER_SETTINGS, ...settings },
+  acceptedAt: now,
+  random: { fraction: () => fraction },
+  seal: (value) => `sealed ${value}`,
+});
+const register = (fields, settings?, fraction?) =>
   orProblem(() =>
-    registrationOf(parseTrigger(Buffer.from(JSON.stringify({ ...base, ...fields })), 'key'), {
-      caller: 'shop',
-      settings: { ...DEFAULT_CALLER_SETTINGS, ...settings },
-      acceptedAt: now,
-      random: { fraction: () => fraction },
-      seal: (value) => `sealed ${value}`,
-    }),
+    registrationOf(
+      parseTrigger(json({ ...base, ...fields }), 'key'),
+      acceptance(settings, fraction),
+    ),
   );
+const patch = (fields, settings?) =>
+  orProblem(() => patchOf(parsePatch(json(fields)), acceptance(settings)));
 const at = (fireAt) => register({ delaySeconds: null, fireAt });
 
 describe('registrationOf', () => {
@@ -59,4 +67,24 @@ describe('registrationOf', () => {
       field: 'payload',
     });
   });
+});
+
+describe('patchOf', () => {
+  it("counts a delay from acceptance, without the caller's jitter", () => {
+    expect(patch({ delaySeconds: 0 }, { jitterMs: 8000 })).toEqual({ ...EMPTY_PATCH, fireAt: now });
+  });
+
+  it('holds a change to the limits of a register', () => {
+    expect(patch({ fireAt: '2037-01-01T00:01Z' })).toMatchObject({ status: 400, field: 'fireAt' });
+    expect(patch({ payload: 12345 }, { maxPayloadBytes: 4 })).toMatchObject({ status: 413 });
+  });
+});
+
+it.each([
+  { headers: { A: 'x' } },
+  { callbackUrl: null, kafka: { topic: 'orders', headers: { A: 'x' } } },
+])('seals the headers of a register and of a change (%#)', (fields) => {
+  const sealed = [{ name: 'A', value: 'sealed x' }];
+  expect(register(fields).delivery.target.headers).toEqual(sealed);
+  expect(patch(fields).target.headers).toEqual(sealed);
 });

@@ -1,7 +1,7 @@
 import { DEFAULT_RETRY } from '@tocsin/domain';
 import { MAX_BATCH_TRIGGERS, MAX_DELAY_SECONDS, MAX_HEADERS_BYTES } from './limits';
 import { orProblem } from './problem';
-import { parseBatch, parseTrigger } from './request-parser';
+import { parseBatch, parseKey, parseTrigger, parseUpsert } from './request-parser';
 import { UNSUPPORTED_FIELDS } from './request.schemas';
 
 const base = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60 };
@@ -16,8 +16,16 @@ describe('parseTrigger', () => {
       expiresAfterMs: null,
       queue: 'default',
       priority: 0,
+      key: null,
+      tags: [],
       delivery: {
-        target: { url: base.callbackUrl, method: 'POST', headers: [], bodyFormat: 'envelope' },
+        target: {
+          type: 'Webhook',
+          url: base.callbackUrl,
+          method: 'POST',
+          headers: [],
+          bodyFormat: 'envelope',
+        },
         payload: null,
         timeoutMs: 15_000,
       },
@@ -41,6 +49,8 @@ describe('parseTrigger', () => {
       expiresAfterSeconds: 1.5,
       queue: 'Mail_1.eu-west',
       priority: 9,
+      key: 'hold-7',
+      tags: ['b', 'a', 'b'],
     };
     const headers = [{ name: 'Content-Type', value: 'text/plain' }];
     expect(parse(fields, 'k')).toEqual({
@@ -49,8 +59,16 @@ describe('parseTrigger', () => {
       expiresAfterMs: 1500,
       queue: 'Mail_1.eu-west',
       priority: 9,
+      key: 'hold-7',
+      tags: ['b', 'a'],
       delivery: {
-        target: { url: base.callbackUrl, method: 'PUT', headers, bodyFormat: 'raw' },
+        target: {
+          type: 'Webhook',
+          url: base.callbackUrl,
+          method: 'PUT',
+          headers,
+          bodyFormat: 'raw',
+        },
         payload: Buffer.from('[1]'),
         timeoutMs: 500,
       },
@@ -62,6 +80,9 @@ describe('parseTrigger', () => {
   it('counts null as absent', () => {
     const names = [
       'fireAt',
+      'kafka',
+      'key',
+      'tags',
       'method',
       'headers',
       'bodyFormat',
@@ -128,6 +149,15 @@ describe('parseTrigger', () => {
       'queue',
       'letters',
     ]),
+    ...[7, '', '🔔'.repeat(201), 'a\nb', '\ud800'].flatMap((name) => [
+      [{ key: name }, 'invalid_field', 'key', '1 to 200'],
+      [{ tags: ['a', name] }, 'invalid_field', 'tags[1]', '1 to 200'],
+    ]),
+    [{ key: '..' }, 'invalid_field', 'key', 'path'],
+    [{ tags: 'a' }, 'invalid_field', 'tags', 'array'],
+    [{ tags: [null] }, 'invalid_field', 'tags[0]', 'text'],
+    [{ tags: [...'abcdefghijk'] }, 'invalid_field', 'tags', 'up to 10'],
+    [{ tag: 'a' }, 'unknown_field', 'tag', 'is tags'],
     [{ priority: 10 }, 'invalid_field', 'priority', '0 to 9'],
     [{ priority: 0.5 }, 'invalid_field', 'priority', 'whole'],
     [{ jitterSeconds: -1 }, 'invalid_field', 'jitterSeconds', 'from 0'],
@@ -160,6 +190,27 @@ describe('parseTrigger', () => {
 
   it.each(['', '""', 'a\tb', 'x'.repeat(256)])('refuses bad idempotency key %#', (header) => {
     expect(parse({}, header)).toMatchObject({ status: 400, field: 'Idempotency-Key' });
+  });
+});
+
+describe('a key', () => {
+  it.each(['a/b', '../x', '...', '100%', '%2F', ' a ', 'ключ', '🔔'.repeat(200), '__proto__'])(
+    'is kept as it is, in a body and in a path (%#)',
+    (key) => expect([parse({ key }).key, parseKey(key)]).toEqual([key, key]),
+  );
+
+  const upsert = (key, fields) =>
+    orProblem(() => parseUpsert(key, json({ ...base, ...fields }), 'i'));
+
+  it.each([undefined, null, 'k'])("is the path's in a PUT whose body has %s", (key) => {
+    expect(upsert('k', { key })).toEqual(parse({ key: 'k' }, 'i'));
+  });
+
+  it.each([
+    ['k', { key: 'K' }, 'conflicting_fields'],
+    ['a\0', {}, 'invalid_field'],
+  ])('is refused in a PUT (%#)', (key, fields, code) => {
+    expect(upsert(key, fields)).toMatchObject({ code, field: 'key' });
   });
 });
 

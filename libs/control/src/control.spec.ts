@@ -4,7 +4,7 @@ import { LogUnavailableError } from '@tocsin/log';
 import { deferred, OperatorError, systemClock } from '@tocsin/system';
 import { testHost } from '@tocsin/system/testing';
 import { controlFormat } from './control-record';
-import { ControlLimitError, UnknownCallerError } from './errors';
+import { ControlLimitError, IntakeTopicError, UnknownCallerError } from './errors';
 import { CONTROL_LIMITS } from './events';
 import { Sealer } from './sealer';
 import { startTestControl, TEST_CLUSTER_SECRET } from './testing';
@@ -55,6 +55,52 @@ describe('callers', () => {
     await expect(control.issueKey('nobody')).rejects.toThrow(UnknownCallerError);
     await expect(control.rotateSigningSecret('nobody', 0)).rejects.toThrow(UnknownCallerError);
     await expect(control.configureQueue('nobody', 'q', {})).rejects.toThrow(UnknownCallerError);
+  });
+});
+
+describe('an intake topic', () => {
+  const bound = (...intakeTopics) => ({
+    ...settings,
+    kafkaIntake: true,
+    outcomes: true,
+    intakeTopics,
+  });
+
+  it('goes to one of two callers that race for it', async () => {
+    const other = await rig.another();
+    const answers = await Promise.allSettled([
+      control.putCaller('shop', bound('in')),
+      other.putCaller('bank', bound('in')),
+    ]);
+    expect(answers.flatMap(({ reason }) => reason ?? [])).toEqual([expect.any(IntakeTopicError)]);
+    const winner = answers[0].status === 'fulfilled' ? 'shop' : 'bank';
+    const later = await rig.another();
+    expect([...later.intakeTopics()]).toEqual([['in', winner]]);
+    expect(later.caller(winner)).toEqual(bound('in'));
+  });
+
+  it('is ours while it is bound, and is free for another caller afterwards', async () => {
+    await control.putCaller('shop', bound('in', 'kept'));
+    expect(['in', 'tocsin.new', 'orders'].map((name) => control.isOurTopic(name))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    await expect(control.putCaller('bank', bound('in'))).rejects.toMatchObject({ holder: 'shop' });
+    expect(control.caller('bank')).toBeUndefined();
+
+    await control.putCaller('shop', bound('kept'));
+    expect(control.isOurTopic('in')).toBe(false);
+    await control.putCaller('bank', bound('in'));
+    expect(Object.fromEntries(control.intakeTopics())).toEqual({ kept: 'shop', in: 'bank' });
+  });
+
+  it("is never one of Tocsin's own", async () => {
+    await expect(control.putCaller('shop', bound('tocsin.requests'))).rejects.toMatchObject({
+      topic: 'tocsin.requests',
+      holder: null,
+    });
+    expect(control.intakeTopics().size).toBe(0);
   });
 });
 

@@ -2,6 +2,7 @@ import { ControlLimitError, ControlTopic, IntakeTopicError } from '@tocsin/contr
 import type { Context } from '@tocsin/journal';
 import { OperatorError } from '@tocsin/system';
 import type { CallerRow } from './caller-row.schema';
+import { expectNoRereading } from './intake-check';
 import { patiently } from './log-access';
 import type { Resealer } from './resealer';
 
@@ -16,18 +17,15 @@ export class CallerImporter {
     this.topic = new ControlTopic(context);
   }
 
-  /** Makes sure that the cluster's processes will be able to open what is imported. */
-  async prepare(signal: AbortSignal): Promise<void> {
-    const { isUsed, sealer } = this.resealer;
+  /** Refuses, before any row is written, what the cluster's processes could not use safely. */
+  async prepare(rows: readonly CallerRow[], signal: AbortSignal): Promise<void> {
     await this.topic.start(signal);
-    if (!isUsed || this.topic.sealingKeyIds.includes(sealer.keyId)) return;
-    if (this.topic.sealingKeyIds.length > 0) {
-      throw new OperatorError(
-        'This cluster does not use the cluster secret that the import was given. Set ' +
-          "TOCSIN_CLUSTER_SECRET to the cluster's, and TOCSIN_PREVIOUS_CLUSTER_SECRETS to the export's.",
-      );
+    for (const { caller, settings } of rows) {
+      if (this.topic.callers.has(caller)) continue;
+      for (const topic of settings?.intakeTopics ?? [])
+        await expectNoRereading(this.context, topic);
     }
-    await this.topic.useSealingKeys([sealer.keyId], sealer, signal);
+    await this.useSealingKey(signal);
   }
 
   async submit(rows: readonly CallerRow[], signal: AbortSignal): Promise<void> {
@@ -53,5 +51,17 @@ export class CallerImporter {
 
   close(): Promise<void> {
     return this.topic.stop();
+  }
+
+  private async useSealingKey(signal: AbortSignal): Promise<void> {
+    const { isUsed, sealer } = this.resealer;
+    if (!isUsed || this.topic.sealingKeyIds.includes(sealer.keyId)) return;
+    if (this.topic.sealingKeyIds.length > 0) {
+      throw new OperatorError(
+        'This cluster does not use the cluster secret that the import was given. Set ' +
+          "TOCSIN_CLUSTER_SECRET to the cluster's, and TOCSIN_PREVIOUS_CLUSTER_SECRETS to the export's.",
+      );
+    }
+    await this.topic.useSealingKeys([sealer.keyId], sealer, signal);
   }
 }

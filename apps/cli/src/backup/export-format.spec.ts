@@ -12,6 +12,7 @@ import { SAMPLE_AT, sampleCaller, sampleId, sampleTrigger } from './testing/samp
 const sealer = new Sealer('the secret of the export');
 const seal = (value: string, caller = 'shop') => sealer.seal('header', caller, value);
 const CALLER = rowLine(sampleCaller(sealer));
+const TOPIC = { type: 'TopicTarget', topic: 'orders', key: null, headers: {} };
 const FIRST = firstLine(SAMPLE_AT);
 const ROW = rowLine(sampleTrigger());
 const exportOf = (...lines: string[]) => FIRST + lines.join('') + lastLine(lines.length);
@@ -50,6 +51,11 @@ const failure = fc.record({
 const trigger = fc
   .record({
     key: fc.option(fc.string({ unit: 'grapheme-ascii', minLength: 1 })),
+    name: fc.option(fc.constantFrom('hold-7', 'a/b%2F.c', 'ключ 🔔')),
+    tags: fc.uniqueArray(fc.constantFrom('a', 'b "c"', '订单')),
+    record: fc.option(fc.record({ topic: fc.constant('orders'), key: fc.option(fc.string()) })),
+    voidLeases: fc.nat(3),
+    replacedAt: fc.option(instant),
     payload: fc.option(payload),
     headers: fc.array(fc.string(), { maxLength: 4 }),
     fireAt: fc.integer({ min: Date.parse('0000-01-01T00:00:00+23:59'), max: SAMPLE_AT }),
@@ -60,11 +66,11 @@ const trigger = fc
     cancelRequested: fc.boolean(),
     failures: fc.array(failure, { maxLength: 20 }),
   })
-  .map(({ key, payload, headers, fireAt, expiresAt, priority, ...rest }) => {
-    const sample = sampleTrigger(sampleId(slotOfKey('shop', key ?? '')));
+  .map(({ key, name, tags, record, payload, headers, fireAt, expiresAt, priority, ...rest }) => {
+    const sample = sampleTrigger(sampleId(slotOfKey('shop', name ?? key ?? '')));
     const { delivery } = sample.registration;
     const target = {
-      ...delivery.target,
+      ...(record ? { type: 'TopicTarget', ...record } : delivery.target),
       headers: headers.map((value, index) => ({
         name: `X-Header-${9 - index}`,
         value: seal(value),
@@ -72,6 +78,8 @@ const trigger = fc
     };
     const registration = {
       ...sample.registration,
+      key: name,
+      tags,
       fireAt,
       expiresAt,
       priority,
@@ -82,9 +90,20 @@ const trigger = fc
   });
 const otherRow = fc.tuple(fc.nat(1023), instant).chain(([slot, at]) => {
   const common = { triggerId: sampleId(slot, 1), at };
+  const rejected = { type: 'Rejection', ...common, caller: 'shop', fireAt: at };
   return fc.constantFrom<object>(
     { type: 'Alias', ...common, originalId: sampleId(slot) },
-    { type: 'Rejection', ...common, caller: 'shop', fireAt: at, reason: 'idempotency_key_reused' },
+    { ...rejected, key: null, reason: 'idempotency_key_reused', holderId: null },
+    { ...rejected, key: 'hold-7', reason: 'key_in_use', holderId: sampleId(slot) },
+    {
+      type: 'Reservation',
+      triggerId: sampleId(slotOfKey('shop', 'hold-7')),
+      caller: 'shop',
+      key: 'hold-7',
+      idempotency: { key: 'first', fingerprint: 'abc' },
+      fireAt: at,
+      replacedAt: at,
+    },
   );
 });
 
@@ -159,12 +178,19 @@ describe('the export format', () => {
     ['registration.expiresAt', SAMPLE_AT - 1],
     ['registration.queue', 'a:b'],
     ['registration.priority', 10],
+    ['registration.key', 'of another slot'],
+    ['registration.tags', ['']],
+    ['registration.delivery.target.type', 'Pigeon'],
+    ['registration.delivery.target', { ...TOPIC, topic: 'a b' }],
+    ['registration.delivery.target', { ...TOPIC, method: 'POST' }],
+    ['registration.delivery.target', { ...TOPIC, headers: { 'x-trigger-id': seal('1') } }],
   ])('names the line and a bad %s (%#)', async (field, value) => {
     await expect(read(exportOf(ROW, rowWith(field, value)))).rejects.toThrow(`Line 3: ${field}`);
   });
 
   it.each<[string, unknown]>([
     ['settings.allowedUrls', ['shop.example']],
+    ['settings.intakeTopics', ['__consumer_offsets']],
     ['settings.reach', 'everywhere'],
     ['settings.maxConcurrentCalls', 0],
     ['keys', [{ keyId: 'key_1', hash: 'a key in the clear', createdAt: 0 }]],
@@ -193,6 +219,22 @@ describe('the export format', () => {
     );
     expect(next.open('signing-secret', 'shop', secret)).toBe('whsec_bmV3');
     expect(next.open('signing-secret', 'shop', retiring.sealed)).toBe('whsec_b2xk');
+  });
+
+  it("moves a record's headers, in any script, to the current secret", async () => {
+    const target = { ...TOPIC, headers: { 'Größe: 🔔': seal(' два\n') } };
+    const text = exportOf(rowWith('registration.delivery.target', target));
+    const [row] = await read(text, undefined, new Sealer('next', ['the secret of the export']));
+    const [{ name, value }] = row.registration.delivery.target.headers;
+    expect([name, new Sealer('next').open('header', 'shop', value)]).toEqual([
+      'Größe: 🔔',
+      ' два\n',
+    ]);
+  });
+
+  it('takes a trigger that was put off long after it was registered', async () => {
+    const row = rowWith('registration.acceptedAt', 0);
+    expect(await read(exportOf(row))).toMatchObject([{ registration: { fireAt: SAMPLE_AT } }]);
   });
 
   it('takes payloads at the limits', async () => {

@@ -5,9 +5,9 @@ import {
   MAX_RESPONSE_BYTES,
   partitionOf,
   type PortableRow,
-  type Registration,
   SLOT_COUNT,
   slotOf,
+  slotOfKey,
 } from '@tocsin/domain';
 import { z } from 'zod';
 import { type CallerRow, callerRow } from './caller-row.schema';
@@ -25,13 +25,6 @@ const MAX_STATUS_CODE = 999;
 const STATUSES = ['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired'] as const;
 
 const slotOfId = (id: string): number => partitionOf(id, SLOT_COUNT);
-
-function isInSlot(
-  id: string,
-  names: Pick<Registration, 'caller' | 'key' | 'idempotency'>,
-): boolean {
-  return (slotOf(names) ?? slotOfId(id)) === slotOfId(id);
-}
 
 const WRONG_SLOT =
   'does not go with this id and caller, so the trigger could not be found by it. Put back what was changed.';
@@ -69,7 +62,8 @@ const trigger = record({
   failures: list(failure, 0, MAX_FAILURES_KEPT),
 })
   .check(({ value, issues }) => {
-    if (issues.length > 0 || isInSlot(value.triggerId, value.registration)) return;
+    const slot = issues.length === 0 ? slotOf(value.registration) : undefined;
+    if (slot === undefined || slot === slotOfId(value.triggerId)) return;
     const path = ['registration', value.registration.key === null ? 'idempotency' : 'key'];
     issues.push({ code: 'custom', path, message: WRONG_SLOT, input: value });
   })
@@ -110,7 +104,10 @@ const reservation = record({
   idempotency,
   fireAt: dueInstant,
   replacedAt: instant,
-}).refine((row) => isInSlot(row.triggerId, row), { path: ['key'], error: WRONG_SLOT });
+}).refine((row) => slotOfKey(row.caller, row.key) === slotOfId(row.triggerId), {
+  path: ['key'],
+  error: WRONG_SLOT,
+});
 
 export type ExportRow = PortableRow | CallerRow;
 

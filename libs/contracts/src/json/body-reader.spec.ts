@@ -1,31 +1,11 @@
 import fc from 'fast-check';
 import { MAX_NESTING_DEPTH } from '../limits';
 import { orProblem } from '../problem';
-import { readBatchBody, readBody, readTriggerBody } from './body-reader';
-import { JsonScanner } from './json-scanner';
-
-const RUNS = { seed: 20270101, numRuns: 2000 };
+import { damaged, jsonText, RUNS, space } from '../testing/json-text';
+import { expectOneJsonValue, readBatchBody, readBody, readTriggerBody } from './body-reader';
 
 const read = (body) => orProblem(() => readBody(Buffer.from(body), readTriggerBody));
 const nested = (depth) => '['.repeat(depth) + ']'.repeat(depth);
-
-const space = fc.constantFrom('', '', ' ', '\t', '\r\n  ');
-const padded = (text) => fc.tuple(space, text, space).map((parts) => parts.join(''));
-const string = fc.oneof(
-  fc.string({ unit: 'binary' }).map((text) => JSON.stringify(text)),
-  fc.constantFrom('"payload"', '"\\u0070\\/"', '"\\ud800"', '"\\\\"', '"\\"}],"'),
-);
-const { value: jsonText } = fc.letrec((tie) => ({
-  value: fc.oneof(
-    { maxDepth: 4 },
-    fc.constantFrom('null', 'true', 'false', '-0', '1.0', '1E+999', '3889108265204450030', '2e-3'),
-    string,
-    fc.array(padded(tie('value')), { maxLength: 4 }).map((items) => `[${items.join()}]`),
-    fc
-      .array(fc.tuple(padded(string), padded(tie('value'))), { maxLength: 4 })
-      .map((members) => `{${members.map((member) => member.join(':')).join()}}`),
-  ),
-}));
 
 const succeeds = (work) => {
   try {
@@ -79,14 +59,9 @@ describe('the payload', () => {
 
 describe('the scanner', () => {
   it('accepts exactly what JSON.parse accepts', () => {
-    const damage = fc.constantFrom('', ...'{}[]",:\\-+.eE01utn \n\0');
     fc.assert(
-      fc.property(jsonText, fc.nat(), fc.nat(1), damage, (valid, position, removed, inserted) => {
-        const characters = [...valid];
-        characters.splice(position % (characters.length + 1), removed, inserted);
-        const text = characters.join('');
-        const scanner = new JsonScanner(Buffer.from(text));
-        const scans = succeeds(() => [scanner.skipValue(), scanner.expectEnd()]);
+      fc.property(damaged(jsonText), (text) => {
+        const scans = succeeds(() => expectOneJsonValue(Buffer.from(text), 'payload'));
         expect(scans).toBe(succeeds(() => JSON.parse(text)));
       }),
       { ...RUNS, numRuns: 10_000 },
