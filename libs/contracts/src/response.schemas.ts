@@ -164,5 +164,17 @@ export type Undecided = z.infer<typeof undecidedSchema>;
 export type TagCancelled = z.infer<typeof tagCancelledSchema>;
 export type CancelAccepted = z.infer<typeof cancelAcceptedSchema>;
 export type TriggerView = z.infer<typeof triggerViewSchema>;
+export type AttemptView = z.infer<typeof failureSchema>;
+export type RegistrationView = Omit<
+  TriggerView,
+  | 'triggerId'
+  | 'status'
+  | 'endedAt'
+  | 'attempts'
+  | 'nextAttemptAt'
+  | 'lastError'
+  | 'failures'
+  | 'cancelRequested'
+>;
 export type RejectedView = z.infer<typeof rejectedViewSchema>;
 export type Cluster = z.infer<typeof clusterSchema>;

@@ -1,5 +1,12 @@
-import { hasEnded, type Rejection, type Target, type Trigger } from '@tocsin/domain';
-import type { RejectedView, TriggerView } from './response.schemas';
+import {
+  type AttemptResult,
+  hasEnded,
+  type Registration,
+  type Rejection,
+  type Target,
+  type Trigger,
+} from '@tocsin/domain';
+import type { AttemptView, RegistrationView, RejectedView, TriggerView } from './response.schemas';
 import { formatInstant } from './time';
 import { problemOfRejection } from './trigger-problems';
 
@@ -15,38 +22,40 @@ export function renderTrigger(row: Trigger | Rejection): string {
 
 /** All but the payload. */
 export function triggerViewOf(trigger: Trigger): TriggerView {
-  const {
-    fireAt,
-    expiresAt,
-    acceptedAt,
-    queue,
-    priority,
-    delivery,
-    retry,
-    idempotency,
-    key,
-    tags,
-  } = trigger.registration;
   return {
     triggerId: trigger.triggerId,
-    key,
-    tags: [...tags],
     status: trigger.status,
-    fireAt: formatInstant(fireAt),
-    expiresAt: expiresAt === null ? null : formatInstant(expiresAt),
-    acceptedAt: formatInstant(acceptedAt),
     endedAt: hasEnded(trigger) ? formatInstant(trigger.statusAt) : null,
     attempts: trigger.attempts,
     nextAttemptAt: trigger.status === 'pending' ? formatInstant(trigger.statusAt) : null,
     lastError: trigger.failures.at(-1)?.error ?? null,
-    failures: trigger.failures.map((failure) => ({
-      startedAt: formatInstant(failure.startedAt),
-      durationMs: failure.durationMs,
-      statusCode: failure.statusCode,
-      error: failure.error,
-      response: failure.response.toString(),
-    })),
+    failures: trigger.failures.map(attemptViewOf),
     cancelRequested: trigger.cancelRequested,
+    ...registrationViewOf(trigger.registration),
+  };
+}
+
+export function attemptViewOf(result: AttemptResult): AttemptView {
+  const { startedAt, durationMs, statusCode, error, response } = result;
+  return {
+    startedAt: formatInstant(startedAt),
+    durationMs,
+    statusCode,
+    error,
+    response: response.toString(),
+  };
+}
+
+/** All but the payload. */
+export function registrationViewOf(registration: Registration): RegistrationView {
+  const { key, tags, fireAt, expiresAt, acceptedAt, queue, priority, delivery, retry } =
+    registration;
+  return {
+    key,
+    tags: [...tags],
+    fireAt: formatInstant(fireAt),
+    expiresAt: expiresAt === null ? null : formatInstant(expiresAt),
+    acceptedAt: formatInstant(acceptedAt),
     ...targetViewOf(delivery.target),
     timeoutSeconds: delivery.timeoutMs / 1000,
     expiresAfterSeconds: expiresAt === null ? null : (expiresAt - fireAt) / 1000,
@@ -57,7 +66,7 @@ export function triggerViewOf(trigger: Trigger): TriggerView {
       backoffSeconds: retry.backoffMs.map((waitMs) => waitMs / 1000),
       jitter: retry.jitter,
     },
-    idempotencyKey: idempotency?.key ?? null,
+    idempotencyKey: registration.idempotency?.key ?? null,
   };
 }
 

@@ -3,4 +3,5 @@ export * from './control';
 export * from './control-topic';
 export * from './errors';
 export * from './events';
+export * from './paced';
 export * from './sealer';

@@ -17,19 +17,26 @@ export class CallerImporter {
     this.topic = new ControlTopic(context);
   }
 
-  /** Refuses, before any row is written, what the cluster's processes could not use safely. */
-  async prepare(rows: readonly CallerRow[], signal: AbortSignal): Promise<void> {
+  /** Makes sure that the cluster's processes will be able to open what is imported. */
+  async prepare(signal: AbortSignal): Promise<void> {
+    const { isUsed, sealer } = this.resealer;
     await this.topic.start(signal);
-    for (const { caller, settings } of rows) {
-      if (this.topic.callers.has(caller)) continue;
-      for (const topic of settings?.intakeTopics ?? [])
-        await expectNoRereading(this.context, topic);
+    if (!isUsed || this.topic.sealingKeyIds.includes(sealer.keyId)) return;
+    if (this.topic.sealingKeyIds.length > 0) {
+      throw new OperatorError(
+        'This cluster does not use the cluster secret that the import was given. Set ' +
+          "TOCSIN_CLUSTER_SECRET to the cluster's, and TOCSIN_PREVIOUS_CLUSTER_SECRETS to the export's.",
+      );
     }
-    await this.useSealingKey(signal);
+    await this.topic.useSealingKeys([sealer.keyId], sealer, signal);
   }
 
   async submit(rows: readonly CallerRow[], signal: AbortSignal): Promise<void> {
     const { clock, logger } = this.context;
+    const fresh = rows.filter(({ caller }) => !this.topic.callers.has(caller));
+    for (const topic of fresh.flatMap(({ settings }) => settings?.intakeTopics ?? [])) {
+      await expectNoRereading(this.context, topic);
+    }
     for (const row of rows) {
       signal.throwIfAborted();
       if (this.topic.callers.has(row.caller)) {
@@ -51,17 +58,5 @@ export class CallerImporter {
 
   close(): Promise<void> {
     return this.topic.stop();
-  }
-
-  private async useSealingKey(signal: AbortSignal): Promise<void> {
-    const { isUsed, sealer } = this.resealer;
-    if (!isUsed || this.topic.sealingKeyIds.includes(sealer.keyId)) return;
-    if (this.topic.sealingKeyIds.length > 0) {
-      throw new OperatorError(
-        'This cluster does not use the cluster secret that the import was given. Set ' +
-          "TOCSIN_CLUSTER_SECRET to the cluster's, and TOCSIN_PREVIOUS_CLUSTER_SECRETS to the export's.",
-      );
-    }
-    await this.topic.useSealingKeys([sealer.keyId], sealer, signal);
   }
 }
