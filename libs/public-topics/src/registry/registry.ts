@@ -30,7 +30,7 @@ export class Registry {
     private readonly client: RegistryClient,
     private readonly host: Pick<Host, 'clock' | 'logger'>,
   ) {
-    this.complaints = new Complaints(host, 'The schema registry is of no use; Avro records wait');
+    this.complaints = new Complaints(host, 'Cannot use the schema registry; Avro records wait');
   }
 
   /** It makes no request. */
