@@ -57,6 +57,11 @@ export class Topics {
   /** The whole prefix is ours, so that a later release can add a topic that no caller is using. */
   readonly isOurs = (topic: string): boolean => topic.startsWith(this.prefix);
 
+  /** The group that reads a topic which is bound to a caller. */
+  intakeOf(topic: string): string {
+    return `${this.intake}.${topic}`;
+  }
+
   inbox(partition: number): TopicPartition {
     return { topic: this.inboxTopic, partition };
   }

@@ -1,4 +1,10 @@
-import { formatInstant, problemOfRejection, triggerViewOf } from '@tocsin/contracts';
+import {
+  attemptViewOf,
+  formatInstant,
+  problemOfRejection,
+  registrationViewOf,
+  triggerViewOf,
+} from '@tocsin/contracts';
 import {
   attemptIn,
   type Event,
@@ -8,7 +14,6 @@ import {
   subjectOf,
 } from '@tocsin/domain';
 import type { PublicRecord } from '@tocsin/public-topics';
-import { attemptViewOf, registrationViewOf } from './views';
 
 export const PUBLIC_EVENT_TYPES = [
   'TriggerRegistered',

@@ -1,5 +1,5 @@
 import { problemOfRefusal } from '@tocsin/contracts';
-import { paced } from '../../../../libs/control/src/paced';
+import { paced } from '@tocsin/control';
 import type { Policies } from '@tocsin/domain';
 import type { Context, FrameAt } from '@tocsin/journal';
 import {
