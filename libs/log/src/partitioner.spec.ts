@@ -1,3 +1,5 @@
+import fc from 'fast-check';
+import { Partitioners } from 'kafkajs';
 import { partitionForKey } from './partitioner';
 
 // What Utils.toPositive(Utils.murmur2(key)) gives in Kafka's Java client.
@@ -15,4 +17,16 @@ it.each([
   expect(counts.map((count) => partitionForKey(Buffer.from(key), count))).toEqual(
     counts.map((count) => hash % count),
   );
+});
+
+it("agrees with kafkajs's default partitioner on any bytes", () => {
+  const theirs = Partitioners.DefaultPartitioner();
+  const partitionMetadata = Array(97).fill({ leader: 0 });
+  const property = fc.property(fc.uint8Array({ maxLength: 40 }), (bytes) => {
+    const key = Buffer.from(bytes);
+    expect(partitionForKey(key, 97)).toBe(
+      theirs({ topic: 'a', partitionMetadata, message: { key } }),
+    );
+  });
+  fc.assert(property, { seed: 5 });
 });

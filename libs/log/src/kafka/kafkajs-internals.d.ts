@@ -72,11 +72,6 @@ declare module 'kafkajs/src/consumer/assignerProtocol' {
   export const MemberAssignment: Codec<{ assignment: Record<string, readonly number[]> }>;
 }
 
-declare module 'kafkajs/src/producer/partitioners/default/murmur2' {
-  function murmur2(key: Buffer): number;
-  export = murmur2;
-}
-
 declare module 'kafkajs/src/protocol/decoder' {
   class Decoder {
     constructor(bytes: Buffer);
