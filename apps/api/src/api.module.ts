@@ -18,15 +18,21 @@ import { Gate } from './auth/gate';
 import type { JwtSettings } from './auth/jwt-settings';
 import { TokenVerifier } from './auth/token-verifier';
 import { DocsController } from './docs/docs.controller';
+import { IntakeController } from './intake/intake.controller';
 import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
 import { QueuesController } from './queues/queues.controller';
 import { CONTROL, GATEWAY, HOST } from './tokens';
+import { AcceptanceService } from './triggers/acceptance.service';
+import { CancelTagHandler } from './triggers/cancel-tag.handler';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
+import { HttpEntrance } from './triggers/entrance';
 import { GetTriggerHandler } from './triggers/get-trigger.handler';
 import { RegisterBatchHandler } from './triggers/register-batch.handler';
 import { RegisterTriggerHandler } from './triggers/register-trigger.handler';
 import { RegistrationService } from './triggers/registration.service';
 import { TriggersController } from './triggers/triggers.controller';
+import { UpdateTriggerHandler } from './triggers/update-trigger.handler';
+import { UpsertTriggerHandler } from './triggers/upsert-trigger.handler';
 
 export interface ApiOptions {
   readonly gateway: Gateway;
@@ -38,7 +44,10 @@ export interface ApiOptions {
   readonly host: Host;
 }
 
-/** The public routes. They expect the raw bodies and error handling of `createHttpApp`. */
+/**
+ * The public routes, which expect the raw bodies and error handling of `createHttpApp`, and the
+ * handler that `startIntake` feeds.
+ */
 @Module({})
 export class ApiModule {
   static register({ gateway, control, adminKey, jwt, host }: ApiOptions): DynamicModule {
@@ -48,6 +57,7 @@ export class ApiModule {
       imports: [CqrsModule.forRoot()],
       controllers: [
         TriggersController,
+        IntakeController,
         QueuesController,
         CallersController,
         AdminController,
@@ -60,10 +70,15 @@ export class ApiModule {
         { provide: Authenticator, useValue: new Authenticator(control, adminKey, tokens) },
         Gate,
         AccessService,
+        HttpEntrance,
+        AcceptanceService,
         RegistrationService,
         RegisterTriggerHandler,
         RegisterBatchHandler,
+        UpsertTriggerHandler,
+        UpdateTriggerHandler,
         CancelTriggerHandler,
+        CancelTagHandler,
         GetTriggerHandler,
         ConfigureQueueHandler,
         GetQueueHandler,

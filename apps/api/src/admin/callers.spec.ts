@@ -24,6 +24,9 @@ describe('a caller', () => {
     const fields = {
       allowedUrls: ['https://*.shop.example/hooks'],
       allowedTopics: ['orders'],
+      kafkaIntake: true,
+      intakeTopics: ['new.requests'],
+      outcomes: true,
       allowPrivateNetworks: true,
       maxPayloadBytes: 262_144,
       registersPerSecond: 0.5,
@@ -44,6 +47,16 @@ describe('a caller', () => {
   ])('with %j has the reach %s', async (fields, reach) => {
     await admin('PUT', '/new', fields);
     expect(api.control.caller('new').reach).toBe(reach);
+  });
+
+  it.each([
+    ['bank.requests', 409, 'topic_in_use'],
+    ['tocsin.requests', 400, 'invalid_field'],
+  ])('cannot have %s bound to it', async (topic, status, code) => {
+    await admin('PUT', '/bank', { intakeTopics: ['bank.requests'] });
+    const problem = (await admin('PUT', '/shop', { intakeTopics: [topic] })).json();
+    expect(problem).toMatchObject({ status, code, field: 'intakeTopics' });
+    expect([...api.control.intakeTopics()]).toEqual([['bank.requests', 'bank']]);
   });
 
   it('is listed by id, also if another instance has just made it', async () => {

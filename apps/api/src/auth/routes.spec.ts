@@ -16,22 +16,23 @@ beforeEach(async () => {
   api = await startTestApi();
   // Stands in for the partitions' owners, which find a trigger only under its own caller.
   const triggers = new Map();
-  api.gateway.lookUp = async (caller, id) =>
-    triggers.get(`${caller}:${id}`) ?? { type: 'NotFound' };
+  const find = (caller, ref) => triggers.get(`${caller}:${ref.triggerId ?? ref.key}`);
+  api.gateway.lookUp = async (caller, ref) => find(caller, ref) ?? { type: 'NotFound' };
   api.gateway.submit = async (inputs) =>
-    inputs.map(({ triggerId, caller, registration }) => {
+    inputs.map(({ type, triggerId, registration, caller, ref }) => {
       if (registration) {
-        triggers.set(`${registration.caller}:${triggerId}`, {
-          ...pending,
-          triggerId,
-          registration,
-        });
+        const trigger = { ...pending, triggerId, registration };
+        for (const name of [triggerId, registration.key]) {
+          triggers.set(`${registration.caller}:${name}`, trigger);
+        }
         return { type: 'Registered' };
       }
-      return {
-        type: triggers.delete(`${caller}:${triggerId}`) ? 'Cancelled' : 'NotFound',
-        triggerId,
-      };
+      const found = find(caller, ref);
+      if (!found) return { type: 'NotFound' };
+      // Any change will do for the walk to notice.
+      found.attempts++;
+      const verdict = { triggerId: found.triggerId, fireAt: 0, status: 'pending' };
+      return { ...verdict, type: type === 'UpdateTrigger' ? 'Updated' : 'Cancelled' };
     });
 });
 afterEach(() => api.close());

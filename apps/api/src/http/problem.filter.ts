@@ -1,9 +1,10 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { type Problem, type ProblemCode, ProblemError, problemOf } from '@tocsin/contracts';
-import { ControlLimitError, UnknownCallerError } from '@tocsin/control';
+import { ControlLimitError, IntakeTopicError, UnknownCallerError } from '@tocsin/control';
 import { LogUnavailableError } from '@tocsin/log';
 import type { Logger } from '@tocsin/system';
 import type { FastifyReply, FastifyRequest } from 'fastify';
+import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
 import { sendProblem } from './replies';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
@@ -20,11 +21,6 @@ const CODES_BY_STATUS: Partial<Record<number, ProblemCode>> = {
 const INTERNAL_ERROR = problemOf(
   'internal_error',
   "The request failed through a fault of the service. The cause is in the service's log.",
-);
-
-const LOG_UNAVAILABLE = problemOf(
-  'unavailable',
-  'The log did not confirm the change in time, though it may still take effect. Try again.',
 );
 
 const CALLER_NOT_FOUND = problemOf(
@@ -53,9 +49,13 @@ export class ProblemFilter implements ExceptionFilter {
 
 function expectedProblem(error: unknown): Problem | undefined {
   if (error instanceof ProblemError) return error.problem;
-  if (error instanceof LogUnavailableError) return LOG_UNAVAILABLE;
+  if (error instanceof LogUnavailableError) return CHANGE_UNAVAILABLE;
   if (error instanceof UnknownCallerError) return CALLER_NOT_FOUND;
   if (error instanceof ControlLimitError) return problemOf('limit_reached', error.message);
+  if (error instanceof IntakeTopicError) {
+    const code = error.holder === null ? 'invalid_field' : 'topic_in_use';
+    return problemOf(code, error.message, 'intakeTopics');
+  }
   if (!(error instanceof HttpException)) return undefined;
   const status = error.getStatus();
   const code = CODES_BY_STATUS[status] ?? (status < 500 ? 'bad_request' : undefined);

@@ -4,6 +4,8 @@ export interface Owner {
   readonly apiKey: string;
   readonly spareKeyId: string;
   readonly triggerId: string;
+  /** The key and the tag of that trigger. */
+  readonly name: string;
   readonly queue: string;
   readonly callbackUrl: string;
 }
@@ -19,6 +21,7 @@ export type Probe = { readonly path: string; readonly body?: unknown } & (
 export function probesOf(owner: Owner): Record<string, Probe> {
   const trigger = { callbackUrl: owner.callbackUrl, delaySeconds: 3600 };
   const triggerPath = `/v1/triggers/${owner.triggerId}`;
+  const keyPath = `/v1/triggers/by-key/${owner.name}`;
   const queuePath = `/v1/queues/${owner.queue}`;
   const callerPath = `/v1/admin/callers/${owner.id}`;
   const owners = (path: string, neighbourGets: number, body?: unknown): Probe => ({
@@ -32,7 +35,13 @@ export function probesOf(owner: Owner): Record<string, Probe> {
     'POST /v1/triggers': owners('/v1/triggers', 403, trigger),
     'POST /v1/triggers/batch': owners('/v1/triggers/batch', 200, { triggers: [trigger] }),
     'GET /v1/triggers/{id}': owners(triggerPath, 404),
+    'PATCH /v1/triggers/{id}': owners(triggerPath, 404, { priority: 1 }),
+    'GET /v1/triggers/by-key/{key}': owners(keyPath, 404),
+    'PATCH /v1/triggers/by-key/{key}': owners(keyPath, 404, { priority: 2 }),
+    'PUT /v1/triggers/by-key/{key}': owners(keyPath, 403, trigger),
+    'POST /v1/triggers/cancel': owners('/v1/triggers/cancel', 200, { tag: owner.name }),
     'DELETE /v1/triggers/{id}': owners(triggerPath, 404),
+    'DELETE /v1/triggers/by-key/{key}': owners(keyPath, 404),
     'GET /v1/queues': owners('/v1/queues', 200),
     'GET /v1/queues/{name}': owners(queuePath, 200),
     'PUT /v1/queues/{name}': owners(queuePath, 200, { concurrency: 1 }),

@@ -96,11 +96,11 @@ class RouteWalk {
   }
 
   private async createOwner(): Promise<Owner> {
-    const [id, queue] = ['owner', 'mail'];
+    const [id, queue, name] = ['owner', 'mail', 'hold-7'];
     const callbackUrl = `${this.options.receiverUrl}/${MARK}`;
     const apiKey = await this.createCaller(id, { allowedUrls: [callbackUrl], allowLoopback: true });
     await this.succeed('PUT', `/v1/queues/${queue}`, apiKey, { ratePerSecond: MARKED_RATE });
-    const trigger = { callbackUrl, delaySeconds: 3600, payload: MARK };
+    const trigger = { callbackUrl, delaySeconds: 3600, payload: MARK, key: name, tags: [name] };
     const triggerId = fieldOf(
       await this.succeed('POST', '/v1/triggers', apiKey, trigger),
       'triggerId',
@@ -108,7 +108,7 @@ class RouteWalk {
     const spareKeyId = fieldOf(await this.administer('POST', `${id}/keys`), 'keyId');
     const secret = fieldOf(await this.administer('GET', `${id}/signing-secret`), 'signingSecret');
     this.secrets.push(apiKey, spareKeyId, secret);
-    return { id, apiKey, spareKeyId, triggerId, queue, callbackUrl };
+    return { id, apiKey, spareKeyId, triggerId, name, queue, callbackUrl };
   }
 
   private async createCaller(id: string, settings: object): Promise<string> {

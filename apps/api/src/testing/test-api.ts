@@ -66,10 +66,10 @@ const { paths } = openApiDocument();
 
 function expectDocumented(method: Method, url: string, response: LightMyRequestResponse): void {
   const [path = ''] = url.split('?');
-  const route = Object.keys(paths).find((template) =>
-    new RegExp(`^${template.replace(/{\w+}/g, '[^/]+')}$`).test(path),
-  );
-  const operation = paths[route ?? '']?.[method.toLowerCase()];
+  const operation = Object.entries(paths)
+    .filter(([template]) => new RegExp(`^${template.replace(/{\w+}/g, '[^/]+')}$`).test(path))
+    .map(([, operations]) => operations[method.toLowerCase()])
+    .find((each) => each !== undefined);
   const [mediaType = ''] = String(response.headers['content-type']).split(';');
   const schema = operation?.responses[response.statusCode]?.content[mediaType]?.schema;
   ok(schema, `${method} ${path} is not documented to answer ${response.statusCode} ${mediaType}`);

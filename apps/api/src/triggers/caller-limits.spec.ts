@@ -59,6 +59,35 @@ describe("a trigger's URL", () => {
   });
 });
 
+describe("a trigger's topic", () => {
+  const to = (topic) => ({ callbackUrl: null, kafka: { topic, headers: { token: 'SECRET' } } });
+
+  it.each([
+    ['billing.due', ['shop.*'], 'allowedTopics'],
+    ['tocsin.requests', ['*'], 'reservedTopics'],
+    ['bank.requests', ['*'], 'reservedTopics'],
+  ])('%s under %j is refused by the rule %s', async (topic, allowedTopics, rule) => {
+    await api.control.putCaller('bank', { ...SETTINGS, intakeTopics: ['bank.requests'] });
+    await configure({ allowedTopics });
+    const payload = { ...trigger, ...to(topic) };
+    for (const [method, path] of [
+      ['POST', ''],
+      ['PUT', '/by-key/k'],
+      ['PATCH', '/by-key/k'],
+    ]) {
+      const response = await api.call(method, `/v1/triggers${path}`, { payload });
+      expect(response.json()).toMatchObject({ status: 403, code: 'topic_not_allowed', rule });
+    }
+    expect(stored()).toEqual([]);
+  });
+
+  it('is allowed as soon as another instance has allowed it, with its headers sealed', async () => {
+    await api.elsewhere((control) => configure({ allowedTopics: ['shop.*'] }, control));
+    expect((await register(to('shop.due'))).statusCode).toBe(201);
+    expect(JSON.stringify(stored())).not.toContain('SECRET');
+  });
+});
+
 describe('a registration', () => {
   it('has its header values sealed, and still the same fingerprint each time', async () => {
     const send = () => register({ headers: { 'X-Token': 'SECRET' } }, { 'idempotency-key': 'k' });
@@ -114,6 +143,14 @@ describe('registersPerSecond', () => {
     expect(waitOf(await register())).toEqual([429, '1']);
     expect(stored()).toHaveLength(3);
     expect((await register({}, { authorization: `Bearer ${api.keys.bank}` })).statusCode).toBe(201);
+  });
+
+  it('counts a PUT by key, and not a change', async () => {
+    await configure({ registersPerSecond: 1 });
+    const send = (method) => api.call(method, '/v1/triggers/by-key/k', { payload: trigger });
+    expect([(await send('PUT')).statusCode, (await send('PUT')).statusCode]).toEqual([201, 429]);
+    api.gateway.outcomes = [{ type: 'Undecided' }];
+    expect((await send('PATCH')).statusCode).toBe(202);
   });
 
   it('lets a batch that is larger than the rate through, and then waits it off', async () => {

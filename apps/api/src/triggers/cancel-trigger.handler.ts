@@ -1,20 +1,24 @@
-import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { Gateway } from '@tocsin/cluster';
-import { type CancelAccepted, type Cancelled, ProblemError } from '@tocsin/contracts';
-import { isTriggerId } from '@tocsin/domain';
-import { GATEWAY } from '../tokens';
 import {
-  ALREADY_DELIVERED,
-  ALREADY_REJECTED,
-  CANCEL_UNAVAILABLE,
-  TRIGGER_NOT_FOUND,
-} from './trigger-problems';
+  type CancelAccepted,
+  type Cancelled,
+  notFound,
+  ProblemError,
+  problemOfVerdict,
+  type Purged,
+} from '@tocsin/contracts';
+import type { TriggerRef } from '@tocsin/domain';
+import type { Entrance } from './entrance';
+import { CANCEL_UNAVAILABLE } from './trigger-problems';
 
-export class CancelTriggerCommand extends Command<Cancelled | CancelAccepted> {
+type CancelAnswer = Cancelled | Purged | CancelAccepted;
+
+export class CancelTriggerCommand extends Command<CancelAnswer> {
   constructor(
     readonly caller: string,
-    readonly triggerId: string,
+    readonly ref: TriggerRef,
+    readonly purge: boolean,
+    readonly entrance: Entrance,
   ) {
     super();
   }
@@ -22,24 +26,26 @@ export class CancelTriggerCommand extends Command<Cancelled | CancelAccepted> {
 
 @CommandHandler(CancelTriggerCommand)
 export class CancelTriggerHandler implements ICommandHandler<CancelTriggerCommand> {
-  constructor(@Inject(GATEWAY) private readonly gateway: Gateway) {}
-
-  async execute({ caller, triggerId }: CancelTriggerCommand): Promise<Cancelled | CancelAccepted> {
-    if (!isTriggerId(triggerId)) throw new ProblemError(TRIGGER_NOT_FOUND);
-    const [outcome] = await this.gateway.submit([{ type: 'CancelTrigger', triggerId, caller }]);
+  async execute({ caller, ref, purge, entrance }: CancelTriggerCommand): Promise<CancelAnswer> {
+    const [outcome] = await entrance.submit([{ type: 'CancelTrigger', caller, ref, purge }]);
     switch (outcome?.type) {
-      case 'Cancelled':
-        return { triggerId: outcome.triggerId, status: 'cancelled' };
+      case 'Cancelled': {
+        const cancelled = { triggerId: outcome.triggerId, status: 'cancelled' } as const;
+        return purge ? { ...cancelled, purged: true } : cancelled;
+      }
       case 'InFlight':
         return { outcome: 'in_flight' };
       case 'Undecided':
         return { outcome: 'undecided' };
       case 'AlreadyDelivered':
-        throw new ProblemError(ALREADY_DELIVERED);
+        if (!purge) throw new ProblemError(problemOfVerdict(outcome));
+        return { triggerId: outcome.triggerId, status: 'delivered', purged: true };
       case 'AlreadyRejected':
-        throw new ProblemError(ALREADY_REJECTED);
+        // A rejected trigger never took its key, so only its id can name it.
+        if (!purge || ref.type !== 'ById') throw new ProblemError(problemOfVerdict(outcome));
+        return { triggerId: ref.triggerId, status: 'rejected', purged: true };
       case 'NotFound':
-        throw new ProblemError(TRIGGER_NOT_FOUND);
+        throw new ProblemError(notFound(ref));
       case 'Unavailable':
         throw new ProblemError(CANCEL_UNAVAILABLE);
       default:

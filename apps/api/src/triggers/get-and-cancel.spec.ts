@@ -1,4 +1,4 @@
-import { DEFAULT_RETRY, newTriggerId } from '@tocsin/domain';
+import { byId, DEFAULT_RETRY, newTriggerId } from '@tocsin/domain';
 import { NOW, startTestApi } from '../testing/test-api';
 
 const triggerId = newTriggerId(NOW, 5, Buffer.alloc(10));
@@ -16,6 +16,7 @@ const stored = (changes = {}, payload = null) => ({
     priority: 7,
     delivery: {
       target: {
+        type: 'Webhook',
         url: 'https://shop.example/hook',
         method: 'POST',
         headers: [{ name: 'Authorization', value: 'Bearer SECRET' }],
@@ -26,6 +27,8 @@ const stored = (changes = {}, payload = null) => ({
     },
     retry: DEFAULT_RETRY,
     idempotency: null,
+    key: null,
+    tags: [],
   },
   status: 'pending',
   statusAt: NOW + 1000,
@@ -51,7 +54,7 @@ describe('GET /v1/triggers/{id}', () => {
     const payload = '{"id":3889108265204450030, "b":"é\\u00e9$&","2":0,"1":1.0}';
     const response = await read(stored({}, Buffer.from(payload)));
 
-    expect(api.gateway.lookUps).toEqual([{ caller: 'shop', triggerId }]);
+    expect(api.gateway.lookUps).toEqual([{ caller: 'shop', ref: byId(triggerId) }]);
     expect(response.body).toContain(`"payload":${payload}`);
     expect(response.body).not.toContain('SECRET');
     expect(response.json()).toMatchObject({
@@ -94,7 +97,14 @@ describe('GET /v1/triggers/{id}', () => {
 
   it('shows a rejection with its problem', async () => {
     const reason = 'idempotency_key_reused';
-    const response = await read({ type: 'Rejection', triggerId, fireAt: NOW, reason, at: NOW });
+    const response = await read({
+      type: 'Rejection',
+      triggerId,
+      key: null,
+      fireAt: NOW,
+      reason,
+      at: NOW,
+    });
     expect(response.statusCode).toBe(200);
     expect(response.json()).toMatchObject({ status: 'rejected', problem: { code: reason } });
   });
@@ -124,13 +134,25 @@ describe('DELETE /v1/triggers/{id}', () => {
     expect(response.statusCode).toBe(status);
     expect(response.json()).toMatchObject(body);
     expect(api.gateway.submissions).toEqual([
-      [{ type: 'CancelTrigger', triggerId, caller: 'shop' }],
+      [{ type: 'CancelTrigger', caller: 'shop', ref: byId(triggerId), purge: false }],
     ]);
   });
 
   it.each([
-    ['purge=true', 'unsupported_field'],
-    ['purge', 'unsupported_field'],
+    ['Cancelled', 200, { triggerId, status: 'cancelled', purged: true }],
+    ['AlreadyDelivered', 200, { triggerId, status: 'delivered', purged: true }],
+    ['AlreadyRejected', 200, { triggerId, status: 'rejected', purged: true }],
+    ['InFlight', 202, { outcome: 'in_flight' }],
+  ])('answers %s with %d if it is a purge', async (type, status, body) => {
+    api.gateway.outcomes = [{ type, triggerId }];
+    const response = await api.call('DELETE', `${url}?purge=true`);
+    expect([response.statusCode, response.json()]).toEqual([status, body]);
+    expect(api.gateway.submissions).toMatchObject([[{ purge: true }]]);
+  });
+
+  it.each([
+    ['purge=yes', 'invalid_field'],
+    ['purge', 'invalid_field'],
     ['purg=true', 'unknown_field'],
   ])('refuses ?%s and cancels nothing', async (query, code) => {
     expect((await api.call('DELETE', `${url}?${query}`)).json().code).toBe(code);
@@ -138,9 +160,33 @@ describe('DELETE /v1/triggers/{id}', () => {
   });
 });
 
-it.each(['GET', 'DELETE'])('%s of a malformed id is a 404 that asks no one', async (method) => {
-  for (const id of ['nope', 'writer:1', `${triggerId}0`, 'x'.repeat(2000)]) {
-    expect((await api.call(method, `/v1/triggers/${id}`)).json().code).toBe('trigger_not_found');
-  }
-  expect([...api.gateway.submissions, ...api.gateway.lookUps]).toEqual([]);
+describe('POST /v1/triggers/cancel', () => {
+  const cancelTag = (payload) => api.call('POST', '/v1/triggers/cancel', { payload });
+
+  it.each([
+    ['TagCancelled', 200, { cancelled: 7, inFlight: 2 }],
+    ['Undecided', 202, { outcome: 'undecided' }],
+    ['TooManyJobs', 409, { code: 'limit_reached' }],
+    ['Unavailable', 503, { code: 'unavailable' }],
+  ])('answers %s with %d', async (type, status, body) => {
+    api.gateway.tagOutcome = { type, cancelled: 7, inFlight: 2 };
+    const response = await cancelTag({ tag: 'show-9' });
+    expect([response.statusCode, response.json()]).toMatchObject([status, body]);
+    expect(api.gateway.tagCancels).toEqual([{ caller: 'shop', tag: 'show-9' }]);
+  });
+
+  it.each([{}, { tag: '' }, { tags: ['show-9'] }])('cancels nothing on %j', async (payload) => {
+    expect((await cancelTag(payload)).statusCode).toBe(400);
+    expect(api.gateway.tagCancels).toEqual([]);
+  });
 });
+
+it.each(['GET', 'PATCH', 'DELETE'])(
+  '%s of a malformed id is a 404 that asks no one',
+  async (method) => {
+    for (const id of ['nope', 'writer:1', `${triggerId}0`, 'x'.repeat(2000)]) {
+      expect((await api.call(method, `/v1/triggers/${id}`)).json().code).toBe('trigger_not_found');
+    }
+    expect([...api.gateway.submissions, ...api.gateway.lookUps]).toEqual([]);
+  },
+);

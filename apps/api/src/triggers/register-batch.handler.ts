@@ -6,6 +6,7 @@ import {
   type RegisterResult,
   type TriggerRequest,
 } from '@tocsin/contracts';
+import type { Entrance } from './entrance';
 import { RegistrationService } from './registration.service';
 import { REGISTER_UNAVAILABLE } from './trigger-problems';
 
@@ -13,6 +14,7 @@ export class RegisterBatchCommand extends Command<RegisterResult[]> {
   constructor(
     readonly caller: string,
     readonly items: readonly (TriggerRequest | Problem)[],
+    readonly entrance: Entrance,
   ) {
     super();
   }
@@ -22,8 +24,8 @@ export class RegisterBatchCommand extends Command<RegisterResult[]> {
 export class RegisterBatchHandler implements ICommandHandler<RegisterBatchCommand> {
   constructor(@Inject(RegistrationService) private readonly registrations: RegistrationService) {}
 
-  async execute({ caller, items }: RegisterBatchCommand): Promise<RegisterResult[]> {
-    const results = await this.registrations.registerAll(caller, items);
+  async execute({ caller, items, entrance }: RegisterBatchCommand): Promise<RegisterResult[]> {
+    const results = await this.registrations.registerAll(caller, items, entrance);
     // A 200 would hide an outage from clients and proxies that retry by status.
     if (results.some(({ httpStatus }) => httpStatus === 503) && !results.some(reachedTheLog)) {
       throw new ProblemError(REGISTER_UNAVAILABLE);
@@ -33,5 +35,7 @@ export class RegisterBatchHandler implements ICommandHandler<RegisterBatchComman
 }
 
 function reachedTheLog(result: RegisterResult): boolean {
-  return !('error' in result) || result.error.code === 'idempotency_key_reused';
+  return (
+    !('error' in result) || ['idempotency_key_reused', 'key_in_use'].includes(result.error.code)
+  );
 }

@@ -1,12 +1,14 @@
 import { Inject } from '@nestjs/common';
 import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
-import type { RegisterResult, TriggerRequest } from '@tocsin/contracts';
-import { RegistrationService } from './registration.service';
+import type { TriggerRequest } from '@tocsin/contracts';
+import type { Entrance } from './entrance';
+import { type RegisterAnswer, RegistrationService } from './registration.service';
 
-export class RegisterTriggerCommand extends Command<RegisterResult> {
+export class RegisterTriggerCommand extends Command<RegisterAnswer> {
   constructor(
     readonly caller: string,
     readonly request: TriggerRequest,
+    readonly entrance: Entrance,
   ) {
     super();
   }
@@ -16,7 +18,7 @@ export class RegisterTriggerCommand extends Command<RegisterResult> {
 export class RegisterTriggerHandler implements ICommandHandler<RegisterTriggerCommand> {
   constructor(@Inject(RegistrationService) private readonly registrations: RegistrationService) {}
 
-  execute({ caller, request }: RegisterTriggerCommand): Promise<RegisterResult> {
-    return this.registrations.registerOne(caller, request);
+  execute({ caller, request, entrance }: RegisterTriggerCommand): Promise<RegisterAnswer> {
+    return this.registrations.registerOne('RegisterTrigger', caller, request, entrance);
   }
 }

@@ -1,150 +1,124 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Gateway, Outcome } from '@tocsin/cluster';
+import type { Outcome } from '@tocsin/cluster';
 import {
   type Acceptance,
   formatInstant,
   isProblem,
   orProblem,
   type Problem,
-  problemOf,
+  problemOfVerdict,
   type RegisterResult,
   registrationOf,
-  REJECTION_PROBLEMS,
   type TriggerRequest,
 } from '@tocsin/contracts';
-import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
-import { refusalOfUrl } from '@tocsin/destinations';
 import {
-  type CallerSettings,
   ID_ENTROPY_BYTES,
   newTriggerId,
   type RegisterTrigger,
-  SLOT_COUNT,
-  slotOfKey,
+  slotOf,
+  type UpsertTrigger,
 } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
 import { RateLimiter } from '../rate-limiter';
-import { CONTROL, GATEWAY, HOST } from '../tokens';
+import { HOST } from '../tokens';
+import { AcceptanceService } from './acceptance.service';
+import type { Entrance } from './entrance';
 import { REGISTER_UNAVAILABLE } from './trigger-problems';
 
-type Entry = RegisterTrigger | Problem;
+type NewTrigger = RegisterTrigger | UpsertTrigger;
 
-/** The one path from valid requests to the log, for a single trigger and for a batch. */
+export interface RegisterAnswer {
+  readonly result: RegisterResult;
+  /** Whether its idempotency key was known. A replacement is answered 200 too. */
+  readonly isRepeat: boolean;
+}
+
+/** The one path from valid requests to the log: for a single trigger, an upsert and a batch. */
 @Injectable()
 export class RegistrationService {
   private readonly limiter: RateLimiter;
 
   constructor(
-    @Inject(GATEWAY) private readonly gateway: Gateway,
-    @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
     @Inject(HOST) private readonly host: Host,
   ) {
     this.limiter = new RateLimiter(host.clock, 'registersPerSecond', 1);
   }
 
-  async registerOne(caller: string, request: TriggerRequest): Promise<RegisterResult> {
-    let entry = this.entryOf(request, this.acceptanceOf(caller));
-    if (isRefusedBySettings(entry)) {
-      await this.control.catchUp();
-      entry = this.entryOf(request, this.acceptanceOf(caller));
-    }
-    if (isProblem(entry)) return failure(entry);
-    const [outcome] = await this.submit(caller, [entry]);
-    return resultOf(entry, outcome);
+  async registerOne(
+    type: NewTrigger['type'],
+    caller: string,
+    request: TriggerRequest,
+    entrance: Entrance,
+  ): Promise<RegisterAnswer> {
+    const [entry] = await this.acceptances.judge(
+      caller,
+      entrance,
+      (acceptance) => [this.entryOf(type, request, acceptance, entrance)] as const,
+    );
+    if (isProblem(entry)) return { result: failure(entry), isRepeat: false };
+    const [outcome] = await this.submit(caller, [entry], entrance);
+    return { result: resultOf(entry, outcome), isRepeat: outcome?.type === 'Repeated' };
   }
 
   async registerAll(
     caller: string,
     items: readonly (TriggerRequest | Problem)[],
+    entrance: Entrance,
   ): Promise<RegisterResult[]> {
-    let entries = this.entriesOf(caller, items);
-    if (entries.some(isRefusedBySettings)) {
-      await this.control.catchUp();
-      entries = this.entriesOf(caller, items);
-    }
-    const inputs = entries.filter((entry): entry is RegisterTrigger => !isProblem(entry));
-    const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs);
+    const entries = await this.acceptances.judge(caller, entrance, (acceptance) =>
+      items.map((item) =>
+        isProblem(item) ? item : this.entryOf('RegisterTrigger', item, acceptance, entrance),
+      ),
+    );
+    const inputs = entries.filter((entry): entry is NewTrigger => !isProblem(entry));
+    const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs, entrance);
     let next = 0;
     return entries.map((entry) =>
       isProblem(entry) ? failure(entry) : resultOf(entry, outcomes[next++]),
     );
   }
 
-  private submit(caller: string, inputs: RegisterTrigger[]): Promise<Outcome[]> {
-    this.limiter.take(caller, this.settingsOf(caller).registersPerSecond, inputs.length);
-    return this.gateway.submit(inputs);
+  private submit(caller: string, inputs: NewTrigger[], entrance: Entrance): Promise<Outcome[]> {
+    const { registersPerSecond } = this.acceptances.settingsOf(caller);
+    this.limiter.take(caller, registersPerSecond, inputs.length);
+    return entrance.submit(inputs);
   }
 
-  private entriesOf(caller: string, items: readonly (TriggerRequest | Problem)[]): Entry[] {
-    const acceptance = this.acceptanceOf(caller);
-    return items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance)));
-  }
-
-  private entryOf(request: TriggerRequest, acceptance: Acceptance): Entry {
-    const refused = refusalOfUrl(request.delivery.target.url, acceptance.settings);
-    if (refused === undefined) return orProblem(() => this.inputOf(request, acceptance));
-    const detail = `callbackUrl is refused: ${refused.detail}. Use another URL, or ask the admin about this caller's settings.`;
-    return { ...problemOf('url_not_allowed', detail, 'callbackUrl'), rule: refused.rule };
-  }
-
-  private inputOf(request: TriggerRequest, acceptance: Acceptance): RegisterTrigger {
-    const { random } = this.host;
-    const slot =
-      request.idempotencyKey === null
-        ? Math.floor(random.fraction() * SLOT_COUNT)
-        : slotOfKey(acceptance.caller, request.idempotencyKey);
-    return {
-      type: 'RegisterTrigger',
-      triggerId: newTriggerId(acceptance.acceptedAt, slot, random.bytes(ID_ENTROPY_BYTES)),
-      registration: registrationOf(request, acceptance),
-    };
-  }
-
-  private acceptanceOf(caller: string): Acceptance {
-    return {
-      caller,
-      settings: this.settingsOf(caller),
-      acceptedAt: this.host.clock.now(),
-      random: this.host.random,
-      seal: (value) => this.control.sealHeader(caller, value),
-    };
-  }
-
-  private settingsOf(caller: string): CallerSettings {
-    const settings = this.control.caller(caller);
-    if (settings !== undefined) return settings;
-    throw new UnknownCallerError(caller);
+  private entryOf(
+    type: NewTrigger['type'],
+    request: TriggerRequest,
+    acceptance: Acceptance,
+    entrance: Entrance,
+  ): NewTrigger | Problem {
+    const registration =
+      this.acceptances.problemOfTarget(request.delivery.target, acceptance) ??
+      orProblem(() => registrationOf(request, acceptance));
+    if (isProblem(registration)) return registration;
+    const slot = slotOf(registration) ?? entrance.freeSlot();
+    const entropy = this.host.random.bytes(ID_ENTROPY_BYTES);
+    const triggerId = newTriggerId(acceptance.acceptedAt, slot, entropy);
+    const input: NewTrigger = { type, triggerId, registration };
+    return input;
   }
 }
 
-/**
- * Such a refusal may rest on settings that another instance has just changed. It stands if the
- * newest cannot be read, since one item must not fail a whole batch.
- */
-function isRefusedBySettings(entry: Entry): boolean {
-  return isProblem(entry) && ['url_not_allowed', 'payload_too_large'].includes(entry.code);
-}
-
-function resultOf(input: RegisterTrigger, outcome: Outcome | undefined): RegisterResult {
-  const { triggerId, registration } = input;
+function resultOf(input: NewTrigger, outcome: Outcome | undefined): RegisterResult {
+  const { triggerId } = input;
+  const fireAt = formatInstant(
+    outcome?.type === 'Repeated' ? outcome.fireAt : input.registration.fireAt,
+  );
   switch (outcome?.type) {
     case 'Registered':
-      return { httpStatus: 201, triggerId, fireAt: formatInstant(registration.fireAt) };
+      return { httpStatus: 201, triggerId, fireAt };
+    case 'Replaced':
     case 'Repeated':
-      return {
-        httpStatus: 200,
-        triggerId: outcome.triggerId,
-        fireAt: formatInstant(outcome.fireAt),
-      };
+      return { httpStatus: 200, triggerId: outcome.triggerId, fireAt };
     case 'Undecided':
-      return {
-        httpStatus: 202,
-        triggerId,
-        fireAt: formatInstant(registration.fireAt),
-        outcome: 'undecided',
-      };
+      return { httpStatus: 202, triggerId, fireAt, outcome: 'undecided' };
     case 'IdempotencyKeyReused':
-      return failure(REJECTION_PROBLEMS.idempotency_key_reused);
+    case 'KeyInUse':
+      return failure(problemOfVerdict(outcome));
     case 'Unavailable':
       return failure(REGISTER_UNAVAILABLE);
     default:

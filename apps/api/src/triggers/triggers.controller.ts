@@ -1,26 +1,42 @@
-import { Controller, Delete, Get, Inject, Post, Req, Res } from '@nestjs/common';
+import { Controller, Delete, Get, Inject, Patch, Post, Put, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import {
   IDEMPOTENCY_KEY_HEADER,
+  notFound,
   parseBatch,
+  parseCancelTag,
+  parseKey,
+  parsePatch,
+  parsePurge,
   parseTrigger,
+  parseUpsert,
+  ProblemError,
   refusal,
   type RegisterAccepted,
   type Registered,
   renderTrigger,
   type UndecidedRegister,
-  unsupportedField,
 } from '@tocsin/contracts';
+import { byId, byKey, isTriggerId, type TriggerRef } from '@tocsin/domain';
 import type { FastifyReply } from 'fastify';
 import { AccessService } from '../auth/access.service';
 import { type ApiRequest, jsonBodyOf } from '../http/api-request';
 import { sendJson, sendJsonText, sendProblem } from '../http/replies';
+import { CancelTagCommand } from './cancel-tag.handler';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
+import { HttpEntrance } from './entrance';
 import { GetTriggerQuery } from './get-trigger.handler';
 import { RegisterBatchCommand } from './register-batch.handler';
 import { RegisterTriggerCommand } from './register-trigger.handler';
+import type { RegisterAnswer } from './registration.service';
+import { UpdateTriggerCommand } from './update-trigger.handler';
+import { UpsertTriggerCommand } from './upsert-trigger.handler';
 
-type RequestById = ApiRequest<{ id: string }>;
+const BY_KEY = 'by-key/:key';
+const BY_ID_OR_KEY = [':id', BY_KEY];
+
+type RequestByKey = ApiRequest<{ key: string }>;
+type RequestByRef = ApiRequest<{ id: string; key?: undefined } | { key: string }>;
 
 @Controller('v1/triggers')
 export class TriggersController {
@@ -28,19 +44,15 @@ export class TriggersController {
     @Inject(AccessService) private readonly access: AccessService,
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(QueryBus) private readonly queries: QueryBus,
+    @Inject(HttpEntrance) private readonly entrance: HttpEntrance,
   ) {}
 
   @Post()
   async register(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
     const caller = await this.access.callerOf(request);
     const trigger = parseTrigger(jsonBodyOf(request), idempotencyKeyOf(request));
-    const result = await this.commands.execute(new RegisterTriggerCommand(caller, trigger));
-    if ('error' in result) {
-      sendProblem(reply, result.error);
-      return;
-    }
-    if (result.httpStatus === 200) void reply.header('idempotent-replayed', 'true');
-    sendJson(reply, result.httpStatus, answerOf(result));
+    const command = new RegisterTriggerCommand(caller, trigger, this.entrance);
+    sendRegistered(reply, await this.commands.execute(command));
   }
 
   @Post('batch')
@@ -50,29 +62,79 @@ export class TriggersController {
       const detail = `${IDEMPOTENCY_KEY_HEADER} does not cover a batch. Give each item an idempotencyKey instead.`;
       throw refusal('unknown_field', detail, IDEMPOTENCY_KEY_HEADER);
     }
-    const items = parseBatch(jsonBodyOf(request));
-    const results = await this.commands.execute(new RegisterBatchCommand(caller, items));
-    sendJson(reply, 200, { results });
+    const command = new RegisterBatchCommand(
+      caller,
+      parseBatch(jsonBodyOf(request)),
+      this.entrance,
+    );
+    sendJson(reply, 200, { results: await this.commands.execute(command) });
   }
 
-  @Get(':id')
-  async get(@Req() request: RequestById, @Res() reply: FastifyReply): Promise<void> {
+  @Put(BY_KEY)
+  async upsert(@Req() request: RequestByKey, @Res() reply: FastifyReply): Promise<void> {
     const caller = await this.access.callerOf(request);
-    const trigger = await this.queries.execute(new GetTriggerQuery(caller, request.params.id));
+    const trigger = parseUpsert(request.params.key, jsonBodyOf(request), idempotencyKeyOf(request));
+    const command = new UpsertTriggerCommand(caller, trigger, this.entrance);
+    sendRegistered(reply, await this.commands.execute(command));
+  }
+
+  @Get(BY_ID_OR_KEY)
+  async get(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
+    const caller = await this.access.callerOf(request);
+    const trigger = await this.queries.execute(new GetTriggerQuery(caller, refOf(request)));
     sendJsonText(reply, 200, renderTrigger(trigger));
   }
 
-  @Delete(':id')
-  async cancel(@Req() request: RequestById, @Res() reply: FastifyReply): Promise<void> {
-    const caller = await this.access.callerOf(request, ['caller', 'purge']);
-    if ((request.query.purge ?? 'false') !== 'false') throw unsupportedField('purge');
-    const result = await this.commands.execute(new CancelTriggerCommand(caller, request.params.id));
-    sendJson(reply, 'outcome' in result ? 202 : 200, result);
+  @Patch(BY_ID_OR_KEY)
+  async update(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
+    const caller = await this.access.callerOf(request);
+    const ref = refOf(request);
+    const patch = parsePatch(jsonBodyOf(request), request.params.key);
+    const command = new UpdateTriggerCommand(caller, ref, patch, this.entrance);
+    sendDecision(reply, await this.commands.execute(command));
   }
+
+  @Delete(BY_ID_OR_KEY)
+  async cancel(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
+    const caller = await this.access.callerOf(request, ['caller', 'purge']);
+    const purge = parsePurge(request.query.purge);
+    const command = new CancelTriggerCommand(caller, refOf(request), purge, this.entrance);
+    sendDecision(reply, await this.commands.execute(command));
+  }
+
+  @Post('cancel')
+  async cancelTag(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
+    const caller = await this.access.callerOf(request);
+    const tag = parseCancelTag(jsonBodyOf(request));
+    sendDecision(
+      reply,
+      await this.commands.execute(new CancelTagCommand(caller, tag, this.entrance)),
+    );
+  }
+}
+
+function refOf({ params }: RequestByRef): TriggerRef {
+  if (params.key !== undefined) return byKey(parseKey(params.key));
+  const ref = byId(params.id);
+  if (isTriggerId(params.id)) return ref;
+  throw new ProblemError(notFound(ref));
 }
 
 function idempotencyKeyOf({ headers }: ApiRequest): string | undefined {
   return headers['idempotency-key']?.toString();
+}
+
+function sendDecision(reply: FastifyReply, answer: object): void {
+  sendJson(reply, 'outcome' in answer ? 202 : 200, answer);
+}
+
+function sendRegistered(reply: FastifyReply, { result, isRepeat }: RegisterAnswer): void {
+  if ('error' in result) {
+    sendProblem(reply, result.error);
+    return;
+  }
+  if (isRepeat) void reply.header('idempotent-replayed', 'true');
+  sendJson(reply, result.httpStatus, answerOf(result));
 }
 
 function answerOf(result: RegisterAccepted): Registered | UndecidedRegister {

@@ -1,0 +1,35 @@
+import type { ReadRecord, Unreadable } from '@tocsin/log';
+import type { RequestDecoder } from '@tocsin/public-topics';
+import type { IntakeRecord } from './intake-batch';
+import { EMPTY_RECORD, problemOfUnreadable } from './intake-problems';
+
+export interface Reading {
+  readonly readAt: number;
+  /** As in `Bookmark`. */
+  readonly since: number;
+}
+
+/** It waits while the registry is away, and throws once the signal aborts. */
+export async function intakeRecordOf(
+  entry: ReadRecord | Unreadable,
+  reading: Reading,
+  decoder: RequestDecoder,
+  signal: AbortSignal,
+): Promise<IntakeRecord> {
+  const times = timesOf(entry, reading);
+  const { offset } = entry;
+  if (entry.type === 'Unreadable') return { offset, ...times, content: problemOfUnreadable(entry) };
+  const content = entry.value?.length ? await decoder.decode(entry.value, signal) : EMPTY_RECORD;
+  return { offset, ...times, content };
+}
+
+/** A producer's timestamp can be anything, and a delay counted from an old one would end early. */
+function timesOf(
+  entry: ReadRecord | Unreadable,
+  { readAt, since }: Reading,
+): Omit<IntakeRecord, 'offset' | 'content'> {
+  const { timestamp = -1, isAppendTime = false } = entry.type === 'Record' ? entry : {};
+  if (isAppendTime) return { acceptedAt: timestamp, appendedAt: timestamp, writtenAt: timestamp };
+  const writtenAt = timestamp >= 0 && timestamp <= readAt ? timestamp : readAt;
+  return { acceptedAt: readAt, appendedAt: since, writtenAt };
+}

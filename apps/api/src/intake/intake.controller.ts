@@ -1,0 +1,118 @@
+import { Controller, Inject } from '@nestjs/common';
+import { CommandBus } from '@nestjs/cqrs';
+import { MessagePattern } from '@nestjs/microservices';
+import {
+  type IntakeRequest,
+  namesInIntakeRecord,
+  parseIntakeRecord,
+  type Problem,
+  ProblemError,
+} from '@tocsin/contracts';
+import type { CallerAdmin } from '@tocsin/control';
+import type { RefusedRecord } from '@tocsin/public-topics';
+import type { Host } from '@tocsin/system';
+import { CONTROL, HOST } from '../tokens';
+import { CancelTagCommand } from '../triggers/cancel-tag.handler';
+import { CancelTriggerCommand } from '../triggers/cancel-trigger.handler';
+import type { Entrance } from '../triggers/entrance';
+import { RegisterTriggerCommand } from '../triggers/register-trigger.handler';
+import type { RegisterAnswer } from '../triggers/registration.service';
+import { UpdateTriggerCommand } from '../triggers/update-trigger.handler';
+import { UpsertTriggerCommand } from '../triggers/upsert-trigger.handler';
+import {
+  type BatchResult,
+  INTAKE_PATTERN,
+  type IntakeBatch,
+  type IntakeRecord,
+  type SourcedInput,
+} from './intake-batch';
+import { CALLER_NOT_FOUND, INTAKE_NOT_ALLOWED, INTERNAL_ERROR } from './intake-problems';
+import { RecordEntrance } from './record-entrance';
+
+/** Turns records into the commands that the HTTP routes give. It does no I/O and never waits. */
+@Controller()
+export class IntakeController {
+  constructor(
+    @Inject(CommandBus) private readonly commands: CommandBus,
+    @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(HOST) private readonly host: Host,
+  ) {}
+
+  @MessagePattern(INTAKE_PATTERN)
+  async take(batch: IntakeBatch): Promise<BatchResult> {
+    const inputs: SourcedInput[] = [];
+    const refused: RefusedRecord[] = [];
+    for (const [index, record] of batch.records.entries()) {
+      const entrance = new RecordEntrance(batch, record, this.host.random);
+      const problem = await this.problemOf(batch, record, entrance);
+      if (problem?.code === 'rate_limited') {
+        return { inputs, refused, deferred: batch.records.slice(index) };
+      }
+      if (problem) refused.push(refusedRecordOf(batch, record, problem));
+      else for (const input of entrance.inputs) inputs.push({ record, input });
+    }
+    return { inputs, refused, deferred: [] };
+  }
+
+  private async problemOf(
+    { source, boundCaller }: IntakeBatch,
+    { offset, content }: IntakeRecord,
+    entrance: Entrance,
+  ): Promise<Problem | undefined> {
+    if (!Buffer.isBuffer(content)) return content;
+    try {
+      const request = parseIntakeRecord(content, boundCaller);
+      const settings = this.control.caller(request.caller);
+      if (!settings) return CALLER_NOT_FOUND;
+      if (boundCaller === undefined && !settings.kafkaIntake) return INTAKE_NOT_ALLOWED;
+      return await this.execute(request, entrance);
+    } catch (error) {
+      if (error instanceof ProblemError) return error.problem;
+      // It would fail again at every reading, and hold up its partition for good.
+      this.host.logger.error({ error, ...source, offset }, 'A record failed unexpectedly');
+      return INTERNAL_ERROR;
+    }
+  }
+
+  private async execute(request: IntakeRequest, entrance: Entrance): Promise<Problem | undefined> {
+    const { commands } = this;
+    const { caller } = request;
+    switch (request.type) {
+      case 'register':
+        return errorOf(
+          await commands.execute(new RegisterTriggerCommand(caller, request.request, entrance)),
+        );
+      case 'upsert':
+        return errorOf(
+          await commands.execute(new UpsertTriggerCommand(caller, request.request, entrance)),
+        );
+      case 'update':
+        await commands.execute(
+          new UpdateTriggerCommand(caller, request.ref, request.patch, entrance),
+        );
+        return undefined;
+      case 'cancel':
+        await commands.execute(
+          new CancelTriggerCommand(caller, request.ref, request.purge, entrance),
+        );
+        return undefined;
+      case 'cancelTag':
+        await commands.execute(new CancelTagCommand(caller, request.tag, entrance));
+        return undefined;
+    }
+  }
+}
+
+function errorOf({ result }: RegisterAnswer): Problem | undefined {
+  return 'error' in result ? result.error : undefined;
+}
+
+function refusedRecordOf(
+  { source, boundCaller }: IntakeBatch,
+  { offset, writtenAt, content }: IntakeRecord,
+  problem: Problem,
+): RefusedRecord {
+  const names = Buffer.isBuffer(content) ? namesInIntakeRecord(content) : {};
+  const caller = boundCaller ?? names.caller;
+  return { ...source, offset, at: writtenAt, problem, ...names, caller };
+}

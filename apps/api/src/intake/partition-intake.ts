@@ -1,0 +1,161 @@
+import type { SourceWriter } from '@tocsin/cluster';
+import type { ForeignCursor, ForeignPage, Tenure, TopicPartition } from '@tocsin/log';
+import { backoffMs, deferred, sleep, within } from '@tocsin/system';
+import { type Bookmark, bookmarkOf, positionOf } from './bookmark';
+import type { HandleBatch, IntakeRecord } from './intake-batch';
+import type { IntakeContext } from './intake-context';
+import { intakeRecordOf } from './intake-record';
+import { insist, Progress } from './progress';
+
+/** For the batch in hand. What is cut short is read again by the next member, to no effect. */
+export const FINISH_WITHIN_MS = 2000;
+/** The event loop gets no turn during a batch, and it may have triggers to fire. */
+const MAX_BATCH_RECORDS = 500;
+/** Well under the second's worth that a rate limit saves up, so that none of the rate is lost. */
+const RATE_PAUSE_MS = 200;
+
+export interface Share {
+  readonly group: string;
+  readonly topic: string;
+  readonly boundCaller: string | undefined;
+  readonly tenure: Tenure;
+}
+
+/** Takes in one partition, a batch at a time and in order, until `stopping` aborts. */
+export class PartitionIntake {
+  private readonly context: IntakeContext;
+  private readonly source: TopicPartition;
+  private readonly writer: SourceWriter;
+  private readonly progress: Progress;
+  private readonly givingUp = new AbortController();
+  private cursor: ForeignCursor | undefined;
+  private hasToldOfTimes = false;
+
+  constructor(
+    context: IntakeContext,
+    private readonly share: Share,
+    private readonly handle: HandleBatch,
+    private readonly stopping: AbortSignal,
+  ) {
+    const { topic, tenure } = share;
+    this.source = { topic, partition: tenure.partition };
+    this.context = { ...context, logger: context.logger.child({ ...this.source }) };
+    this.writer = context.gateway.openSource(topic, tenure.partition);
+    this.progress = new Progress(this.context, tenure, this.givingUp.signal, this.stopReading);
+  }
+
+  async run(): Promise<void> {
+    const { clock } = this.context;
+    const finished = this.read().finally(() => this.progress.stored());
+    const stopped = deferred();
+    this.stopping.addEventListener('abort', () => stopped.resolve());
+    try {
+      await Promise.race([finished, stopped.promise]);
+      this.stopReading();
+      await within(clock, FINISH_WITHIN_MS, finished);
+    } finally {
+      this.stopReading();
+      this.givingUp.abort();
+      await this.writer.close();
+    }
+  }
+
+  private readonly stopReading = (): void => this.cursor?.close();
+
+  private async read(): Promise<void> {
+    const { context, source, stopping } = this;
+    const { log } = context;
+    const position = await insist(context, stopping, () => log.position(this.share.group, source));
+    stopping.throwIfAborted();
+    // From 0, and not from wherever the topic now starts, so that no deleted record goes unreported.
+    const offset = position?.offset ?? 0;
+    const cursor = (this.cursor = log.foreign.follow(source, offset));
+    context.logger.info({ offset }, 'Taking requests');
+
+    let bookmark = position && bookmarkOf(position);
+    for (let page = await cursor.next(); page; page = await cursor.next()) {
+      const firstOffset = page.entries[0]?.offset ?? page.nextOffset;
+      if (!bookmark || firstOffset < bookmark.offset) bookmark = await this.begin(firstOffset);
+      if (page.entries.length > 0) await this.takePage(page, bookmark.since);
+      bookmark = { ...bookmark, offset: page.nextOffset };
+      await this.progress.advance(positionOf(bookmark));
+    }
+  }
+
+  /** Whoever reads these records again must use the same `since`, so it is stored before any is. */
+  private async begin(offset: number): Promise<Bookmark> {
+    const bookmark = { offset, since: this.context.clockCheck.now() };
+    await this.progress.advance(positionOf(bookmark));
+    await this.progress.stored();
+    return bookmark;
+  }
+
+  private async takePage({ entries }: ForeignPage, since: number): Promise<void> {
+    const { clock, clockCheck, decoder } = this.context;
+    const reading = { readAt: clockCheck.now(), since };
+    this.report(entries);
+    await this.catchUp();
+
+    const batch: IntakeRecord[] = [];
+    for (const entry of entries) {
+      const decoding = intakeRecordOf(entry, reading, decoder, this.stopping);
+      const decoded = await within(clock, 0, decoding);
+      // The records before one that waits for the registry do not wait with it.
+      if (!decoded || batch.length === MAX_BATCH_RECORDS)
+        await this.takeAll(batch.splice(0), since);
+      batch.push(decoded ?? (await decoding));
+    }
+    await this.takeAll(batch, since);
+  }
+
+  /** Once for a page. Each record is then judged by settings at least as new as itself. */
+  private async catchUp(): Promise<void> {
+    const { clock, control } = this.context;
+    for (let failures = 0; !(await control.catchUp()); failures++) {
+      await sleep(clock, backoffMs(failures), this.stopping);
+      this.stopping.throwIfAborted();
+    }
+  }
+
+  private async takeAll(batch: readonly IntakeRecord[], since: number): Promise<void> {
+    for (let records = batch; records.length > 0;) {
+      records = await this.take(records, since);
+      if (records.length > 0) await sleep(this.context.clock, RATE_PAUSE_MS, this.stopping);
+    }
+  }
+
+  /** Resolves, once the others are in the log, to the records that have to wait. */
+  private async take(
+    records: readonly IntakeRecord[],
+    since: number,
+  ): Promise<readonly IntakeRecord[]> {
+    const { source, writer } = this;
+    this.stopping.throwIfAborted();
+    const { inputs, refused, deferred } = await this.handle({
+      source,
+      boundCaller: this.share.boundCaller,
+      records,
+      freeSlotAt: (offset) => writer.freeSlotAt(offset),
+    });
+    await this.progress.reject(refused);
+    for (const { record, input } of inputs) writer.add(record, input);
+    if (!(await writer.flush())) throw new Error('Expected the gateway to outlast the intake');
+    const last = records[records.length - deferred.length - 1];
+    if (last) await this.progress.advance(positionOf({ offset: last.offset + 1, since }));
+    return deferred;
+  }
+
+  private report(entries: ForeignPage['entries']): void {
+    const { logger } = this.context;
+    for (const entry of entries) {
+      if (entry.type === 'Unreadable' && entry.reason === 'deleted') {
+        const { offset, lastOffset } = entry;
+        logger.error({ offset, lastOffset }, 'Requests were deleted before they were read');
+      }
+      if (entry.type === 'Record' && !entry.isAppendTime && !this.hasToldOfTimes) {
+        this.hasToldOfTimes = true;
+        logger.warn({}, 'Delays count from reading, since the topic does not use LogAppendTime');
+      }
+    }
+  }
+}

@@ -1,0 +1,57 @@
+import { Inject, Injectable } from '@nestjs/common';
+import { type Acceptance, isProblem, type Problem, problemOfTarget } from '@tocsin/contracts';
+import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
+import type { CallerSettings, Target, WebhookPatch } from '@tocsin/domain';
+import type { Host } from '@tocsin/system';
+import { CONTROL, HOST } from '../tokens';
+import type { Entrance } from './entrance';
+
+const REFUSED_BY_SETTINGS = ['url_not_allowed', 'topic_not_allowed', 'payload_too_large'];
+
+/** Holds requests to their caller's settings. */
+@Injectable()
+export class AcceptanceService {
+  constructor(
+    @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(HOST) private readonly host: Host,
+  ) {}
+
+  /**
+   * A refusal may rest on settings that another instance has just changed, so it is judged twice. It
+   * stands if the newest cannot be read, since one item must not fail a whole batch.
+   */
+  async judge<Entries extends readonly object[]>(
+    caller: string,
+    entrance: Entrance,
+    entriesOf: (acceptance: Acceptance) => Entries,
+  ): Promise<Entries> {
+    const entries = entriesOf(this.acceptanceOf(caller, entrance));
+    if (!entries.some(isRefusedBySettings)) return entries;
+    await entrance.catchUp();
+    return entriesOf(this.acceptanceOf(caller, entrance));
+  }
+
+  problemOfTarget(target: Target | WebhookPatch, { settings }: Acceptance): Problem | undefined {
+    return problemOfTarget(target, settings, (topic) => this.control.isOurTopic(topic));
+  }
+
+  settingsOf(caller: string): CallerSettings {
+    const settings = this.control.caller(caller);
+    if (settings !== undefined) return settings;
+    throw new UnknownCallerError(caller);
+  }
+
+  private acceptanceOf(caller: string, entrance: Entrance): Acceptance {
+    return {
+      caller,
+      settings: this.settingsOf(caller),
+      acceptedAt: entrance.acceptedAt(),
+      random: this.host.random,
+      seal: (value) => this.control.sealHeader(caller, value),
+    };
+  }
+}
+
+function isRefusedBySettings(entry: object): boolean {
+  return isProblem(entry) && REFUSED_BY_SETTINGS.includes(entry.code);
+}
