@@ -116,7 +116,10 @@ it('waits for a topic that is missing, and bounds the text of a rejection', asyn
   const problem = { code: 'unknown_field', detail: huge, field: huge };
   const source = { topic: 'in', partition: 3, offset: 7 };
 
-  const published = publisher.rejections([{ ...source, at: 0, problem, caller: huge }], signal);
+  const published = publisher.rejections(
+    [{ ...source, at: 2 ** 62, problem, caller: huge }],
+    signal,
+  );
   await until(() => logger.lines.some(({ message }) => message.includes('refuses records')));
   await create(topics.rejections, 1);
   await published;

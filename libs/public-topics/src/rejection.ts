@@ -2,6 +2,9 @@ import { formatInstant, type Problem } from '@tocsin/contracts';
 import { clip } from './clip';
 import type { PublicRecord } from './public-record';
 
+/** A topic may keep its producers' timestamps, and those can lie beyond any date. */
+const LAST_INSTANT = Date.UTC(9999, 11, 31);
+
 /** A record of an intake topic that had no effect. Its value is left out: it may hold secrets. */
 export interface RefusedRecord {
   readonly topic: string;
@@ -23,7 +26,7 @@ export function rejectionOf(refused: RefusedRecord): PublicRecord {
       // With the time, since offsets start again in a topic that was deleted and made anew.
       eventId: `${topic}-${partition}-${offset}-${at}`,
       type: 'RequestRejected',
-      at: formatInstant(at),
+      at: formatInstant(Math.min(Math.max(at, 0), LAST_INSTANT)),
       caller: clipped(refused.caller),
       triggerId: clipped(refused.triggerId),
       key: clipped(refused.key),

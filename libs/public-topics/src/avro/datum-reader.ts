@@ -1,5 +1,5 @@
 import { type ProblemError, refusal } from '@tocsin/contracts';
-import { Type, type types } from 'avsc';
+import { Type, types } from 'avsc';
 
 /** A request at every limit of its own has under 400 values, three deep. */
 export const MAX_VALUES = 10_000;
@@ -45,24 +45,26 @@ class DatumReader {
     if (depth > MAX_DEPTH) {
       throw refusal('nested_too_deeply', `The Avro record nests more than ${MAX_DEPTH} deep.`);
     }
+    if (type instanceof types.WrappedUnionType) return this.read(this.choose(type.types), depth);
+    if (type instanceof types.EnumType) return Buffer.from(this.choose(type.symbols));
+    if (type instanceof types.ArrayType) {
+      return this.blocks(() => this.read(type.itemsType, depth + 1));
+    }
+    if (type instanceof types.MapType) {
+      const valuesType = type.valuesType as Type;
+      const entry = () => [this.leaf(BYTES) as Buffer, this.read(valuesType, depth + 1)] as const;
+      return { kind: 'map', members: this.blocks(entry) };
+    }
+    if (type instanceof types.RecordType) {
+      const { fields } = type;
+      const members = fields.map((each) => [each.name, this.read(each.type, depth + 1)] as const);
+      return { kind: 'record', members };
+    }
+    return this.scalar(type);
+  }
+
+  private scalar(type: Type): Datum {
     switch (type.typeName) {
-      case 'union:wrapped':
-        return this.read(this.choose((type as types.WrappedUnionType).types), depth);
-      case 'record':
-      case 'error': {
-        const { fields } = type as types.RecordType;
-        const members = fields.map((each) => [each.name, this.read(each.type, depth + 1)] as const);
-        return { kind: 'record', members };
-      }
-      case 'map': {
-        const valuesType = (type as types.MapType).valuesType as Type;
-        const entry = () => [this.leaf(BYTES) as Buffer, this.read(valuesType, depth + 1)] as const;
-        return { kind: 'map', members: this.blocks(entry) };
-      }
-      case 'array':
-        return this.blocks(() => this.read((type as types.ArrayType).itemsType, depth + 1));
-      case 'enum':
-        return Buffer.from(this.choose((type as types.EnumType).symbols));
       case 'string':
         return this.leaf(BYTES);
       case 'long':

@@ -8,7 +8,7 @@ import {
   UNSUPPORTED_FIELDS,
   unsupportedField,
 } from '@tocsin/contracts';
-import type { Type, types } from 'avsc';
+import { type Type, types } from 'avsc';
 import { distance } from 'fastest-levenshtein';
 import { publicSchema } from '../public-schemas';
 import type { Datum, Members } from './datum-reader';
@@ -78,8 +78,8 @@ function isMembers(datum: Datum): datum is Members {
 }
 
 function recordIn(type: Type | undefined): types.RecordType | undefined {
-  const branches = type && 'types' in type ? (type.types as Type[]) : [type];
-  return branches.find((branch) => branch?.typeName === 'record') as types.RecordType | undefined;
+  const branches = type instanceof types.UnwrappedUnionType ? type.types : [type];
+  return branches.find((branch) => branch instanceof types.RecordType);
 }
 
 function isMisspelling(name: string, known: string): boolean {

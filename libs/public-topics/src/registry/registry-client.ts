@@ -91,7 +91,7 @@ export class RegistryClient {
       async response(next, _renew, request) {
         const body = request.body() as string | undefined;
         const answer = await send(request.method().toUpperCase(), request.url(), body);
-        return { data: () => answer } as Awaited<ReturnType<typeof next>>;
+        return { data: () => answer } as unknown as Awaited<ReturnType<typeof next>>;
       },
     });
     const { SchemaRegistry } = this.confluent;

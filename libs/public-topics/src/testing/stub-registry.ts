@@ -5,7 +5,7 @@ import type { AddressInfo } from 'node:net';
 import { text } from 'node:stream/consumers';
 import type { RegistrySettings } from '../registry/registry-settings';
 
-export type Fault = (response: ServerResponse, request: IncomingMessage) => void;
+export type Respond = (response: ServerResponse, request: IncomingMessage) => void;
 
 /**
  * A stub of a schema registry's HTTP API on loopback, for the faults and schemas that a real one
@@ -17,7 +17,7 @@ export class StubRegistry {
   /** Answers to GET, by path. */
   readonly entries = new Map<string, object>();
   /** While it is set, it answers every request. */
-  fault: Fault | undefined;
+  fault: Respond | undefined;
   authorization: string | undefined;
   private readonly subjects = new Map<string, number>();
   private readonly server: Server;
@@ -57,21 +57,22 @@ export class StubRegistry {
     const body = await text(request);
     this.requests.push(`${method} ${url}`);
     this.authorization = request.headers.authorization;
-    if (this.fault) return this.fault(response, request);
+    (this.fault ?? this.routed(method, url, body))(response, request);
+  }
 
+  private routed(method: string, url: string, body: string): Respond {
     const [, , subject = '', versions] = url.split('/');
     if (method === 'POST' && versions !== undefined) {
       this.subjects.set(subject, this.add((JSON.parse(body) as { schema: string }).schema));
     }
     const id = this.subjects.get(subject);
     const found = method === 'GET' ? this.entries.get(url) : id && { id };
-    const answer = found ? answering(200, found) : answering(404, { error_code: 40403 });
-    answer(response, request);
+    return found ? answering(200, found) : answering(404, { error_code: 40403 });
   }
 }
 
 export const answering =
-  (status: number, body: object | string): Fault =>
+  (status: number, body: object | string): Respond =>
   (response) => {
     const isText = typeof body === 'string';
     response.writeHead(status, { 'content-type': isText ? 'text/html' : 'application/json' });
