@@ -1,6 +1,8 @@
+import { Kafka, logLevel, Partitioners } from 'kafkajs';
 import { Webhook } from 'standardwebhooks';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { TEST_SECRETS, type TocsinProcess } from '../support/tocsin-process';
+import { Watched } from '../support/watched';
 import { Workbench } from './workbench';
 
 const ADMIN = TEST_SECRETS.TOCSIN_ADMIN_KEY;
@@ -23,14 +25,41 @@ async function call(
   return { status: response.status, ...(await response.json()) };
 }
 
+const [prefix, theirs] = [uniquePrefix(), uniquePrefix()];
+const [requests, events] = [`${theirs}requests`, `${theirs}events`];
+const published = new Watched();
 let bench: Workbench;
-beforeEach(() => void (bench = new Workbench()));
-afterEach(() => bench.dispose());
+let admin, producer, consumer;
 
-it('moves callers, keys and queues to a cluster with another secret, and undoes nothing', async () => {
+beforeEach(async () => {
+  bench = new Workbench();
+  const client = new Kafka({ brokers: testBrokers(), logLevel: logLevel.NOTHING });
+  admin = client.admin();
+  producer = client.producer({ createPartitioner: Partitioners.DefaultPartitioner });
+  consumer = client.consumer({ groupId: `${theirs}reader`, maxWaitTimeInMs: 100 });
+  const topics = [requests, events].map((topic) => ({ topic, numPartitions: 1 }));
+  await admin.createTopics({ topics, waitForLeaders: false });
+  await producer.connect();
+});
+afterEach(async () => {
+  await Promise.all([admin, producer, consumer].map((each) => each.disconnect()));
+  await bench.dispose();
+});
+
+function registerOverKafka(key: string) {
+  const request = { type: 'register', key, kafka: { topic: events }, delaySeconds: 0 };
+  return producer.send({ topic: requests, messages: [{ value: JSON.stringify(request) }] });
+}
+
+it('moves callers, keys, queues and topics to a cluster with another secret, and undoes nothing', async () => {
   const receiver = await bench.receiver();
   const old = await bench.service(['serve', '--embedded']);
-  await call(old, ADMIN, 'PUT', SHOP, { allowedUrls: [receiver.url], allowPrivateNetworks: true });
+  await call(old, ADMIN, 'PUT', SHOP, {
+    allowedUrls: [receiver.url],
+    allowPrivateNetworks: true,
+    allowedTopics: [events],
+    intakeTopics: [requests],
+  });
   const { apiKey, keyId } = await call(old, ADMIN, 'POST', `${SHOP}/keys`);
   const { signingSecret } = await call(old, ADMIN, 'GET', `${SHOP}/signing-secret`);
   await call(old, apiKey, 'PUT', '/v1/queues/mail', { paused: true });
@@ -41,20 +70,18 @@ it('moves callers, keys and queues to a cluster with another secret, and undoes 
     priority: 7,
     headers: { 'X-Token': 'open sesame' },
   });
+  await call(old, apiKey, 'PUT', '/v1/triggers/by-key/cart%2F7', {
+    kafka: { topic: events, key: '7', headers: { token: 'open sésame' } },
+    delaySeconds: 3600,
+    tags: ['carts'],
+  });
   await old.stop('SIGTERM');
 
   bench.environment = {};
   const file = await bench.output(['export', '--embedded', '--data-dir', old.dataDir]);
-  for (const secret of [apiKey, signingSecret, 'open sesame']) expect(file).not.toContain(secret);
+  for (const secret of [apiKey, signingSecret, 'open s']) expect(file).not.toContain(secret);
 
-  const kafka = [
-    '--kafka',
-    testBrokers().join(),
-    '--topic-prefix',
-    uniquePrefix(),
-    '--partitions',
-    '2',
-  ];
+  const kafka = ['--kafka', testBrokers().join(), '--topic-prefix', prefix, '--partitions', '2'];
   const importWith = (current: string, previous = '') => {
     bench.environment = {
       TOCSIN_CLUSTER_SECRET: current,
@@ -63,6 +90,14 @@ it('moves callers, keys and queues to a cluster with another secret, and undoes 
     return bench.run(['import', '-', ...kafka], file);
   };
   expect((await importWith(NEW_SECRET)).stderr).toMatch(/export has values sealed.*Nothing was/s);
+
+  await registerOverKafka('before');
+  const groupId = `${prefix}intake.${requests}`;
+  expect(await importWith(NEW_SECRET, OLD_SECRET)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining(`the group ${groupId} has no offsets`),
+  });
+  await admin.setOffsets({ groupId, topic: requests, partitions: [{ partition: 0, offset: '1' }] });
   expect((await importWith(NEW_SECRET, OLD_SECRET)).code).toBe(0);
   expect((await importWith(OLD_SECRET)).stderr).toContain('does not use the cluster secret');
 
@@ -82,6 +117,19 @@ it('moves callers, keys and queues to a cluster with another secret, and undoes 
   const [{ headers, body }] = receiver.arrivalsOf(triggerId);
   expect(headers['x-token']).toBe('open sesame');
   expect(() => new Webhook(signingSecret).verify(body, headers)).not.toThrow();
+
+  await consumer.subscribe({ topic: events, fromBeginning: true });
+  await consumer.run({ eachMessage: async ({ message }) => published.push(message) });
+  const arrivalOf = (key) => published.find(({ headers }) => `${headers['x-trigger-key']}` === key);
+  const byKey = (method, key, body?) =>
+    call(fresh, apiKey, method, `/v1/triggers/by-key/${key}`, body);
+  expect(await byKey('GET', 'cart%2F7')).toMatchObject({ status: 'pending', tags: ['carts'] });
+  await byKey('PATCH', 'cart%2F7', { delaySeconds: 0 });
+  const record = await arrivalOf('cart/7');
+  expect([record.key, record.headers.token].map(String)).toEqual(['7', 'open sésame']);
+  await registerOverKafka('after');
+  await arrivalOf('after');
+  expect((await byKey('GET', 'before')).code).toBe('trigger_not_found');
 
   await call(fresh, ADMIN, 'DELETE', `${SHOP}/keys/${keyId}`);
   expect(await importWith(NEW_SECRET, OLD_SECRET)).toMatchObject({
