@@ -50,7 +50,7 @@ export function planFor(topics: Topics, replicationFactor: number, principal: st
       }),
       ...groups.map((name) => groupAcl(name, 'literal')),
       // Each topic that is bound to a caller is read by a group of its own.
-      groupAcl(`${topics.intake}.`, 'prefixed'),
+      groupAcl(topics.intakeOf(''), 'prefixed'),
     ],
   };
 }

@@ -132,4 +132,31 @@ describe("appending to another program's topic", () => {
     replicated.resolve();
     expect(await Promise.all(waiting)).toMatchObject([{ offset: 0 }, { offset: 1 }]);
   });
+
+  it('keeps connections for healthy topics when many are known to be stuck', async () => {
+    const [healthy, ...stuck] = Array.from({ length: 17 }, () => newTopic(1, 'public'));
+    const log = newLog();
+    await log.open([healthy, ...stuck]);
+    const appendToStuck = () =>
+      Promise.allSettled(stuck.map((topic) => log.foreign.append(topic.at(0), records('a'))));
+    const isStuck = (seen) => stuck.some((topic) => isFor(seen, topic));
+    const gaveUp = deferred();
+    let held = Promise.resolve();
+    const requests = watchRequests(async (seen, send) => {
+      const response = await send();
+      if (!isStuck(seen)) return response;
+      await held;
+      response.topics[0].partitions[0].errorCode = Code.requestTimedOut;
+      return response;
+    });
+    await appendToStuck();
+    held = gaveUp.promise;
+
+    const waiting = appendToStuck();
+    await log.foreign.append(healthy.at(0), records('a'));
+
+    expect(requests.filter((seen) => isStuck(seen) && !seen.settled)).toHaveLength(8);
+    gaveUp.resolve();
+    await waiting;
+  });
 });

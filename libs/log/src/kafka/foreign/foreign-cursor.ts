@@ -105,7 +105,7 @@ export class KafkaForeignCursor extends FedCursor implements ForeignCursor {
   }
 
   private nextPage(): ForeignPage | undefined {
-    const hadRoom = this.hasRoom;
+    const wasFull = this.heldBytes >= READ_AHEAD_BYTES;
     const page: Draft = { entries: [], roomBytes: PAGE_BYTES };
     let nextOffset: number | undefined;
     let finished = 0;
@@ -124,7 +124,7 @@ export class KafkaForeignCursor extends FedCursor implements ForeignCursor {
       finished++;
     }
     this.steps = this.steps.slice(finished);
-    if (!hadRoom && this.hasRoom) this.onChange();
+    if (wasFull && this.hasRoom) this.onChange();
     return nextOffset === undefined ? undefined : { entries: page.entries, nextOffset };
   }
 }
