@@ -2,12 +2,13 @@ import type { Event, Input } from '@tocsin/domain';
 import { decodeInboxFrame, decodeJournalRecord, type Topics } from '@tocsin/journal';
 import type { TopicPartition } from '@tocsin/log';
 import type { LogFields } from '@tocsin/system';
+import type { Read } from './history';
 
 /** A record as one line of a trace. */
 export function describeRecord(topics: Topics, { topic }: TopicPartition, value: Buffer): string {
   if (topic === topics.inboxTopic) {
     const inputs = decodeInboxFrame(value)?.entries ?? [];
-    const texts = inputs.map(({ sequence, input }) => `#${sequence} ${describeItem(input)}`);
+    const texts = inputs.map(({ sequence, input, origin }) => `${origin ? `@${origin.offset}` : `#${sequence}`} ${describeItem(input)}`);
     return texts.join(', ') || 'clock probe';
   }
   const record = topic === topics.journalTopic ? decodeJournalRecord(value) : undefined;
@@ -26,7 +27,14 @@ export function describeFields(fields: LogFields): string {
   );
 }
 
-function describeItem(item: Event | Input): string {
+export function describeItem(item: Event | Input | Read['input']): string {
+  if ('ref' in item) {
+    const { caller, ref } = item;
+    return `${item.type} ${ref.type === 'ById' ? ref.triggerId : `${caller}'s key ${ref.key}`}`;
+  }
+  if ('job' in item) return `${item.type} ${item.job.jobId} ${JSON.stringify(item.job.task)}`;
+  if ('tag' in item) return `${item.type} ${item.caller}'s tag ${item.tag}`;
+  if ('offset' in item) return `${item.type} [${item.partition}]@${item.offset}`;
   if ('triggerId' in item) return `${item.type} ${item.triggerId}`;
   return 'key' in item ? `${item.type} ${item.key}` : item.type;
 }

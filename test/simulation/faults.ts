@@ -1,5 +1,5 @@
-import { YEAR_MS } from './registers';
-import { useEveryKey } from './workload';
+import { YEAR_MS } from './inputs';
+import { useEveryIdempotencyKey } from './workload';
 import type { Cluster, Machine } from './world/cluster';
 import type { Network } from './world/link';
 
@@ -49,7 +49,7 @@ const FAULTS: Readonly<Record<string, Fault>> = {
   'slow link': (_, machine) => impair(machine, 'slow'),
   'log outage': ({ machines }) => together(machines.map((one) => impair(one, 'cutFromLog'))),
   'lagging inbox': (cluster) => {
-    useEveryKey(cluster);
+    useEveryIdempotencyKey(cluster);
     return together(cluster.machines.map((one) => impair(one, 'inboxLag')));
   },
   'flaky log': ({ machines }) => together(machines.map((one) => impair(one, 'flaky'))),

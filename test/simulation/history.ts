@@ -1,11 +1,12 @@
-import type { Lookup, Outcome } from '@tocsin/cluster';
+import type { Lookup, Outcome, TagOutcome } from '@tocsin/cluster';
 import type { Attempt } from '@tocsin/dispatcher';
-import type { CancelTrigger, RegisterTrigger } from '@tocsin/domain';
+import type { CallerInput, TriggerRef } from '@tocsin/domain';
 
 /** A call as its caller saw it. A call to a process that dies has no answer. Times are true. */
 export interface Call<Input, Result> {
   readonly input: Input;
   readonly sentAt: number;
+  readonly process: { readonly isDead: boolean };
   answer?: {
     readonly result: Result;
     readonly at: number;
@@ -14,21 +15,25 @@ export interface Call<Input, Result> {
   };
 }
 
+export type Write = Call<CallerInput, Outcome | TagOutcome>;
+export type Read = Call<{ type: 'LookUp'; caller: string; ref: TriggerRef }, Lookup>;
+
 /** An attempt as its receiver saw it. */
 export interface Arrival extends Attempt {
   readonly startedAt: number;
   /** The sender's clock when it was given the attempt, and when it started it. */
   readonly startedAtBySender: number;
   readonly clockAtStart: number;
-  /** Null if the receiver never answered. */
+  /** Null if the receiver never answered. A topic that takes a record counts as 200. */
   readonly statusCode: number | null;
 }
 
 /** All that was seen from outside the cluster. */
 export class History {
-  readonly registers: Call<RegisterTrigger, Outcome>[] = [];
-  readonly cancels: Call<CancelTrigger, Outcome>[] = [];
-  readonly lookUps: Call<{ caller: string; triggerId: string }, Lookup>[] = [];
+  readonly writes: Write[] = [];
+  /** The call behind each input that a gateway numbered, by `ticketOf`. */
+  readonly tickets = new Map<string, Write>();
+  readonly reads: Read[] = [];
   readonly arrivals: Arrival[] = [];
   /** Each time that a process logged that it had begun to serve a partition. */
   readonly owners: {
@@ -39,8 +44,9 @@ export class History {
   }[] = [];
 }
 
-/** Whether the caller was given an id to keep. */
-export function wasAccepted({ answer }: Call<RegisterTrigger, Outcome>): boolean {
-  const type = answer?.result.type;
-  return type === 'Registered' || type === 'Repeated' || type === 'Undecided';
+export const ticketOf = (writerId: string, sequence: number): string => `${writerId} ${sequence}`;
+
+/** Whether the caller was told that the log has it. */
+export function wasLogged({ answer }: Write): boolean {
+  return answer !== undefined && answer.result.type !== 'Unavailable';
 }

@@ -3,6 +3,7 @@ import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { messageOf } from '@tocsin/system';
+import { MUTATIONS } from './mutations';
 import { MILESTONES, type SeedReport } from './report';
 import type { Job } from './worker';
 
@@ -11,7 +12,8 @@ const USAGE = `npm run test:simulation -- [options]
   --first N        the first of them (1)
   --seed N         run one seed, and print its trace
   --workers N      processes to run them in (one for each core)
-  --mutation NAME  take out epoch-check, sequence-check or catch-up; a seed should then fail, which ends the run`;
+  --mutation NAME  take out a safeguard; a seed should then fail, which ends the run
+                   (${Object.keys(MUTATIONS).join(', ')})`;
 
 const PROGRESS_EVERY_MS = 10_000;
 const VIOLATIONS_SHOWN = 5;

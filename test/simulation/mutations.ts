@@ -24,6 +24,16 @@ export const MUTATIONS: Readonly<Record<string, Mutation>> = {
     find: 'this.isInContact && inboxOffset >= this.catchUpTo',
     replacement: 'true',
   },
+  'job-block': {
+    file: 'libs/domain/src/jobs/tag-cancellation.ts',
+    find: 'job && covers(job, trigger)',
+    replacement: 'false',
+  },
+  'source-offset-check': {
+    file: 'libs/domain/src/source.ts',
+    find: 'origin.offset <= source.offset',
+    replacement: 'false',
+  },
 };
 
 interface LoadingModule extends NodeJS.Module {

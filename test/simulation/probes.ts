@@ -1,6 +1,8 @@
+import { InboxWriter } from '@tocsin/journal';
 import { Reconciler } from '../../apps/processor/src/owner/reconciler';
 import { Timers } from '../../apps/processor/src/owner/timers';
 import { Replica } from '../../apps/processor/src/replica/replica';
+import { ticketOf } from './history';
 import { watchBreakers, watchLaneMemory } from './lane-probes';
 import { watch } from './watch';
 import type { World } from './world/world';
@@ -13,6 +15,12 @@ export function installProbes(world: World): () => void {
   const undoings = [
     ...watchLaneMemory(world),
     ...watchBreakers(world),
+    // A gateway numbers a call's inputs before it waits for anything, so they are the latest call's.
+    watch(InboxWriter.prototype, 'add', ({ id }, _partition, input, origin) => ({ sequence }) => {
+      const call = world.history.writes.at(-1);
+      if (origin || call?.input.type !== input.type) return;
+      world.history.tickets.set(ticketOf(id, sequence), call);
+    }),
     watch(Timers.prototype, 'note', (timers) => {
       const before = timers.size;
       return () => {

@@ -6,14 +6,15 @@ import {
 } from '@tocsin/domain';
 import type { ProcessorSettings } from '@tocsin/processor';
 import type { Dice } from './dice';
+import { TOPICS } from './world/receivers';
 
 export const ROLES = ['api', 'processor', 'dispatcher', 'audit'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** What a seed dwells on, since one with everything would be slow and go deep into nothing. */
-export type Theme = 'plain' | 'breakers' | 'queues' | 'order' | 'flood';
+export type Theme = 'plain' | 'breakers' | 'queues' | 'order' | 'flood' | 'keys' | 'tags';
 
-const SHARES: Record<Theme, number> = { plain: 8, breakers: 4, queues: 6, order: 1, flood: 1 };
+const SHARES: Record<Theme, number> = { plain: 5, breakers: 4, queues: 4, order: 1, flood: 1, keys: 3, tags: 2 };
 const THEMES = Object.entries(SHARES).flatMap(([theme, share]) =>
   Array<Theme>(share).fill(theme as Theme),
 );
@@ -38,13 +39,16 @@ export interface Scenario {
   /** Requests and faults are spread over this long. */
   readonly busyMs: number;
   readonly requests: number;
+  /** The share of writes that come through the intake topic. */
+  readonly intakeShare: number;
   readonly faults: number;
   /** Whether the run goes on for a year, until the far-future triggers fire. */
   readonly waitsAYear: boolean;
 }
 
-export function drawScenario(dice: Dice): Scenario {
-  const theme = dice.pick(THEMES);
+/** Themes take turns, so that even a short run has each. */
+export function drawScenario(seed: number, dice: Dice): Scenario {
+  const theme = THEMES[seed % THEMES.length] ?? 'plain';
   const plain = drawPlain(dice);
   return { ...plain, theme, ...VARIATIONS[theme](dice, plain) };
 }
@@ -88,8 +92,24 @@ const VARIATIONS: Record<Theme, (dice: Dice, plain: Scenario) => Partial<Scenari
     hasOutages: true,
     busyMs: 10_000,
     requests: 15,
+    intakeShare: 0,
     faults: 0,
     waitsAYear: false,
+  }),
+
+  keys: (dice) => ({ intakeShare: dice.pick([0, 0.5, 0.9]) }),
+
+  // With small pages a job takes many frames, and so meets firings, snapshots and takeovers.
+  tags: (dice, { settings }) => ({
+    settings: {
+      ...settings,
+      snapshotMinBytes: dice.pick([200, 2000]),
+      batching: { ...settings.batching, frameCommands: dice.pick([1, 1, 3, 1000]) },
+    },
+    maxLatencyMs: dice.pick([10, 40]),
+    intakeShare: dice.pick([0, 0.3]),
+    busyMs: dice.between(6000, 12_000),
+    requests: dice.between(8, 18),
   }),
 };
 
@@ -117,6 +137,7 @@ function drawPlain(dice: Dice): Scenario {
     },
     callerSettings: {
       ...DEFAULT_CALLER_SETTINGS,
+      allowedTopics: Object.values(TOPICS),
       breaker: { ...DEFAULT_CALLER_SETTINGS.breaker, minAttempts: Infinity },
     },
     queues: {},
@@ -127,6 +148,7 @@ function drawPlain(dice: Dice): Scenario {
     maxLatencyMs: dice.pick([2, 10, 40]),
     busyMs: dice.between(8000, 25_000),
     requests: dice.between(15, 50),
+    intakeShare: dice.pick([0, 0, 0, 0.4]),
     faults: dice.chance(0.12) ? 0 : dice.between(1, 9),
     waitsAYear: dice.chance(0.3),
   };

@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { checkRun } from './checks';
+import { Inboxes } from './checks/inboxes';
 import { Progress } from './checks/progress';
 import { scheduleDisturbances } from './disturbances';
 import { scheduleFaults, suspendAll } from './faults';
 import { installProbes } from './probes';
-import { YEAR_MS } from './registers';
+import { YEAR_MS } from './inputs';
 import type { SeedReport } from './report';
 import { scheduleWorkload } from './workload';
 import { Cluster } from './world/cluster';
@@ -28,8 +29,9 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
   const removeProbes = installProbes(world);
   process.on('unhandledRejection', onRejection);
   try {
-    await play(cluster);
-    await checkRun(cluster);
+    const inboxes = new Inboxes(cluster);
+    await play(cluster, new Progress(cluster, inboxes));
+    await checkRun(cluster, inboxes);
   } catch (error) {
     world.fail('the run', error);
   } finally {
@@ -41,7 +43,7 @@ export async function simulate(seed: number, print?: (line: string) => void): Pr
   return { seed, violations: world.violations, counts: world.counts };
 }
 
-async function play(cluster: Cluster): Promise<void> {
+async function play(cluster: Cluster, progress: Progress): Promise<void> {
   const { machines, world } = cluster;
   const { dice, scenario } = world;
   world.trace('scenario', () => JSON.stringify(scenario));
@@ -55,7 +57,6 @@ async function play(cluster: Cluster): Promise<void> {
   // With work still open, so that the reconciler has pending and leased rows to judge.
   if (scenario.faults > 0 && dice.chance(0.25)) await suspendAll(cluster, HOUR_MS);
   await runFor(cluster, AFTERMATH_MS);
-  const progress = new Progress(cluster);
   await demandFinish(cluster, progress);
   if (scenario.waitsAYear && world.violations.length === 0) {
     await suspendAll(cluster, YEAR_MS);

@@ -1,152 +1,167 @@
-import type { Gateway } from '@tocsin/cluster';
-import { type CancelTrigger, type RegisterTrigger, SLOT_COUNT } from '@tocsin/domain';
-import { type Call, wasAccepted } from './history';
-import { drawRegister } from './registers';
+import { byId, byKey, SLOT_COUNT, type TriggerRef } from '@tocsin/domain';
+import { read, write } from './calls';
+import { wasLogged } from './history';
+import { drawPatch, drawRegister, TAGS, type Wishes } from './inputs';
+import type { Theme } from './scenario';
 import type { Cluster } from './world/cluster';
 import { BYSTANDER_URL, URLS } from './world/receivers';
 import type { World } from './world/world';
 
 export const CALLERS = ['alice', 'bob'];
-const KEYS = ['one', 'two', 'three'];
+/** Each is used as a key and as an idempotency key, which must never be taken for each other. */
+const KEYS = ['one', 'two', 'one:two'];
 const FLOOD_SIZE = 30;
 const FLOOD_AT_MS = 2000;
-/** Cancels and look-ups go to recent triggers, where the races are. */
+/** Changes, cancels and look-ups go to recent triggers, where the races are. */
 const RECENT_REGISTERS = 12;
 
 type Request = (cluster: Cluster) => void;
 
 /** A request that is listed twice is made twice as often. */
-const REQUESTS: readonly Request[] = [
+const USUAL: readonly Request[] = [
   registerPlain,
   registerPlain,
   registerBurst,
+  raceForIdempotencyKey,
+  raceForIdempotencyKey,
   raceForKey,
-  raceForKey,
+  update,
+  update,
   cancel,
   cancel,
   cancel,
+  cancelTag,
   lookUp,
   lookUp,
 ];
 
+const REQUESTS: Record<Theme, readonly Request[]> = {
+  plain: USUAL,
+  breakers: [...USUAL, registerBurst, update],
+  queues: [...USUAL, registerBurst, registerBurst],
+  order: [registerPlain, registerBurst, update, cancel],
+  flood: [registerBystander],
+  keys: [raceForKey, raceForKey, raceForKey, update, update, cancel, cancelTag, lookUp, lookUp],
+  tags: [cancelHerd, cancelHerd, registerBurst, raceForKey, update, cancel, cancelTag, lookUp],
+};
+
 export function scheduleWorkload(cluster: Cluster): void {
   const { clock, dice, scenario } = cluster.world;
-  const isFlooded = scenario.theme === 'flood';
-  if (isFlooded) clock.after(FLOOD_AT_MS, () => flood(cluster));
+  if (scenario.theme === 'flood') clock.after(FLOOD_AT_MS, () => flood(cluster));
   for (let made = 0; made < scenario.requests; made++) {
-    const request = isFlooded ? registerBystander : dice.pick(REQUESTS);
+    const request = dice.pick(REQUESTS[scenario.theme]);
     clock.after(dice.between(0, scenario.busyMs), () => request(cluster));
   }
 }
 
 /** Each key is then in an inbox, whether its holder is unfinished, retained or forgotten. */
-export function useEveryKey(cluster: Cluster): void {
+export function useEveryIdempotencyKey(cluster: Cluster): void {
   for (const caller of CALLERS) {
-    for (const key of KEYS) register(cluster, drawRegister(cluster.world, caller, { key }));
+    for (const idempotencyKey of KEYS) register(cluster, caller, { idempotencyKey });
   }
 }
 
 function registerPlain(cluster: Cluster): void {
-  register(cluster, drawRegister(cluster.world, cluster.world.dice.pick(CALLERS)));
+  register(cluster, cluster.world.dice.pick(CALLERS));
 }
 
 /** They share inbox frames, which an owner may then have to take in parts. */
 function registerBurst(cluster: Cluster): void {
-  const { world } = cluster;
-  const { dice } = world;
+  const { dice } = cluster.world;
   // Some fall due together, which is what fills a lane or a queue.
   const herd = dice.chance(0.5) ? { inMs: dice.between(0, 2000) } : undefined;
   const caller = dice.pick(CALLERS);
   for (let left = dice.between(2, 6); left > 0; left--) {
-    register(cluster, drawRegister(world, herd ? caller : dice.pick(CALLERS), herd));
+    register(cluster, herd ? caller : dice.pick(CALLERS), herd);
   }
 }
 
 /** All at once, in one partition, for a destination that is slow, dead or hanging. */
 function flood(cluster: Cluster): void {
-  const { world } = cluster;
-  const { dice } = world;
+  const { dice } = cluster.world;
   const [caller, slot] = [dice.pick(CALLERS), dice.between(0, SLOT_COUNT - 1)];
   const url = dice.pick([URLS.healthy, URLS.broken, URLS.hanging, URLS.hanging]);
   for (let made = 0; made < FLOOD_SIZE; made++) {
-    register(cluster, drawRegister(world, caller, { url, slot, inMs: 500, timeoutMs: 3000 }));
+    register(cluster, caller, { url, slot, inMs: 500, timeoutMs: 3000 });
   }
 }
 
 function registerBystander(cluster: Cluster): void {
   const { dice } = cluster.world;
-  const wishes = { url: BYSTANDER_URL, inMs: dice.between(0, 1000) };
-  register(cluster, drawRegister(cluster.world, dice.pick(CALLERS), wishes));
+  register(cluster, dice.pick(CALLERS), { url: BYSTANDER_URL, inMs: dice.between(0, 1000) });
 }
 
-function raceForKey(cluster: Cluster): void {
+function raceForIdempotencyKey(cluster: Cluster): void {
   const { dice } = cluster.world;
-  const [caller, key] = [dice.pick(CALLERS), dice.pick(KEYS)];
+  const [caller, idempotencyKey] = [dice.pick(CALLERS), dice.pick(KEYS)];
   for (let left = dice.between(1, 3); left > 0; left--) {
-    register(cluster, drawRegister(cluster.world, caller, { key }));
+    register(cluster, caller, { idempotencyKey });
   }
 }
 
-function cancel(cluster: Cluster): void {
-  const target = drawTarget(cluster.world);
-  if (!target) return;
-  const input: CancelTrigger = { type: 'CancelTrigger', ...target };
-  call(cluster, cluster.world.history.cancels, input, (gateway) => submit(gateway, input));
-}
-
-function lookUp(cluster: Cluster): void {
-  const target = drawTarget(cluster.world);
-  if (!target) return;
-  call(cluster, cluster.world.history.lookUps, target, (gateway) =>
-    gateway.lookUp(target.caller, target.triggerId),
-  );
-}
-
-function register(cluster: Cluster, input: RegisterTrigger): void {
+function raceForKey(cluster: Cluster): void {
   const { world } = cluster;
-  call(cluster, world.history.registers, input, async (gateway) => {
-    const outcome = await submit(gateway, input);
-    const hasProcessor = cluster.processes.some(({ processor }) => processor);
-    if (outcome.type === 'Registered' && !hasProcessor) world.count('register with no processor');
-    return outcome;
+  const { dice } = world;
+  const [caller, key] = [dice.pick(CALLERS), dice.pick(KEYS)];
+  for (let left = dice.between(1, 3); left > 0; left--) {
+    const wishes = dice.chance(0.3) ? { key, idempotencyKey: dice.pick(KEYS) } : { key };
+    const input = drawRegister(world, caller, wishes);
+    write(cluster, dice.chance(0.7) ? { ...input, type: 'UpsertTrigger' } : input);
+  }
+}
+
+function update(cluster: Cluster): void {
+  const { world } = cluster;
+  write(cluster, { type: 'UpdateTrigger', ...drawName(world), patch: drawPatch(world) });
+}
+
+function cancel(cluster: Cluster): void {
+  const { world } = cluster;
+  write(cluster, { type: 'CancelTrigger', ...drawName(world), purge: world.dice.chance(0.3) });
+}
+
+function cancelTag(cluster: Cluster): void {
+  const { dice } = cluster.world;
+  writeCancelTag(cluster, dice.pick(CALLERS), dice.pick(TAGS));
+}
+
+/** The cancel comes about when the herd falls due, and a latecomer follows hard on it. */
+function cancelHerd(cluster: Cluster): void {
+  const { clock, dice, scenario } = cluster.world;
+  const [caller, tag] = [dice.pick(CALLERS), dice.pick(TAGS)];
+  const inMs = dice.between(0, 1000);
+  for (let left = dice.between(3, 8); left > 0; left--) register(cluster, caller, { tag, inMs });
+  const afterMs = Math.max(0, inMs + dice.between(-scenario.maxSkewMs, scenario.maxSkewMs));
+  clock.after(dice.pick([0, afterMs, afterMs]), () => {
+    writeCancelTag(cluster, caller, tag);
+    register(cluster, caller, { tag, inMs: 0 });
   });
 }
 
-async function submit(gateway: Gateway, input: RegisterTrigger | CancelTrigger) {
-  const [outcome] = await gateway.submit([input]);
-  if (!outcome) throw new Error('Expected an outcome for the input, found none');
-  return outcome;
+function lookUp(cluster: Cluster): void {
+  const { caller, ref } = drawName(cluster.world);
+  read(cluster, caller, ref);
 }
 
-/** Puts a request to any API instance that is up, and writes down what came of it. */
-function call<Input extends { triggerId: string }, Result extends { type: string }>(
-  { processes, world }: Cluster,
-  calls: Call<Input, Result>[],
-  input: Input,
-  perform: (gateway: Gateway) => Promise<Result>,
-): void {
-  const ready = processes.flatMap(({ clock, gateway, link, state }) =>
-    gateway && clock.isRunning && state === 'started' ? { gateway, link } : [],
-  );
-  if (ready.length === 0) return;
-  const { gateway, link } = world.dice.pick(ready);
-  const { hindrances } = link;
-  const made: Call<Input, Result> = { input, sentAt: world.clock.now() };
-  calls.push(made);
-  perform(gateway).then(
-    (result) => {
-      made.answer = { result, at: world.clock.now(), wasHindered: link.hindrances > hindrances };
-      const asked = 'type' in input ? String(input.type) : 'LookUp';
-      world.trace(link.name, () => `answers ${asked} ${input.triggerId}: ${result.type}`);
-    },
-    (error: unknown) => world.fail(link.name, error),
-  );
+function register(cluster: Cluster, caller: string, wishes?: Wishes): void {
+  write(cluster, drawRegister(cluster.world, caller, wishes));
 }
 
-/** An id that a caller was given. Now and then another caller tries it. */
-function drawTarget({ dice, history }: World): { caller: string; triggerId: string } | undefined {
-  const accepted = history.registers.filter(wasAccepted).slice(-RECENT_REGISTERS);
-  if (accepted.length === 0) return undefined;
-  const { triggerId, registration } = dice.pick(accepted).input;
-  return { triggerId, caller: dice.chance(0.05) ? 'mallory' : registration.caller };
+/** The job's id is for the intake. A gateway draws its own. */
+function writeCancelTag(cluster: Cluster, caller: string, tag: string): void {
+  const jobId = cluster.world.dice.bytes(6).toString('hex');
+  write(cluster, { type: 'CancelTag', caller, tag, jobId });
+}
+
+/** A key, or an id that a caller was given. Now and then another caller tries it. */
+function drawName({ dice, history, scenario }: World): { caller: string; ref: TriggerRef } {
+  const given = history.writes
+    .filter(wasLogged)
+    .flatMap(({ input }) => ('registration' in input ? input : []))
+    .slice(-RECENT_REGISTERS);
+  if (given.length === 0 || dice.chance(scenario.theme === 'keys' ? 0.6 : 0.1)) {
+    return { caller: dice.pick(CALLERS), ref: byKey(dice.pick(KEYS)) };
+  }
+  const { triggerId, registration } = dice.pick(given);
+  return { caller: dice.chance(0.05) ? 'mallory' : registration.caller, ref: byId(triggerId) };
 }

@@ -1,26 +1,42 @@
-import { decodeInboxFrame } from '@tocsin/journal';
 import type { Cluster } from '../world/cluster';
 import * as callers from './caller-checks';
+import * as changes from './change-checks';
 import { type Check, Evidence } from './evidence';
+import type { Inboxes } from './inboxes';
+import * as keys from './key-checks';
 import * as lanes from './lane-checks';
 import * as queues from './queue-checks';
+import { readsSeeEarlierWrites } from './read-checks';
 import * as receivers from './receiver-checks';
+import { Pairing } from './requests';
+import { sourceRecordsCountOnce } from './source-checks';
 import { replayPastStores } from './stored-state';
+import * as tags from './tag-checks';
 
 /** Promise 9 is about every moment, so the ledger, the probes and the run itself watch over it. */
 const CHECKS: readonly (readonly [rule: string, check: Check])[] = [
   ['promise 1', callers.acceptedIsJournaled],
   ['promise 1', receivers.endingsAreEarned],
+  ['promise 1', changes.noChangeIsLost],
+  ['promise 1', changes.lastChangeIsDelivered],
   ['promise 2', receivers.neverEarly],
   ['promise 3', callers.cancelIsFinal],
+  ['promise 3', tags.tagCancelIsFinal],
   ['promise 4', receivers.duplicatesNeedAFault],
-  ['promise 5', callers.oneTriggerPerKey],
+  ['promise 5', keys.oneUnfinishedTriggerPerKey],
+  ['promise 5', keys.oneRequestPerIdempotencyKey],
+  ['promise 5', callers.verdictsNameTheRightTrigger],
   ['promise 6', receivers.payloadIsBytes],
   ['promise 7', callers.writesNeedOnlyTheLog],
   ['promise 7', callers.cancelBeforeTakeoverWins],
   ['promise 8', lanes.noOneWaitsForAStranger],
   ['promise 10', receivers.attemptsAreSpentByTrying],
-  ['stale read', callers.readsSeeEarlierWrites],
+  ['exactly once', changes.everyChangeWasAskedFor],
+  ['exactly once', sourceRecordsCountOnce],
+  ['exactly once', tags.eachCancelIsOneJob],
+  ['tag', tags.jobsCancelAndCount],
+  ['purge', callers.purgeLeavesNoRow],
+  ['stale read', readsSeeEarlierWrites],
   ['expiry', lanes.expiryIsKept],
   ['churn', lanes.waitingIsFree],
   ['queue', queues.pausedQueuesIssueNothing],
@@ -29,32 +45,18 @@ const CHECKS: readonly (readonly [rule: string, check: Check])[] = [
   ['queue', queues.resumeGoesByPriority],
 ];
 
-export async function checkRun(cluster: Cluster): Promise<void> {
+export async function checkRun(cluster: Cluster, inboxes: Inboxes): Promise<void> {
   const { broker, world } = cluster;
   const ledgers = [];
-  for (const partition of world.topics.partitions) {
-    ledgers.push(await replayPastStores(cluster, partition));
+  const requests = [];
+  for (const [partition, logged] of inboxes.readOn().requests.entries()) {
+    const ledger = await replayPastStores(cluster, partition);
+    const pairing = new Pairing(ledger);
+    ledgers.push(ledger);
+    requests.push(...logged.map((request) => pairing.follow(request)));
   }
-  const evidence = new Evidence(
-    world,
-    ledgers,
-    broker.partition(world.topics.dlq).records,
-    registersLoggedAt(cluster),
-  );
+  const evidence = new Evidence(world, ledgers, broker.deadLetters, requests);
   for (const [rule, check] of CHECKS) {
     for (const detail of check(evidence)) world.violate(rule, detail);
   }
-}
-
-function registersLoggedAt({ broker, world: { topics } }: Cluster): Map<string, number> {
-  const loggedAt = new Map<string, number>();
-  for (const partition of topics.partitions) {
-    for (const { value, appendedAt } of broker.partition(topics.inbox(partition)).records) {
-      for (const { input } of decodeInboxFrame(value)?.entries ?? []) {
-        if (input.type !== 'RegisterTrigger' || loggedAt.has(input.triggerId)) continue;
-        loggedAt.set(input.triggerId, appendedAt);
-      }
-    }
-  }
-  return loggedAt;
 }

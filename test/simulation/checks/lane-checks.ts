@@ -16,7 +16,7 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
   for (const { triggerId, registration } of evidence.triggers) {
     const { acceptedAt, delivery, fireAt } = registration;
     const [first] = evidence.arrivalsOf(triggerId);
-    if (!first || delivery.target.url !== BYSTANDER_URL) continue;
+    if (!first || !('url' in delivery.target) || delivery.target.url !== BYSTANDER_URL) continue;
     const releases = evidence.eventsOf(triggerId, 'LeaseReleased');
     if (releases.some(({ reason }) => reason === NO_SOCKET)) continue;
 
@@ -31,15 +31,16 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
 export function* expiryIsKept(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
   const { maxLatencyMs, maxSkewMs } = world.scenario;
-  for (const { triggerId, registration, happenings } of evidence.triggers) {
-    const expiresAt = registration.expiresAt ?? Infinity;
+  for (const { triggerId, happenings } of evidence.triggers) {
     for (const { startedAt, clockAtStart } of evidence.arrivalsOf(triggerId)) {
+      const expiresAt = evidence.askedOf(triggerId, startedAt)?.expiresAt ?? Infinity;
       if (clockAtStart <= expiresAt && startedAt <= expiresAt + maxSkewMs + maxLatencyMs) continue;
       yield `${triggerId} was sent ${Math.max(startedAt, clockAtStart) - expiresAt} ms after it expired`;
     }
     for (const { event, appendedAt } of happenings) {
       if (event.type !== 'TriggerExpired') continue;
       world.count('trigger expired');
+      const expiresAt = evidence.askedOf(triggerId, appendedAt)?.expiresAt ?? Infinity;
       // A failure ends it early if the retry would come too late.
       const earliest = event.failure && expiresAt < Infinity ? 0 : expiresAt - maxSkewMs;
       if (appendedAt < earliest) yield `${triggerId} expired before its time`;

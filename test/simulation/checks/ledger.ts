@@ -1,12 +1,16 @@
 import {
   type AgendaEntry,
   entryOn,
+  entryOnTag,
   type Event,
   evolve,
+  type Job,
   keyOf,
   laneOf,
   type Registration,
+  type RequestRefused,
   type Row,
+  type Trigger,
 } from '@tocsin/domain';
 import {
   decodeJournalRecord,
@@ -18,22 +22,41 @@ import {
 import type { LogRecord } from '@tocsin/log';
 import type { World } from '../world/world';
 
-/** An event that counted. Times are true. */
-export interface Happening {
-  readonly event: Event;
+/** Where and when an event counted. Times are true. */
+export interface Moment {
+  /** The journal offset of its frame, and its place among all of the partition's events. */
+  readonly frame: number;
+  readonly order: number;
   /** It was decided between these two. */
   readonly decidedAfter: number;
   readonly appendedAt: number;
   /** When the process that decided it took the partition from another. */
   readonly takeoverAt: number;
+  readonly snapshotPagesBefore: number;
+}
+
+export interface Happening extends Moment {
+  readonly event: Event;
+  /** The trigger as the event left it. */
+  readonly after: Trigger | undefined;
+}
+
+export interface JobStory {
+  readonly starts: Moment[];
+  end?: Moment & Pick<Job, 'task'>;
 }
 
 /** All that the journal says about one id. */
 export interface Story {
   readonly triggerId: string;
   readonly happenings: Happening[];
+  /** The latest, if the id became a trigger. */
   registration?: Registration;
+  /** When its row was forgotten or purged. */
+  gone?: Moment;
 }
+
+export type TriggerStory = Story & { readonly registration: Registration };
 
 /**
  * A partition's journal, replayed from its very first record. It has its own copy of the reader's
@@ -42,8 +65,12 @@ export interface Story {
 export class Ledger {
   readonly rows = new Map<string, Row>();
   readonly stories = new Map<string, Story>();
-  /** The start of the list of each lane and priority that has had a trigger. */
-  readonly laneLists = new Map<string, AgendaEntry>();
+  readonly jobs = new Map<string, JobStory>();
+  readonly refusals: (RequestRefused & Moment)[] = [];
+  /** How far each frame that counted had read the inbox. */
+  readonly frames: { readonly offset: number; readonly inbox: InboxPosition }[] = [];
+  /** The start of the list of each tag, and each lane and priority, that has had a trigger. */
+  readonly lists = new Map<string, AgendaEntry>();
   readonly takeoversAt: number[] = [];
   inbox: InboxPosition = { offset: 0, index: 0 };
   offset = 0;
@@ -51,6 +78,8 @@ export class Ledger {
   private sequence = 0;
   private owner = '';
   private pages = 0;
+  private allPages = 0;
+  private order = 0;
   private lastCounted = { offset: -1, appendedAt: 0 };
   private readonly leased = new Set<string>();
 
@@ -97,6 +126,7 @@ export class Ledger {
     if (events.length === 0 && lastCounted.offset === offset - 1) {
       world?.violate('churn', `the frame at ${offset} is empty`);
     }
+    this.frames.push({ offset, inbox: frame.inbox });
     for (const event of events) {
       for (const { key, row } of evolve(rows, event, at)) {
         if (row) rows.set(key, row);
@@ -105,29 +135,55 @@ export class Ledger {
         else leased.delete(key);
       }
       if (event.type === 'RowForgotten') world?.count('row forgotten');
-      if (!('triggerId' in event)) continue;
-      const { triggerId } = event;
-      const story = this.stories.get(triggerId) ?? { triggerId, happenings: [] };
-      this.stories.set(triggerId, story);
-      story.happenings.push({
-        event,
+      this.note(event, {
+        frame: offset,
+        order: this.order++,
         decidedAfter,
         appendedAt,
         takeoverAt: this.takeoversAt.at(-1) ?? 0,
+        snapshotPagesBefore: this.allPages,
       });
-      if (event.type !== 'TriggerRegistered') continue;
-      story.registration = event.registration;
-      const [lane, { priority }] = [laneOf(event.registration), event.registration];
-      this.laneLists.set(`${lane} ${priority}`, { ...entryOn('lane'), lane, priority });
     }
     if (world && leased.size > world.scenario.settings.maxInFlight) {
       world.violate('promise 9', `${leased.size} leases are open in one partition`);
     }
   }
 
+  private note(event: Event, moment: Moment): void {
+    if ('job' in event) {
+      const story = this.jobs.get(event.job.jobId) ?? { starts: [] };
+      this.jobs.set(event.job.jobId, story);
+      if (event.type === 'JobStarted') story.starts.push(moment);
+      if (event.type === 'JobEnded') story.end = { ...moment, task: event.job.task };
+    } else if (event.type === 'RequestRefused') {
+      this.refusals.push({ ...event, ...moment });
+    } else if (event.type === 'RowForgotten') {
+      const story = this.stories.get(event.key);
+      if (story) story.gone = moment;
+    } else if ('triggerId' in event) {
+      const { triggerId } = event;
+      const story = this.stories.get(triggerId) ?? { triggerId, happenings: [] };
+      this.stories.set(triggerId, story);
+      const row = this.rows.get(triggerId);
+      story.happenings.push({ ...moment, event, after: row?.type === 'Trigger' ? row : undefined });
+      if (event.type === 'TriggerPurged') story.gone = moment;
+      if ('jobsBefore' in event) this.noteRegistration(story, event.registration);
+    }
+  }
+
+  private noteRegistration(story: Story, registration: Registration): void {
+    story.registration = registration;
+    const { caller, priority, tags } = registration;
+    const inLane = { ...entryOn('lane'), lane: laneOf(registration), priority };
+    for (const start of [inLane, ...tags.map((tag) => entryOnTag(caller, tag, 0, ''))]) {
+      this.lists.set(`${start.lane} ${start.priority}`, start);
+    }
+  }
+
   private comparePage(page: SnapshotPage, offset: number): void {
     const { world } = this;
     if (!world) return;
+    this.allPages++;
     if (++this.pages > 1 && page.restorePoints) world.count('multi-page snapshot');
     for (const row of page.rows()) {
       const expected = this.rows.get(keyOf(row));

@@ -94,10 +94,12 @@ export function* resumeGoesByPriority(evidence: Evidence): Iterable<string> {
     if (settings.concurrency !== 1 || settings.paused || !before?.settings.paused) continue;
     const readyBy = from - NEWS_WITHIN_MS;
     if (before.from > readyBy || history.owners.some(({ at }) => at > readyBy)) continue;
-    const waited = all.filter(({ event, triggerId, appendedAt }) => {
-      const registeredAt = evidence.stories.get(triggerId)?.happenings[0]?.appendedAt ?? Infinity;
+    const waited = all.filter(({ event, triggerId, appendedAt, order }) => {
+      // Before its first lease, all that happens to a trigger is its register and its changes.
+      const changes = evidence.stories.get(triggerId)?.happenings ?? [];
+      const changedAt = changes.findLast((one) => one.order < order)?.appendedAt ?? Infinity;
       const isFirst = event.type === 'TriggerFired' && event.lease.number === 1;
-      const wasDue = isFirst && Math.max(event.dueAt, registeredAt) < readyBy;
+      const wasDue = isFirst && Math.max(event.dueAt, changedAt) < readyBy;
       return wasDue && appendedAt >= from && appendedAt < until;
     });
     for (const [index, { triggerId, registration }] of waited.entries()) {
@@ -114,9 +116,10 @@ function* spellsOf({ triggers, world }: Evidence): Iterable<Spell> {
   for (const [name, periods] of world.control.periods) {
     const all = triggers
       .filter(({ registration: { caller, queue } }) => queueKey(caller, queue) === name)
-      .flatMap(({ triggerId, registration, happenings }) =>
+      .flatMap(({ triggerId, happenings }) =>
         happenings.flatMap((happening, index) => {
-          if (happening.event.type !== 'TriggerFired') return [];
+          const registration = happening.after?.registration;
+          if (happening.event.type !== 'TriggerFired' || !registration) return [];
           const end = happenings
             .slice(index + 1)
             .find(({ event }) => event.type !== 'TriggerCancelRequested');

@@ -1,12 +1,12 @@
-import { YEAR_MS } from '../registers';
+import { YEAR_MS } from '../inputs';
 import type { Evidence } from './evidence';
+import { isSame } from './same';
 
 /** Each way to end must have had its cause. That every trigger does end is the run's last demand. */
 export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
   const published = new Set(evidence.deadLetters.map(({ key }) => key?.toString()));
-  for (const trigger of evidence.triggers) {
-    const { triggerId } = trigger;
+  for (const { triggerId, happenings } of evidence.triggers) {
     const [delivered, cancelled, dead, expired] = (
       ['TriggerDelivered', 'TriggerCancelled', 'TriggerDeadLettered', 'TriggerExpired'] as const
     ).map((type) => evidence.eventsOf(triggerId, type).length > 0);
@@ -16,8 +16,9 @@ export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
     if (delivered && !evidence.arrivalsOf(triggerId).some(({ statusCode }) => statusCode === 200)) {
       yield `${triggerId} counts as delivered, but no receiver took it`;
     }
-    if (cancelled && evidence.cancelsOf(trigger).length === 0) {
-      yield `${triggerId} counts as cancelled, but its caller never asked`;
+    const cancel = happenings.find(({ event }) => event.type.startsWith('TriggerCancel'));
+    if (cancel && !evidence.cancelsOf(triggerId).some(({ frame }) => frame <= cancel.frame)) {
+      yield `${triggerId} was cancelled, but no cancel, upsert or tag had covered it`;
     }
     if (dead !== published.delete(triggerId)) {
       yield `the journal and dlq disagree on whether ${triggerId} is a dead letter`;
@@ -30,9 +31,10 @@ export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
     yield `dlq has ${triggerId ?? 'a record'}, the journal has not`;
 }
 
-export function* neverEarly({ stories, world }: Evidence): Iterable<string> {
+export function* neverEarly(evidence: Evidence): Iterable<string> {
+  const { world } = evidence;
   for (const { triggerId, startedAt, startedAtBySender } of world.history.arrivals) {
-    const { fireAt, acceptedAt } = stories.get(triggerId)?.registration ?? {};
+    const { fireAt, acceptedAt } = evidence.askedOf(triggerId, startedAt) ?? {};
     if (fireAt === undefined || acceptedAt === undefined) {
       yield `${triggerId} was sent, but never registered`;
     } else if (startedAtBySender < fireAt || startedAt < fireAt - world.scenario.maxSkewMs) {
@@ -60,15 +62,17 @@ export function* duplicatesNeedAFault(evidence: Evidence): Iterable<string> {
   }
 }
 
+/** What arrives is what the latest change asked for, to the byte. */
 export function* payloadIsBytes(evidence: Evidence): Iterable<string> {
   const { deadLetters, world } = evidence;
-  for (const { input } of world.history.registers) {
-    const { triggerId } = input;
-    const { payload } = input.registration.delivery;
-    for (const { delivery } of evidence.arrivalsOf(triggerId)) {
-      if (delivery.payload?.toString('hex') === payload?.toString('hex')) continue;
-      yield `${triggerId} arrived with another payload`;
-    }
+  for (const { triggerId, startedAt, delivery, fireAt, key } of world.history.arrivals) {
+    const asked = evidence.askedOf(triggerId, startedAt);
+    if (isSame([delivery, fireAt, key], [asked?.delivery, asked?.fireAt, asked?.key])) continue;
+    yield `${triggerId} arrived with another payload, target, time or key than was last asked for`;
+  }
+  for (const { triggerId, happenings } of evidence.triggers) {
+    const death = happenings.find(({ event }) => event.type === 'TriggerDeadLettered');
+    const payload = death?.after?.registration.delivery.payload;
     const letter = deadLetters.find(({ key }) => key?.toString() === triggerId);
     if (letter && payload && !letter.value.includes(payload)) {
       yield `the dead letter of ${triggerId} lacks its payload`;

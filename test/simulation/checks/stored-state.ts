@@ -4,7 +4,7 @@ import { type Checkpoint, PartitionStore } from '@tocsin/store';
 import type { Cluster } from '../world/cluster';
 import { Ledger } from './ledger';
 
-const AGENDAS: readonly AgendaName[] = ['due', 'expiry', 'leased', 'ended', 'dead', 'writers'];
+const AGENDAS: readonly AgendaName[] = ['due', 'expiry', 'leased', 'ended', 'dead', 'writers', 'jobs'];
 const EVERYTHING = { count: Infinity, bytes: Infinity };
 
 /** Compares each sample of an owner's or a standby's store with the journal up to its checkpoint. */
@@ -45,7 +45,7 @@ async function differenceOf(
     return 'the inbox position';
   }
 
-  const lists = [...AGENDAS.map((agenda) => entryOn(agenda)), ...ledger.laneLists.values()];
+  const lists = [...AGENDAS.map((agenda) => entryOn(agenda)), ...ledger.lists.values()];
   const indexed = await Promise.all(lists.map((start) => store.agenda(start, Infinity, Infinity)));
   const expected = [...ledger.rows].flatMap(([key, row]) => agendaEntriesOf(row, key));
   return textOf(indexed.flat()) === textOf(expected) ? undefined : 'the agendas';

@@ -35,6 +35,10 @@ export class Broker {
 
   constructor(private readonly world: World) {}
 
+  get deadLetters(): readonly LogRecord[] {
+    return this.partition({ topic: this.world.topics.dlq, partition: 0 }).records;
+  }
+
   partition({ topic, partition }: TopicPartition): StoredPartition {
     const name = `${topic}[${partition}]`;
     let stored = this.partitions.get(name);

@@ -6,6 +6,7 @@ import { Broker } from './broker';
 import { Disk } from './disk';
 import { Network } from './link';
 import { SimulatedProcess } from './simulated-process';
+import { SourceTopic } from './source-topic';
 import type { World } from './world';
 
 /** A clock nearer to the limit than an append takes can never be proved to be within it. */
@@ -31,11 +32,13 @@ export interface StoreSample {
 /** The machines, the processes on them, and the calls between those. */
 export class Cluster {
   readonly broker: Broker;
+  readonly source: SourceTopic;
   readonly machines: readonly Machine[];
   readonly samples: StoreSample[] = [];
 
   constructor(readonly world: World) {
     this.broker = new Broker(world);
+    this.source = new SourceTopic(world);
     this.machines = world.scenario.machines.map((roles, index) => ({
       name: String.fromCharCode('A'.charCodeAt(0) + index),
       roles,
@@ -64,7 +67,7 @@ export class Cluster {
     machine.process = process;
     world.trace(name, () => `starts ${machine.roles.join(', ')}; skew ${machine.skewMs} ms`);
     process
-      .start((address, question) => this.ask(process, address, question))
+      .start(this.source, (address, question) => this.ask(process, address, question))
       .catch((error: unknown) => world.fail(name, error));
   }
 

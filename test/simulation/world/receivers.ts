@@ -1,3 +1,4 @@
+import type { Target } from '@tocsin/domain';
 import type { Dice } from '../dice';
 import type { World } from './world';
 
@@ -18,6 +19,8 @@ export const URLS = {
   gone: 'https://gone.test/',
 } as const;
 
+export const TOPICS = { healthy: 'orders', flaky: 'invoices', forbidden: 'payroll' } as const;
+
 /** It is always well, and always quick. */
 export const BYSTANDER_URL = 'https://bystander.test/';
 
@@ -30,12 +33,16 @@ const RECEIVERS: Readonly<Record<string, (dice: Dice) => Response>> = {
   [URLS.busy]: (dice) =>
     dice.chance(0.5) ? OK : { statusCode: 429, retryAfterMs: dice.between(0, 3000) },
   [URLS.gone]: () => ({ statusCode: 410 }),
+  [TOPICS.healthy]: () => OK,
+  [TOPICS.flaky]: (dice) => (dice.chance(0.5) ? OK : { statusCode: 403 }),
+  [TOPICS.forbidden]: () => ({ statusCode: 403 }),
 };
 
 /** How a destination answers just now. */
-export function responseOf({ areReceiversHealed, dice, outages }: World, url: string): Response {
+export function responseOf({ areReceiversHealed, dice, outages }: World, target: Target): Response {
   if (areReceiversHealed) return OK;
-  const statusCode = outages.get(url);
+  const name = target.type === 'Webhook' ? target.url : target.topic;
+  const statusCode = outages.get(name);
   if (statusCode !== undefined) return { statusCode };
-  return RECEIVERS[url]?.(dice) ?? { statusCode: 404 };
+  return RECEIVERS[name]?.(dice) ?? { statusCode: 404 };
 }

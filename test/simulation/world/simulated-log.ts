@@ -1,6 +1,7 @@
 import {
   type Appended,
   type Cursor,
+  type ForeignTopics,
   type GroupOptions,
   type Log,
   type LogRecord,
@@ -20,6 +21,20 @@ const RECONNECT_AFTER_MS = 400;
 export class SimulatedLog implements Log {
   /** Cursors hold buffers in the real back ends, so one left open is a leak. */
   readonly cursors = new Set<Cursor>();
+
+  /** Enough to publish with. The intake and Kafka targets have stand-ins for their topics. */
+  readonly foreign: ForeignTopics = {
+    partitionCount: () => this.link.call(() => 1),
+    append: (to, records) =>
+      this.append(
+        to,
+        records.map((record) => ({ ...record, value: record.value ?? Buffer.alloc(0) })),
+      ),
+    follow: () => {
+      throw new Error('Expected no simulated role to read a foreign topic');
+    },
+    join: (options) => this.join(options),
+  };
 
   constructor(
     private readonly broker: Broker,

@@ -13,6 +13,8 @@ import { Link } from './link';
 import { ProcessClock } from './process-clock';
 import { SimulatedLog } from './simulated-log';
 import { newSender } from './simulated-sender';
+import { SourceReader } from './source-reader';
+import type { SourceTopic } from './source-topic';
 import type { World } from './world';
 
 const DRAIN_TIMEOUT_MS = 4000;
@@ -50,15 +52,19 @@ export class SimulatedProcess {
     this.context = { ...host, log: this.log, topics: world.topics, clockCheck };
   }
 
-  async start(askOwner: AskOwner): Promise<void> {
-    const { clock, context, machine, name, world } = this;
+  async start(source: SourceTopic, askOwner: AskOwner): Promise<void> {
+    const { clock, context, link, machine, name, world } = this;
     const { clockCheck, log, topics } = context;
     const { signal } = this.stopping;
     await persist(clock, signal, () => log.open(topics.specs));
     clockCheck.probeWhileUntrusted(log, topics, signal).catch(context.fail);
 
     const policies = new SimulatedPolicies(world, clock);
-    if (machine.roles.includes('api')) this.gateway = new ClusterGateway(context, askOwner);
+    if (machine.roles.includes('api')) {
+      this.gateway = new ClusterGateway(context, askOwner);
+      const hasIntake = world.scenario.intakeShare > 0;
+      if (hasIntake) new SourceReader(context, link, this.gateway, signal).join(source);
+    }
     if (machine.roles.includes('processor')) {
       const settings = { ...world.scenario.settings, address: name };
       const keyValueStore = machine.disk.open(clock);
@@ -66,7 +72,7 @@ export class SimulatedProcess {
       await this.processor.start();
     }
     if (machine.roles.includes('dispatcher')) {
-      this.dispatcher = new Dispatcher(context, newSender(world, name, clock, policies));
+      this.dispatcher = new Dispatcher(context, newSender(link, context, policies));
     }
     if (machine.roles.includes('audit')) this.auditor = new Auditor(context);
     this.state = 'started';

@@ -1,7 +1,9 @@
-import { type Attempt, Bulkheads, type Sender, type SendOutcome } from '@tocsin/dispatcher';
-import type { Policies } from '@tocsin/domain';
-import { type Clock, Doorbell } from '@tocsin/system';
-import { BYSTANDER_URL, responseOf } from './receivers';
+import { type Attempt, Bulkheads, byTarget, type Sender, type SendOutcome } from '@tocsin/dispatcher';
+import type { Policies, Webhook } from '@tocsin/domain';
+import { type Clock, Doorbell, type Host } from '@tocsin/system';
+import type { Link } from './link';
+import { BYSTANDER_URL, type Response, responseOf } from './receivers';
+import { newTopicSender } from './topic-receivers';
 import type { World } from './world';
 
 export const NO_SOCKET = 'no socket to spare';
@@ -10,23 +12,40 @@ const NO_BODY = Buffer.alloc(0);
 
 type Finish = (outcome: SendOutcome) => void;
 
-/** The real bulkheads, in front of a simulated sender. */
-export function newSender(world: World, name: string, clock: Clock, policies: Policies): Sender {
+/** The real bulkheads in front of a simulated webhook sender. It writes down what receivers see. */
+export function newSender(link: Link, host: Host, policies: Policies): Sender {
+  const { clock, name, world } = link;
   const givenAt = new Map<Attempt, number>();
-  const bulkheads = new Bulkheads(new SimulatedSender(world, name, clock, givenAt), policies, {
-    clock,
-  });
+  const arrive = (attempt: Attempt): Response => {
+    const response = responseOf(world, attempt.delivery.target);
+    const { statusCode } = response;
+    world.history.arrivals.push({
+      ...attempt,
+      startedAt: world.clock.now(),
+      startedAtBySender: givenAt.get(attempt) ?? clock.now(),
+      clockAtStart: clock.now(),
+      statusCode,
+    });
+    world.trace(
+      name,
+      () => `sends ${attempt.triggerId}, attempt ${attempt.attempt}: ${statusCode ?? 'no answer'}`,
+    );
+    return response;
+  };
+  const sender = byTarget(
+    new Bulkheads(new SimulatedSender(world, clock, arrive), policies, host),
+    newTopicSender(link, host, policies, arrive),
+  );
   return {
     send(attempt, done) {
       givenAt.set(attempt, clock.now());
-      bulkheads.send(attempt, done);
+      sender.send(attempt, done);
     },
-    close: (graceMs) => bulkheads.close(graceMs),
+    close: (graceMs) => sender.close(graceMs),
   };
 }
 
-/** Makes attempts at the simulated receivers, and writes down what they saw. */
-class SimulatedSender implements Sender {
+class SimulatedSender implements Sender<Webhook> {
   private readonly queued = new Set<Finish>();
   private readonly started = new Set<Finish>();
   private readonly finished = new Doorbell();
@@ -34,12 +53,11 @@ class SimulatedSender implements Sender {
 
   constructor(
     private readonly world: World,
-    private readonly name: string,
     private readonly clock: Clock,
-    private readonly givenAt: ReadonlyMap<Attempt, number>,
+    private readonly arrive: (attempt: Attempt) => Response,
   ) {}
 
-  send(attempt: Attempt, done: Finish): void {
+  send(attempt: Attempt<Webhook>, done: Finish): void {
     const { clock, world } = this;
     if (this.isClosed) {
       done({ type: 'NotTried', reason: 'shutting down' });
@@ -72,23 +90,12 @@ class SimulatedSender implements Sender {
     for (const finish of this.started) finish({ type: 'NotTried', reason: 'shutting down' });
   }
 
-  private start(attempt: Attempt, finish: Finish): void {
+  private start(attempt: Attempt<Webhook>, finish: Finish): void {
     const { clock, world } = this;
     const { target, timeoutMs } = attempt.delivery;
     this.queued.delete(finish);
     this.started.add(finish);
-    const { statusCode, retryAfterMs = null } = responseOf(world, target.url);
-    world.history.arrivals.push({
-      ...attempt,
-      startedAt: world.clock.now(),
-      startedAtBySender: this.givenAt.get(attempt) ?? clock.now(),
-      clockAtStart: clock.now(),
-      statusCode,
-    });
-    world.trace(
-      this.name,
-      () => `sends ${attempt.triggerId}, attempt ${attempt.attempt}: ${statusCode ?? 'no answer'}`,
-    );
+    const { statusCode, retryAfterMs = null } = this.arrive(attempt);
 
     const longestMs = target.url === BYSTANDER_URL ? 1 : timeoutMs / 2;
     const durationMs = statusCode === null ? timeoutMs : world.dice.between(1, longestMs);

@@ -34,8 +34,8 @@ export class World {
     private readonly print?: (line: string) => void,
   ) {
     this.dice = new Dice(seededRandom(seed));
-    this.scenario = drawScenario(this.dice);
-    this.topics = new Topics('', this.scenario.partitions);
+    this.scenario = drawScenario(seed, this.dice);
+    this.topics = new Topics('t.', this.scenario.partitions);
   }
 
   /** The text is made only when a trace is wanted, so making it must not throw the dice. */

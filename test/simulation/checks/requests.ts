@@ -1,0 +1,129 @@
+import type {
+  CancelTag,
+  Patch,
+  RegisterTrigger,
+  Registration,
+  TriggerRef,
+  UpsertTrigger,
+} from '@tocsin/domain';
+import { webhookAt } from '../inputs';
+import { isBefore, type Logged } from './inboxes';
+import type { Happening, Ledger, Story } from './ledger';
+import { isSame } from './same';
+
+/** A request, and what it must be about by its place in the inbox. */
+export interface Request extends Logged {
+  readonly ledger: Ledger;
+  /** The journal offset of the frame that took it. */
+  readonly frame: number;
+  /** What its id or key stood for at that point. */
+  readonly named: Story | undefined;
+  /** The triggers that may have no more attempts because of it. */
+  readonly cancels: readonly Story[];
+  readonly change: Change | undefined;
+}
+
+/** An event that gave a trigger just what a request asked for. */
+export interface Change extends Happening {
+  readonly triggerId: string;
+  readonly asked: Registration;
+}
+
+type Consequences = Partial<Pick<Request, 'named' | 'cancels' | 'change'>>;
+
+export const nameOfKey = (caller: string, key: string): string => JSON.stringify([caller, key]);
+
+export function isChange({ event }: Happening): boolean {
+  return event.type === 'TriggerRegistered' || event.type === 'TriggerUpdated';
+}
+
+/** Pairs one partition's requests with its journal. It uses none of the domain's rules. */
+export class Pairing {
+  private readonly holders = new Map<string, Story>();
+  private readonly changes = new Map<Story, Change[]>();
+
+  constructor(private readonly ledger: Ledger) {}
+
+  /** Call it for each request, in order. */
+  follow(logged: Logged): Request {
+    const { ledger } = this;
+    const frame = ledger.frames.find(({ inbox }) => isBefore(logged, inbox))?.offset ?? Infinity;
+    const { named, cancels = [], change } = this.consequencesOf(logged, frame);
+    return { ...logged, ledger, frame, named, cancels, change };
+  }
+
+  private consequencesOf({ input }: Logged, frame: number): Consequences {
+    if (input.type === 'CancelTag') return { cancels: this.tagged(input, frame) };
+    if ('registration' in input) return this.register(input, frame);
+
+    const named = this.find(input.caller, input.ref, frame);
+    const before = named && this.changes.get(named)?.at(-1)?.asked;
+    if (!named || !before) return {};
+    if (input.type === 'CancelTrigger') return { named, cancels: [named] };
+    return { named, change: this.claim(named, frame, withPatch(before, input.patch)) };
+  }
+
+  private register(input: RegisterTrigger | UpsertTrigger, frame: number): Consequences {
+    const { triggerId, registration } = input;
+    const { caller, key } = registration;
+    const named = key === null ? undefined : this.find(caller, { type: 'ByKey', key }, frame);
+    const upserted = input.type === 'UpsertTrigger' ? named : undefined;
+    const own = this.ledger.stories.get(triggerId);
+    if (!own?.registration) {
+      return { named, change: upserted && this.claim(upserted, frame, registration) };
+    }
+
+    if (key !== null) this.holders.set(nameOfKey(caller, key), own);
+    const wasTried = upserted?.happenings.some(({ event }) => event.type === 'TriggerFired');
+    const cancels = upserted && wasTried ? [upserted] : [];
+    return { named, cancels, change: this.claim(own, frame, registration) };
+  }
+
+  private tagged({ caller, tag }: CancelTag, frame: number): Story[] {
+    return [...this.changes].flatMap(([story, changes]) => {
+      const asked = changes.at(-1)?.asked;
+      return asked?.caller === caller && asked.tags.includes(tag) && isKept(story, frame)
+        ? story
+        : [];
+    });
+  }
+
+  private find(caller: string, ref: TriggerRef, frame: number): Story | undefined {
+    const { stories } = this.ledger;
+    let story =
+      ref.type === 'ById' ? stories.get(ref.triggerId) : this.holders.get(nameOfKey(caller, ref.key));
+    const first = story && isKept(story, frame) ? story.happenings[0]?.event : undefined;
+    if (first?.type === 'TriggerAliased') story = stories.get(first.originalId);
+    return story?.registration?.caller === caller && isKept(story, frame) ? story : undefined;
+  }
+
+  /** Only a trigger's next change can be the request's, so changes out of order find no request. */
+  private claim(story: Story, frame: number, asked: Registration): Change | undefined {
+    const claimed = this.changes.get(story) ?? [];
+    const next = story.happenings.filter(isChange)[claimed.length];
+    if (next?.frame !== frame || !isSame(next.after?.registration, asked)) return undefined;
+    const change = { ...next, triggerId: story.triggerId, asked };
+    this.changes.set(story, [...claimed, change]);
+    return change;
+  }
+}
+
+/** A row that goes in the same frame may have been there for the request. */
+function isKept({ gone }: Story, frame: number): boolean {
+  return !gone || gone.frame >= frame;
+}
+
+function withPatch(before: Registration, patch: Patch): Registration {
+  const { delivery, expiresAt } = before;
+  const fireAt = patch.fireAt ?? before.fireAt;
+  let { target } = delivery;
+  if (patch.target.type === 'TopicTarget') target = patch.target;
+  else if (patch.target.url !== null) target = webhookAt(patch.target.url);
+  return {
+    ...before,
+    fireAt,
+    expiresAt: expiresAt === null ? null : fireAt + (expiresAt - before.fireAt),
+    priority: patch.priority ?? before.priority,
+    delivery: { ...delivery, target, payload: patch.payload ?? delivery.payload },
+  };
+}

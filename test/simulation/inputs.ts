@@ -1,0 +1,105 @@
+import {
+  DEFAULT_QUEUE,
+  ID_ENTROPY_BYTES,
+  newTriggerId,
+  type Patch,
+  type RegisterTrigger,
+  type Registration,
+  SAME_TARGET,
+  SLOT_COUNT,
+  slotOf,
+  type Target,
+} from '@tocsin/domain';
+import { TOPICS, URLS } from './world/receivers';
+import type { World } from './world/world';
+
+export const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
+/** One is the start of another, and one holds a separator and a character beyond 16 bits. */
+export const TAGS = ['sale', 'sales', 'a: 🔔'];
+
+const EVERY_URL = Object.values(URLS);
+const EVERY_TOPIC = Object.values(TOPICS);
+const PRIORITIES = [0, 0, 0, 4, 9];
+
+/** What is not left to chance. */
+export interface Wishes {
+  readonly key?: string;
+  readonly idempotencyKey?: string;
+  readonly tag?: string;
+  readonly url?: string;
+  readonly inMs?: number;
+  readonly slot?: number;
+  readonly timeoutMs?: number;
+}
+
+export function drawRegister(world: World, caller: string, wishes: Wishes = {}): RegisterTrigger {
+  const { clock, dice } = world;
+  const registration = drawRegistration(world, caller, wishes);
+  const slot = slotOf(registration) ?? wishes.slot ?? dice.between(0, SLOT_COUNT - 1);
+  const triggerId = newTriggerId(clock.now(), slot, dice.bytes(ID_ENTROPY_BYTES));
+  return { type: 'RegisterTrigger', triggerId, registration };
+}
+
+/** It has a time or a payload of its own, by which the checks tell its effect from another's. */
+export function drawPatch(world: World): Patch {
+  const { clock, dice } = world;
+  const fireAt = dice.chance(0.6) ? clock.now() + drawDelayMs(world) : null;
+  const target = dice.chance(0.4) ? drawTarget(world) : undefined;
+  return {
+    fireAt,
+    priority: dice.chance(0.3) ? dice.pick(PRIORITIES) : null,
+    payload: fireAt === null || dice.chance(0.5) ? drawPayload(world) : null,
+    target: target?.type === 'TopicTarget' ? target : { ...SAME_TARGET, url: target?.url ?? null },
+  };
+}
+
+function drawRegistration(world: World, caller: string, wishes: Wishes): Registration {
+  const { clock, dice, scenario } = world;
+  const { idempotencyKey, key = null } = wishes;
+  const acceptedAt = clock.now();
+  const fireAt = acceptedAt + (wishes.inMs ?? drawDelayMs(world));
+  const queues = Object.keys(scenario.queues);
+  const mayExpire = scenario.theme !== 'flood' && dice.chance(0.15);
+  return {
+    caller,
+    acceptedAt,
+    fireAt,
+    expiresAt: mayExpire ? fireAt + dice.between(0, dice.pick([300, 5000])) : null,
+    queue: queues.length > 0 && dice.chance(0.8) ? dice.pick(queues) : DEFAULT_QUEUE,
+    priority: scenario.theme === 'flood' ? 0 : dice.pick(PRIORITIES),
+    delivery: {
+      target: wishes.url === undefined ? drawTarget(world) : webhookAt(wishes.url),
+      payload: dice.chance(0.1) ? null : drawPayload(world),
+      timeoutMs: wishes.timeoutMs ?? dice.pick([200, 1000]),
+    },
+    retry: { maxAttempts: dice.between(1, 3), backoffMs: [100, 1000], jitter: 0.25 },
+    idempotency:
+      idempotencyKey === undefined
+        ? null
+        : { key: idempotencyKey, fingerprint: dice.pick(['a', 'a', 'b']) },
+    key,
+    tags: TAGS.filter((tag) => tag === wishes.tag || dice.chance(0.2)),
+  };
+}
+
+function drawDelayMs({ dice }: World): number {
+  return dice.chance(0.06) ? YEAR_MS : dice.between(-500, dice.pick([500, 4000, 10_000]));
+}
+
+function drawTarget({ dice }: World): Target {
+  if (dice.chance(0.15)) {
+    const [topic, key] = [dice.pick(EVERY_TOPIC), dice.chance(0.5) ? 'record' : null];
+    return { type: 'TopicTarget', topic, key, headers: [] };
+  }
+  return webhookAt(dice.chance(0.4) ? URLS.healthy : dice.pick(EVERY_URL));
+}
+
+/** It has the API's defaults, so a patch that gives only a URL leads to the same. */
+export function webhookAt(url: string): Target {
+  return { type: 'Webhook', url, method: 'POST', headers: [], bodyFormat: 'envelope' };
+}
+
+/** A parser would change the spaces, the number and the escape. */
+function drawPayload({ dice }: World): Buffer {
+  return Buffer.from(`{ "id":"${dice.bytes(4).toString('hex')}",  "n": 1.0e2, "s": "é\\u00e9" }`);
+}

@@ -1,0 +1,79 @@
+import type { Gateway, SourceWriter } from '@tocsin/cluster';
+import { type CallerInput, ID_ENTROPY_BYTES, newTriggerId, slotOf } from '@tocsin/domain';
+import { type Context, persist } from '@tocsin/journal';
+import { type Tenure, TenureEndedError } from '@tocsin/log';
+import type { Link } from './link';
+import type { SourcePartition, SourceRecord, SourceTopic } from './source-topic';
+
+const COMMITTED_BATCHES = 0.3;
+
+/**
+ * Stands for the intake, at its worst: it seldom commits, so the next member reads much again, and
+ * it goes on writing after it has lost a partition, until a commit is refused.
+ */
+export class SourceReader {
+  private readonly begun = new Set<Tenure>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly link: Link,
+    private readonly gateway: Gateway,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  join(topic: SourceTopic): void {
+    const { log, topics } = this.context;
+    const membership = log.join({
+      group: topics.intake,
+      topic: topics.requests,
+      standbys: 0,
+      onAssignment: ({ active }) => {
+        for (const tenure of active) this.begin(tenure, topic.partitions[tenure.partition]);
+      },
+    });
+    this.signal.addEventListener('abort', () => void membership.leave());
+  }
+
+  private begin(tenure: Tenure, stored: SourcePartition | undefined): void {
+    if (!stored || this.begun.has(tenure)) return;
+    this.begun.add(tenure);
+    const { fail, topics } = this.context;
+    const writer = this.gateway.openSource(topics.requests, tenure.partition);
+    this.read(tenure, stored, writer)
+      .finally(() => writer.close())
+      .catch((error: unknown) => {
+        if (!this.signal.aborted && !(error instanceof TenureEndedError)) fail(error);
+      });
+  }
+
+  private async read(tenure: Tenure, stored: SourcePartition, writer: SourceWriter): Promise<void> {
+    const { clock, log, topics } = this.context;
+    const { link, signal } = this;
+    const { dice } = link.world;
+    const source = { topic: topics.requests, partition: tenure.partition };
+    const committed = await persist(clock, signal, () => log.position(topics.intake, source));
+    let next = Math.max(committed?.offset ?? 0, stored.start);
+    for (;;) {
+      if (next === stored.records.length) await stored.news.promise;
+      const fetch = () => stored.records.slice(next, next + dice.pick([1, 4, 100]));
+      const records = await persist(clock, signal, () => link.call(fetch));
+      for (const record of records) writer.add(record, this.inputOf(record, writer));
+      next += records.length;
+      // Not waiting lets the next batch queue up behind a frame that is being retried.
+      if (next < stored.records.length && dice.chance(0.5)) continue;
+
+      if (!(await writer.flush())) return;
+      stored.flushed = Math.max(stored.flushed, next);
+      if (!dice.chance(COMMITTED_BATCHES)) continue;
+      await persist(clock, signal, () => tenure.commit({ offset: next, metadata: '' }));
+    }
+  }
+
+  /** Each reading of a record draws another id. */
+  private inputOf({ input, offset, appendedAt }: SourceRecord, writer: SourceWriter): CallerInput {
+    if (!('registration' in input)) return input;
+    const slot = slotOf(input.registration) ?? writer.freeSlotAt(offset);
+    const entropy = this.context.random.bytes(ID_ENTROPY_BYTES);
+    return { ...input, triggerId: newTriggerId(appendedAt, slot, entropy) };
+  }
+}
