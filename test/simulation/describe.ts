@@ -8,7 +8,10 @@ import type { Read } from './history';
 export function describeRecord(topics: Topics, { topic }: TopicPartition, value: Buffer): string {
   if (topic === topics.inboxTopic) {
     const inputs = decodeInboxFrame(value)?.entries ?? [];
-    const texts = inputs.map(({ sequence, input, origin }) => `${origin ? `@${origin.offset}` : `#${sequence}`} ${describeItem(input)}`);
+    const texts = inputs.map(
+      ({ sequence, input, origin }) =>
+        `${origin ? `@${origin.offset}` : `#${sequence}`} ${describeItem(input)}`,
+    );
     return texts.join(', ') || 'clock probe';
   }
   const record = topic === topics.journalTopic ? decodeJournalRecord(value) : undefined;

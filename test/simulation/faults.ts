@@ -25,6 +25,8 @@ const FAULTS: Readonly<Record<string, Fault>> = {
     return mend;
   },
 
+  'crash during a job': crashDuringJob,
+
   // The processor has to mend this one itself.
   'damaged disk': (_, { disk }) => {
     disk.isDamaged = true;
@@ -72,6 +74,7 @@ export function scheduleFaults(cluster: Cluster): void {
   const { clock, dice, scenario } = world;
   const all = Object.entries(FAULTS);
   const kinds = Array.from({ length: dice.between(1, 5) }, () => dice.pick(all));
+  if (scenario.theme === 'tags') kinds.push(['crash during a job', crashDuringJob]);
   for (let made = 0; made < scenario.faults; made++) {
     const [name, inject] = dice.pick(kinds);
     const machine = dice.pick(cluster.machines);
@@ -106,6 +109,25 @@ function crash(cluster: Cluster, machine: Machine): () => void {
   cluster.kill(machine);
   machine.disk.loseNewestWrites();
   return () => cluster.start(machine);
+}
+
+/** A job is over so soon that a fault at a time of its own would hardly ever meet one. */
+function crashDuringJob(cluster: Cluster): () => void {
+  const { broker, machines, world } = cluster;
+  const { clock, dice } = world;
+  let mend = (): void => void broker.jobWatchers.delete(strike);
+  const strike = (writer: string): void => {
+    mend();
+    const timer = clock.after(dice.between(0, 3 * world.scenario.maxLatencyMs), () => {
+      const machine = machines.find(({ process }) => process?.name === writer);
+      if (!machine) return;
+      mend = crash(cluster, machine);
+      if (dice.chance(0.5)) machine.disk.wipe();
+    });
+    mend = () => timer.cancel();
+  };
+  broker.jobWatchers.add(strike);
+  return () => mend();
 }
 
 function impair({ network }: Machine, how: keyof Network): () => void {

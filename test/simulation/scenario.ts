@@ -14,7 +14,15 @@ export type Role = (typeof ROLES)[number];
 /** What a seed dwells on, since one with everything would be slow and go deep into nothing. */
 export type Theme = 'plain' | 'breakers' | 'queues' | 'order' | 'flood' | 'keys' | 'tags';
 
-const SHARES: Record<Theme, number> = { plain: 5, breakers: 4, queues: 4, order: 1, flood: 1, keys: 3, tags: 2 };
+const SHARES: Record<Theme, number> = {
+  flood: 1,
+  tags: 2,
+  keys: 3,
+  plain: 5,
+  breakers: 4,
+  queues: 4,
+  order: 1,
+};
 const THEMES = Object.entries(SHARES).flatMap(([theme, share]) =>
   Array<Theme>(share).fill(theme as Theme),
 );

@@ -49,12 +49,15 @@ export class Evidence {
 
   /** What its caller had made of a trigger by a moment. No change is answered before it is journaled. */
   askedOf(triggerId: string, at: number): Registration | undefined {
-    return this.changesOf(triggerId).findLast(({ change }) => change.appendedAt <= at)?.change.asked;
+    return this.changesOf(triggerId).findLast(({ change }) => change.appendedAt <= at)?.change
+      .asked;
   }
 
   /** By id, by key or by tag, and the upserts that superseded it. */
   cancelsOf(triggerId: string): Request[] {
-    return this.requests.filter(({ cancels }) => cancels.some((one) => one.triggerId === triggerId));
+    return this.requests.filter(({ cancels }) =>
+      cancels.some((one) => one.triggerId === triggerId),
+    );
   }
 
   purgesOf(triggerId: string): Request[] {

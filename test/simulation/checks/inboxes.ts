@@ -72,7 +72,13 @@ export class Inboxes {
 
     const call = history.tickets.get(ticket);
     const asked = origin ? this.inputAt(origin) : call?.input;
-    const request = { ...place, input: asAsked(input, asked), call, origin, lastCopy: place.offset };
+    const request = {
+      ...place,
+      input: asAsked(input, asked),
+      call,
+      origin,
+      lastCopy: place.offset,
+    };
     this.seen.set(name, request);
     this.requests[partition]?.push(request);
   }

@@ -10,7 +10,10 @@ import { Ledger } from './ledger';
 export class Progress {
   private readonly ledgers: readonly Ledger[];
 
-  constructor(private readonly cluster: Cluster, private readonly inboxes: Inboxes) {
+  constructor(
+    private readonly cluster: Cluster,
+    private readonly inboxes: Inboxes,
+  ) {
     const { topics } = cluster.world;
     this.ledgers = topics.partitions.map(
       (partition) => new Ledger(cluster.broker.partition(topics.journal(partition)).records),

@@ -43,7 +43,8 @@ function candidatesOf(
 
   const { stories, world } = evidence;
   const triggerId = evidence.resolve(ref.triggerId);
-  if (stories.get(triggerId)?.registration?.caller !== caller) return { ids: [], mayBeMissing: true };
+  if (stories.get(triggerId)?.registration?.caller !== caller)
+    return { ids: [], mayBeMissing: true };
   // An alias lasts for a retention, and after that only until an upsert replaces its request.
   const { maxSkewMs, settings } = world.scenario;
   const givenAt = stories.get(ref.triggerId)?.happenings[0]?.decidedAfter ?? 0;

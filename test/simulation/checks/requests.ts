@@ -91,7 +91,9 @@ export class Pairing {
   private find(caller: string, ref: TriggerRef, frame: number): Story | undefined {
     const { stories } = this.ledger;
     let story =
-      ref.type === 'ById' ? stories.get(ref.triggerId) : this.holders.get(nameOfKey(caller, ref.key));
+      ref.type === 'ById'
+        ? stories.get(ref.triggerId)
+        : this.holders.get(nameOfKey(caller, ref.key));
     const first = story && isKept(story, frame) ? story.happenings[0]?.event : undefined;
     if (first?.type === 'TriggerAliased') story = stories.get(first.originalId);
     return story?.registration?.caller === caller && isKept(story, frame) ? story : undefined;

@@ -4,7 +4,15 @@ import { type Checkpoint, PartitionStore } from '@tocsin/store';
 import type { Cluster } from '../world/cluster';
 import { Ledger } from './ledger';
 
-const AGENDAS: readonly AgendaName[] = ['due', 'expiry', 'leased', 'ended', 'dead', 'writers', 'jobs'];
+const AGENDAS: readonly AgendaName[] = [
+  'due',
+  'expiry',
+  'leased',
+  'ended',
+  'dead',
+  'writers',
+  'jobs',
+];
 const EVERYTHING = { count: Infinity, bytes: Infinity };
 
 /** Compares each sample of an owner's or a standby's store with the journal up to its checkpoint. */

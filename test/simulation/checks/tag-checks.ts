@@ -83,7 +83,9 @@ export function* tagCancelIsFinal(evidence: Evidence): Iterable<string> {
     const late = runs
       .flatMap(({ cancels }) => cancels)
       .filter(({ happenings }) =>
-        happenings.every((one) => one.event.type !== 'TriggerDelivered' || one.appendedAt > answer.at),
+        happenings.every(
+          (one) => one.event.type !== 'TriggerDelivered' || one.appendedAt > answer.at,
+        ),
       )
       .flatMap(({ triggerId }) => evidence.arrivalsOf(triggerId))
       .filter(({ startedAt }) => startedAt > answer.at);

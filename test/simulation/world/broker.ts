@@ -29,6 +29,8 @@ export interface StoredPartition {
 
 /** The far side of every `SimulatedLog`. It loses nothing: all faults are on the way to it. */
 export class Broker {
+  /** Each is told who has just appended a frame that starts a job. */
+  readonly jobWatchers = new Set<(writer: string) => void>();
   private readonly partitions = new Map<string, StoredPartition>();
   private readonly groups = new Map<string, Group>();
   private readonly stragglers = new Set<Straggler>();
@@ -70,7 +72,10 @@ export class Broker {
     const woken = [...waiting];
     waiting.clear();
     for (const wake of woken) wake();
-    if (to.topic === world.topics.journalTopic) this.releaseStraggler(to.partition, added);
+    if (to.topic === world.topics.journalTopic) {
+      this.announceJob(writer, added);
+      this.releaseStraggler(to.partition, added);
+    }
     return first;
   }
 
@@ -117,6 +122,12 @@ export class Broker {
   /** Stands for a round of heartbeats. */
   tick(): void {
     for (const group of this.groups.values()) group.tick();
+  }
+
+  private announceJob(writer: string, added: readonly NewRecord[]): void {
+    const record = this.jobWatchers.size > 0 ? firstRecordOf(added) : undefined;
+    if (record?.type !== 'EventFrame' || !record.eventTypes.includes('JobStarted')) return;
+    for (const watcher of this.jobWatchers) watcher(writer);
   }
 
   private releaseStraggler(partition: number, added: readonly NewRecord[]): void {

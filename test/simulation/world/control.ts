@@ -57,6 +57,11 @@ export class SimulatedPolicies implements Policies {
     return this.world.scenario.callerSettings;
   }
 
+  /** Callers' settings never change, so none is looked for, waited for or sealed. */
+  readonly callers = (): string[] => [];
+  readonly catchUp = (): Promise<boolean> => Promise.resolve(true);
+  readonly openHeader = (_caller: string, sealed: string): string => sealed;
+
   queue(caller: string, queue: string): QueueSettings {
     return this.queues.get(queueKey(caller, queue)) ?? OPEN_QUEUE;
   }

@@ -1,8 +1,9 @@
-import { Auditor } from '@tocsin/audit';
+import { Auditor, PublicEvents } from '@tocsin/audit';
 import { type AskOwner, ClusterGateway } from '@tocsin/cluster';
 import { Dispatcher } from '@tocsin/dispatcher';
 import { ClockCheck, type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
+import { Publisher } from '@tocsin/public-topics';
 import type { Host, LogFields, Logger } from '@tocsin/system';
 import { seededRandom } from '@tocsin/system/testing';
 import { describeFields } from '../describe';
@@ -74,7 +75,10 @@ export class SimulatedProcess {
     if (machine.roles.includes('dispatcher')) {
       this.dispatcher = new Dispatcher(context, newSender(link, context, policies));
     }
-    if (machine.roles.includes('audit')) this.auditor = new Auditor(context);
+    if (machine.roles.includes('audit')) {
+      const publicEvents = new PublicEvents(context, new Publisher(context), policies);
+      this.auditor = new Auditor(context, [publicEvents]);
+    }
     this.state = 'started';
   }
 

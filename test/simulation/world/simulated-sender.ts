@@ -1,6 +1,13 @@
-import { type Attempt, Bulkheads, byTarget, type Sender, type SendOutcome } from '@tocsin/dispatcher';
-import type { Policies, Webhook } from '@tocsin/domain';
+import {
+  type Attempt,
+  Bulkheads,
+  byTarget,
+  type Sender,
+  type SendOutcome,
+} from '@tocsin/dispatcher';
+import type { Webhook } from '@tocsin/domain';
 import { type Clock, Doorbell, type Host } from '@tocsin/system';
+import type { SimulatedPolicies } from './control';
 import type { Link } from './link';
 import { BYSTANDER_URL, type Response, responseOf } from './receivers';
 import { newTopicSender } from './topic-receivers';
@@ -13,7 +20,7 @@ const NO_BODY = Buffer.alloc(0);
 type Finish = (outcome: SendOutcome) => void;
 
 /** The real bulkheads in front of a simulated webhook sender. It writes down what receivers see. */
-export function newSender(link: Link, host: Host, policies: Policies): Sender {
+export function newSender(link: Link, host: Host, policies: SimulatedPolicies): Sender {
   const { clock, name, world } = link;
   const givenAt = new Map<Attempt, number>();
   const arrive = (attempt: Attempt): Response => {

@@ -1,5 +1,10 @@
-import { type Attempt, type Sender, TopicSender } from '@tocsin/dispatcher';
-import type { Policies, TopicTarget } from '@tocsin/domain';
+import {
+  type Attempt,
+  type Sender,
+  TopicSender,
+  type TopicSenderOptions,
+} from '@tocsin/dispatcher';
+import type { TopicTarget } from '@tocsin/domain';
 import { type ForeignTopics, LogUnavailableError, TopicRefusedError } from '@tocsin/log';
 import type { Host } from '@tocsin/system';
 import type { Link } from './link';
@@ -11,7 +16,7 @@ const PARTITIONS = 3;
 export function newTopicSender(
   link: Link,
   host: Host,
-  policies: Policies,
+  callers: TopicSenderOptions['callers'],
   arrive: (attempt: Attempt) => Response,
 ): Sender<TopicTarget> {
   const inHand = new Map<string, Attempt>();
@@ -26,16 +31,11 @@ export function newTopicSender(
       }
       const { statusCode } = arrive(attempt);
       return link.call(() => {
-        if (statusCode !== 200) throw new TopicRefusedError('forbidden', `${topic} is forbidden`);
+        if (statusCode !== 200) throw new TopicRefusedError('denied', `${topic} is forbidden`);
         link.world.count('record published');
         return { offset: 0, appendedAt: link.world.clock.now() };
       });
     },
-  };
-  const callers = {
-    caller: (caller: string) => policies.caller(caller),
-    openHeader: (_: string, sealed: string) => sealed,
-    catchUp: () => Promise.resolve(true),
   };
   const sender = new TopicSender({ callers, isOurs: link.world.topics.isOurs, topics }, host);
   return {
