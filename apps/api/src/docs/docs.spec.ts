@@ -8,7 +8,8 @@ import {
   openApiDocument,
   PROBLEM_KINDS,
 } from '@tocsin/contracts';
-import { startTestApi } from '../testing/test-api';
+import { newTriggerId } from '@tocsin/domain';
+import { NOW, startTestApi } from '../testing/test-api';
 import { renderReference } from './reference-page';
 
 const document = openApiDocument();
@@ -51,13 +52,17 @@ describe('the OpenAPI document', () => {
       ({ requestBody }) => requestBody,
     )) {
       const key = path.startsWith('/v1/admin') ? api.keys.admin : api.keys.shop;
-      const { statusCode } = await api.call(method.toUpperCase(), path.replace(/{\w+}/, 'bank'), {
+      const name = path.startsWith('/v1/triggers')
+        ? newTriggerId(NOW, 0, Buffer.alloc(10))
+        : 'bank';
+      api.gateway.outcomes = [{ type: 'Undecided' }];
+      const { statusCode } = await api.call(method.toUpperCase(), path.replace(/{\w+}/, name), {
         headers: { authorization: `Bearer ${key}` },
         payload: requestBody.content['application/json'].example,
       });
       expect(statusCode).toBeLessThan(300);
     }
-    expect(api.gateway.submissions).toHaveLength(2);
+    expect(api.gateway.submissions).toHaveLength(5);
   });
 });
 

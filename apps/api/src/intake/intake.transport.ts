@@ -52,7 +52,7 @@ export class IntakeTransport extends Server implements CustomTransportStrategy {
       if (bindings.get(topic) !== source.boundCaller) this.leave(topic, source);
     }
     for (const [topic, caller] of bindings) {
-      if (!this.sources.has(topic)) this.join(`${topics.intake}.${topic}`, topic, caller);
+      if (!this.sources.has(topic)) this.join(topics.intakeOf(topic), topic, caller);
     }
   }
 

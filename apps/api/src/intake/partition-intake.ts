@@ -11,6 +11,8 @@ import { insist, Progress } from './progress';
 export const FINISH_WITHIN_MS = 2000;
 /** The event loop gets no turn during a batch, and it may have triggers to fire. */
 const MAX_BATCH_RECORDS = 500;
+/** The records before one that waits longer for the registry go on without it. */
+const DECODE_PATIENCE_MS = 50;
 /** Well under the second's worth that a rate limit saves up, so that none of the rate is lost. */
 const RATE_PAUSE_MS = 200;
 
@@ -99,8 +101,7 @@ export class PartitionIntake {
     const batch: IntakeRecord[] = [];
     for (const entry of entries) {
       const decoding = intakeRecordOf(entry, reading, decoder, this.stopping);
-      const decoded = await within(clock, 0, decoding);
-      // The records before one that waits for the registry do not wait with it.
+      const decoded = await within(clock, DECODE_PATIENCE_MS, decoding);
       if (!decoded || batch.length === MAX_BATCH_RECORDS)
         await this.takeAll(batch.splice(0), since);
       batch.push(decoded ?? (await decoding));
