@@ -37,11 +37,21 @@ const USUAL: readonly Request[] = [
 
 const REQUESTS: Record<Theme, readonly Request[]> = {
   plain: USUAL,
-  breakers: [...USUAL, registerBurst, update],
+  breakers: [...USUAL, registerBurst, update, changeBetweenAttempts],
   queues: [...USUAL, registerBurst, registerBurst],
   order: [registerPlain, registerBurst, update, cancel],
   flood: [registerBystander],
-  keys: [raceForKey, raceForKey, raceForKey, update, update, cancel, cancelTag, lookUp, lookUp],
+  keys: [
+    raceForKey,
+    raceForKey,
+    changeBetweenAttempts,
+    update,
+    update,
+    cancel,
+    cancelTag,
+    lookUp,
+    lookUp,
+  ],
   tags: [cancelHerd, cancelHerd, registerBurst, raceForKey, update, cancel, cancelTag, lookUp],
 };
 
@@ -108,6 +118,21 @@ function raceForKey(cluster: Cluster): void {
     const input = drawRegister(world, caller, wishes);
     write(cluster, dice.chance(0.7) ? { ...input, type: 'UpsertTrigger' } : input);
   }
+}
+
+/** The first attempt is then under way, or has failed, or has lost its lease. */
+function changeBetweenAttempts(cluster: Cluster): void {
+  const { world } = cluster;
+  const { clock, dice, scenario } = world;
+  const [caller, key] = [dice.pick(CALLERS), dice.pick(KEYS)];
+  const upsert = (wishes: Wishes): void =>
+    write(cluster, { ...drawRegister(world, caller, wishes), type: 'UpsertTrigger' });
+  upsert({ key, inMs: 0, url: dice.pick([URLS.broken, URLS.busy, URLS.flaky]) });
+  clock.after(dice.between(0, scenario.maxSkewMs + 1000), () => {
+    if (dice.chance(0.5)) upsert({ key });
+    else
+      write(cluster, { type: 'UpdateTrigger', caller, ref: byKey(key), patch: drawPatch(world) });
+  });
 }
 
 function update(cluster: Cluster): void {
