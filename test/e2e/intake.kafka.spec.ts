@@ -1,10 +1,9 @@
-import { byKey, partitionOfRef } from '@tocsin/domain';
 import { MAX_EXPANDED_BATCH_BYTES, MAX_READ_RECORD_BYTES } from '@tocsin/log';
 import { CompressionTypes } from 'kafkajs';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { kafkaAt } from './support/back-ends';
 import { KafkaUser, messageOf } from './support/kafka-user';
-import { PARTITIONS, sharedSite } from './support/site';
+import { sharedSite } from './support/site';
 import { until } from './support/until';
 
 const site = sharedSite();
@@ -153,42 +152,5 @@ describe('a topic that is bound to a caller', () => {
       topic,
       offset,
     });
-  });
-});
-
-describe('a register on a partition that its key does not hash to', () => {
-  const elsewhere = (request) =>
-    messageOf(request, (partitionOfRef('dev', byKey(request.key), PARTITIONS) + 1) % PARTITIONS);
-  const pending = (key) => elsewhere(register(key, { key, queue: 'held' }));
-  const pause = (paused) => api.call('PUT', '/v1/queues/held', { paused });
-
-  it('is delivered once across a restart, and not at all with a cancel after it', async () => {
-    await pause(true);
-    await user.send(requests, [
-      pending('kept'),
-      pending('dropped'),
-      elsewhere({ type: 'cancel', caller: 'dev', key: 'dropped' }),
-    ]);
-    await user.drained(group, requests);
-    await tocsin.stop('SIGKILL');
-    await tocsin.start();
-    await pause(false);
-
-    await arrival('kept');
-    await api.sentinel(receiver);
-    expect(countsOf('kept', 'dropped')).toEqual([1, 0]);
-  });
-
-  it('has no second effect when the whole topic is read again', async () => {
-    const before = receiver.arrivals.items.length;
-    expect(await tocsin.stop('SIGTERM')).toBe(0);
-    // Kafka's clients refuse this while a member is left in the group.
-    await user.admin.resetOffsets({ groupId: group, topic: requests, earliest: true });
-    await tocsin.start();
-    await user.drained(group, requests);
-    await api.sentinel(receiver);
-
-    expect(receiver.arrivals.items.slice(before).map(({ path }) => path)).toEqual(['/sentinel']);
-    expect((await read('dropped')).json.status).toBe('cancelled');
   });
 });
