@@ -1,5 +1,6 @@
 import type { Answer, Question } from '@tocsin/cluster';
-import { LogUnavailableError, OffsetOutOfRangeError, type Tenure } from '@tocsin/log';
+import { isPassingLogError } from '@tocsin/journal';
+import type { Tenure } from '@tocsin/log';
 import { backoffMs, Doorbell, messageOf, sleep } from '@tocsin/system';
 import type { Firing } from './firing';
 import { DeposedError, JournalWriter } from './owner/journal-writer';
@@ -100,7 +101,7 @@ export class PartitionRunner {
       const fields = { reason: messageOf(error) };
       if (error instanceof DeposedError)
         context.logger.info(fields, 'No longer serving the partition');
-      else if (isCuredByStartingOver(error)) context.logger.warn(fields, 'Reopening the partition');
+      else if (isPassingLogError(error)) context.logger.warn(fields, 'Reopening the partition');
       else throw error;
     } finally {
       this.spell.abort();
@@ -133,8 +134,4 @@ export class PartitionRunner {
     this.spell = new AbortController();
     await sleep(clock, backoffMs(failures) * (0.5 + random.fraction()), this.spell.signal);
   }
-}
-
-function isCuredByStartingOver(error: unknown): boolean {
-  return error instanceof OffsetOutOfRangeError || error instanceof LogUnavailableError;
 }

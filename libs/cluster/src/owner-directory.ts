@@ -1,5 +1,4 @@
-import { type Context, journalRecordAt } from '@tocsin/journal';
-import { LogUnavailableError, OffsetOutOfRangeError } from '@tocsin/log';
+import { type Context, isPassingLogError, journalRecordAt } from '@tocsin/journal';
 
 interface Listing {
   readonly journalEnd: number;
@@ -47,9 +46,7 @@ export class OwnerDirectory {
       this.doubted.delete(partition);
       return listing.address;
     } catch (error) {
-      const isPassing =
-        error instanceof LogUnavailableError || error instanceof OffsetOutOfRangeError;
-      if (!isPassing && !this.signal.aborted) this.context.fail(error);
+      if (!isPassingLogError(error) && !this.signal.aborted) this.context.fail(error);
       return undefined;
     }
   }

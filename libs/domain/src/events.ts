@@ -147,7 +147,7 @@ export interface SourceAdvanced extends Omit<Source, 'type'> {
 
 export interface RowImported {
   readonly type: 'RowImported';
-  readonly row: PortableRow | Reservation | KeyHolder;
+  readonly row: PortableRow | KeyHolder;
 }
 
 export interface RowForgotten {

@@ -94,12 +94,14 @@ export interface Source {
   readonly remadeAfter: number | null;
 }
 
-/** What an export holds. The other rows follow from these, or mean nothing in another cluster. */
-export type PortableRow = Trigger | Alias | Rejection;
+/**
+ * What an export holds, though of the reservations only the replaced ones. The other rows follow
+ * from these, or mean nothing in another cluster.
+ */
+export type PortableRow = Trigger | Alias | Rejection | Reservation;
 
 /** A partition's whole state is a set of rows, each under its own key. */
-export type Row =
-  PortableRow | Reservation | KeyHolder | Writer | Source | Job | JobBoard | TagBlock;
+export type Row = PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock;
 
 export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
   return {

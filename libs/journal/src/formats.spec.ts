@@ -1,6 +1,12 @@
+import { byKey, MAX_EVENT_BYTES_PER_ENTRY, SAME_TARGET } from '@tocsin/domain';
 import {
   aRegistration,
   aResult,
+  aTopicTarget,
+  cancelOf,
+  cancelTag,
+  subject,
+  updateOf,
   cancelled,
   cancelRequested,
   deadLettered,
@@ -29,6 +35,10 @@ const place = {
   inbox: { offset: 2 ** 40, index: 5 },
 };
 const head = { ...place, eventTypes: ['TriggerFired'] };
+const topicDelivery = { ...fired().delivery, target: aTopicTarget({ key: 'k' }) };
+const registration = aRegistration({ key: '🔑', tags: ['a', 'b'], delivery: topicDelivery });
+const source = { topic: 'requests', partition: 1, offset: 2 ** 40 };
+const [{ job }] = given().when(cancelTag('a')).events;
 const history = [
   registered({ fireAt: -62_135_596_800_000, idempotency: { key: 'ключ', fingerprint: 'f' } }),
   { type: 'TriggerAliased', triggerId: 'trg_alias', originalId: triggerId },
@@ -37,10 +47,15 @@ const history = [
     triggerId: 'trg_no',
     caller: 'shop',
     fireAt: NOW,
-    reason: 'idempotency_key_reused',
+    key: 'k',
+    reason: 'key_in_use',
+    holderId: triggerId,
   },
-  { type: 'TriggerExpired', triggerId, failure: aResult(500) },
+  { type: 'TriggerExpired', ...subject, failure: aResult(500) },
   { type: 'WriterAdvanced', writerId: 'w', sequence: 2 ** 40 },
+  { type: 'SourceAdvanced', ...source, appendedAt: NOW, remadeAfter: null },
+  { type: 'TriggerRegistered', triggerId: 'trg_keyed', registration, jobsBefore: 4 },
+  ...['JobStarted', 'JobAdvanced', 'JobEnded'].map((type) => ({ type, job })),
   ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
 ];
 const rows = [...given(...history).rows.values()];
@@ -48,14 +63,33 @@ const events = [
   ...history,
   { type: 'RowImported', row: rows[0] },
   { type: 'RowForgotten', key: 'k' },
+  {
+    type: 'TriggerUpdated',
+    triggerId,
+    registration,
+    jobsBefore: 4,
+    nextAttemptAt: null,
+    isReplacement: true,
+  },
+  { type: 'ReservationChanged', reservation: { ...rows[1], type: undefined } },
+  { type: 'TriggerPurged', ...subject },
+  { type: 'RequestRefused', ...source, ...subject, reason: 'not_updatable' },
 ];
 const entries = [
   { type: 'RegisterTrigger', triggerId, registration: aRegistration() },
-  { type: 'CancelTrigger', triggerId, caller: 'shop' },
+  { type: 'UpsertTrigger', triggerId, registration },
+  updateOf({ fireAt: NOW, priority: 0, payload: Buffer.from('null'), target: aTopicTarget() }),
+  updateOf({ target: { ...SAME_TARGET, method: 'PUT', headers: [] } }),
+  { ...cancelOf(), ref: byKey('k') },
+  cancelTag('a'),
   { type: 'RecordAttempt', triggerId, lease: 1, result: aResult(429), retryAfterMs: 5 },
   { type: 'HandBack', triggerId, lease: 1, reason: 'no socket' },
   { type: 'ImportRow', row: rows[0] },
-].map((input, sequence) => ({ sequence, input }));
+].map((input, sequence) => ({
+  sequence,
+  input,
+  origin: sequence % 2 ? { ...source, appendedAt: NOW } : null,
+}));
 
 function encode(format, head, items) {
   const list = format.newItems();
@@ -90,6 +124,17 @@ it.each([0, 1, 2047, 2048, 300_000])('keeps a payload of %d bytes', (length) => 
   ).toEqual([true, true]);
 });
 
+it("keeps the largest event of a job's page within its bound", () => {
+  const events = eventFormat.newItems();
+  events.add({
+    ...cancelled,
+    triggerId: 't'.repeat(32),
+    caller: 'c'.repeat(64),
+    key: '🔑'.repeat(200),
+  });
+  expect(events.bytes).toBeLessThan(MAX_EVENT_BYTES_PER_ENTRY);
+});
+
 it('keeps rows apart that are encoded side by side, whatever their size', () => {
   const large = [10, 70_000, 10, 200_000, 30_000, 30_000, 30_000].map((length, index) =>
     Buffer.alloc(length, index),
@@ -117,7 +162,7 @@ it('writes plain Avro, which a reader with only the schema files understands', (
   expect(bytes.subarray(2, 10)).toEqual(fingerprintOf(plain));
   expect(plain.fromBuffer(bytes.subarray(10))).toEqual({
     ...head,
-    events: [{ 'tocsin.TriggerCancelRequested': { triggerId } }],
+    events: [{ 'tocsin.TriggerCancelRequested': { triggerId, purge: false } }],
   });
 });
 

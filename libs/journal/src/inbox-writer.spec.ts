@@ -1,4 +1,4 @@
-import { aRegistration } from '@tocsin/domain/testing';
+import { aRegistration, cancelOf } from '@tocsin/domain/testing';
 import { LogUnavailableError } from '@tocsin/log';
 import { deferred } from '@tocsin/system';
 import { ManualClock, testHost } from '@tocsin/system/testing';
@@ -7,8 +7,8 @@ import { decodeInboxFrame } from './inbox-frames';
 import { InboxWriter } from './inbox-writer';
 import { Topics } from './topics';
 
-const cancel = { type: 'CancelTrigger', triggerId: 'trg_a', caller: 'shop' };
-let clock, appends, writer;
+const cancel = cancelOf();
+let clock, appends, context, writer;
 
 beforeEach(() => {
   clock = new ManualClock();
@@ -26,7 +26,7 @@ beforeEach(() => {
     return promise;
   };
   const host = testHost({ clock });
-  const context = {
+  context = {
     ...host,
     log: { append },
     topics: new Topics('t.', 2),
@@ -94,4 +94,21 @@ it('does not put an input in a frame whose time is nearly up', async () => {
   const stale = writer.add(0, cancel);
   await clock.advance(3900);
   expect(writer.add(0, cancel).logged).not.toBe(stale.logged);
+});
+
+it('with endless patience, lets no frame overtake one that the log will not take', async () => {
+  writer = new InboxWriter(context, { patienceMs: Infinity });
+  const first = writer.add(0, cancel);
+  await clock.advance(1);
+  const second = writer.add(0, cancel);
+  for (let hour = 0; hour < 3; hour++) {
+    appends.at(-1).fail();
+    await clock.advance(3_600_000);
+  }
+  const closing = writer.close(0);
+  await clock.advance(1);
+  await closing;
+  appends.at(-1).fail();
+  expect([await first.logged, await second.logged]).toEqual([undefined, undefined]);
+  expect(appends.map(({ sequences }) => sequences)).toEqual([[0], [0], [0], [0]]);
 });

@@ -1,4 +1,4 @@
-import { LogUnavailableError } from '@tocsin/log';
+import { LogUnavailableError, OffsetOutOfRangeError } from '@tocsin/log';
 import { backoffMs, type Clock, sleep } from '@tocsin/system';
 
 /**
@@ -30,4 +30,9 @@ export async function ifAvailable<T>(call: Promise<T>): Promise<T | undefined> {
     if (error instanceof LogUnavailableError) return undefined;
     throw error;
   }
+}
+
+/** Whether a read that failed so may work when begun again, from wherever the log then starts. */
+export function isPassingLogError(error: unknown): boolean {
+  return error instanceof LogUnavailableError || error instanceof OffsetOutOfRangeError;
 }

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { entryOn } from '@tocsin/domain';
+import { entryOn, entryOnTag } from '@tocsin/domain';
 import { fired, given, LEASE_END, NOW, registered, triggerId } from '@tocsin/domain/testing';
 import { rowCodec } from '@tocsin/journal';
 import { silentLogger } from '@tocsin/system';
@@ -46,6 +46,14 @@ describe.each([
     expect(await store.agenda({ agenda: 'due', at: NOW, key: 'b' }, Infinity, 1)).toEqual([
       { agenda: 'due', at: NOW, key: 'c', ...place },
     ]);
+  });
+
+  it("lists each caller's tags apart, whatever their text", async () => {
+    const tags = ['a', 'a 0', 'a\0', 'A', 'a:', '🏷', '\uffff'];
+    const rows = tags.map((tag, index) => due(`t${index}`, NOW, { tags: [tag] }));
+    await store.commit([...rows, due('z', NOW, { tags, caller: 'shop2' })], checkpoint);
+    const lists = await Promise.all(tags.map((tag) => keysOn(entryOnTag('shop', tag, 0, ''))));
+    expect(lists).toEqual(rows.map(({ key }) => [key]));
   });
 
   it('lists each lane and priority apart', async () => {

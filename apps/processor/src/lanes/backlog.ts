@@ -1,5 +1,6 @@
 import { type AgendaEntry, compareEntries } from '@tocsin/domain';
 import type { PartitionStore } from '@tocsin/store';
+import { Spill } from './spill';
 
 /**
  * The due triggers of one lane and priority. The first are in memory. The rest cost nothing to
@@ -7,50 +8,38 @@ import type { PartitionStore } from '@tocsin/store';
  */
 export class Backlog {
   entries: AgendaEntry[] = [];
-  /** Where the entries that were left behind lie: after a place, and up to a time. */
-  private spill: { after: AgendaEntry; throughAt: number } | undefined;
+  private readonly spill = new Spill('lane');
 
   get isEmpty(): boolean {
-    return this.entries.length === 0 && !this.spill;
+    return this.entries.length === 0 && !this.hasSpilled;
   }
 
   get hasSpilled(): boolean {
-    return this.spill !== undefined;
+    return !this.spill.isEmpty;
   }
 
   get needsRefill(): boolean {
-    return this.entries.length === 0 && this.spill !== undefined;
+    return this.entries.length === 0 && this.hasSpilled;
   }
 
   add(entry: AgendaEntry, capacity: number): void {
-    if (this.spill || this.entries.length >= capacity) this.leaveBehind(entry);
+    if (this.hasSpilled || this.entries.length >= capacity) this.leaveBehind(entry);
     else this.entries.push(entry);
   }
 
   leaveBehind(entry: AgendaEntry): void {
-    const { spill } = this;
-    if (!spill) this.spill = { after: placeBefore(entry), throughAt: entry.at };
-    else if (compareEntries(entry, spill.after) <= 0) spill.after = placeBefore(entry);
-    else spill.throughAt = Math.max(spill.throughAt, entry.at);
+    this.spill.add(entry);
   }
 
   /** The store must have every change so far. */
   async refill(store: PartitionStore, count: number): Promise<void> {
-    const { spill } = this;
-    if (!spill) return;
-    this.entries = await store.agenda(spill.after, spill.throughAt + 1, count);
-    const last = this.entries[count - 1];
-    this.spill = last && { ...spill, after: last };
+    this.entries = await this.spill.take(store, count);
   }
 
   covers(entry: AgendaEntry): boolean {
-    const { spill } = this;
-    if (spill && compareEntries(entry, spill.after) > 0 && entry.at <= spill.throughAt) return true;
-    return this.entries.some(({ key }) => key === entry.key);
+    // An entry from before an update has the same key, and will lead to nothing.
+    return (
+      this.spill.covers(entry) || this.entries.some((held) => compareEntries(held, entry) === 0)
+    );
   }
-}
-
-/** A key sorts just after itself without its last character. */
-export function placeBefore(entry: AgendaEntry, agenda: 'lane' | 'due' = 'lane'): AgendaEntry {
-  return { ...entry, agenda, key: entry.key.slice(0, -1) };
 }

@@ -1,10 +1,11 @@
-import { type AgendaEntry, compareEntries, parseLane } from '@tocsin/domain';
+import { type AgendaEntry, parseLane } from '@tocsin/domain';
 import type { Firing } from '../firing';
 import type { TimerEntry } from '../owner/crowds';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
-import { type Backlog, placeBefore } from './backlog';
+import type { Backlog } from './backlog';
 import { type CallerLanes, Lane } from './lane';
+import { Spill } from './spill';
 
 /** An idle lane remembers its window, and keeps its breaker, for this long. */
 const KEEP_IDLE_MS = 15 * 60 * 1000;
@@ -12,18 +13,13 @@ const SMALLEST_FIRST_WINDOW = 4;
 /** What a backlog may hold in memory even when all of them together hold too much. */
 const SMALLEST_BACKLOG = 16;
 
-/** Where on the due agenda a caller's triggers without a lane lie: after a place, and up to a time. */
-interface Overflow {
-  after: AgendaEntry;
-  throughAt: number;
-}
-
 /** A partition's lanes and the due triggers in them, within a bounded amount of memory. */
 export class LaneBook {
   private readonly lanes = new Map<string, Lane>();
   private readonly callers = new Map<string, CallerLanes>();
   private readonly hungry = new Map<Backlog, Lane>();
-  private readonly overflows = new Map<string, Overflow>();
+  /** Each caller's due triggers that have no lane. */
+  private readonly overflows = new Map<string, Spill>();
   private held = 0;
 
   constructor(
@@ -68,6 +64,13 @@ export class LaneBook {
     if (backlog.needsRefill) this.hungry.set(backlog, lane);
   }
 
+  remove(lane: Lane, backlog: Backlog, entries: ReadonlySet<AgendaEntry>): void {
+    const before = backlog.entries.length;
+    backlog.entries = backlog.entries.filter((entry) => !entries.has(entry));
+    this.held -= before - backlog.entries.length;
+    if (backlog.needsRefill) this.hungry.set(backlog, lane);
+  }
+
   putBack(lane: Lane, entry: AgendaEntry): void {
     lane.backlogOf(entry.priority).entries.unshift(entry);
     this.held++;
@@ -79,9 +82,7 @@ export class LaneBook {
   }
 
   covers(entry: AgendaEntry): boolean {
-    const overflow = this.overflows.get(parseLane(entry.lane).caller);
-    if (overflow && compareEntries(entry, overflow.after) > 0 && entry.at <= overflow.throughAt)
-      return true;
+    if (this.overflows.get(parseLane(entry.lane).caller)?.covers(entry)) return true;
     return this.lanes.get(entry.lane)?.backlogOf(entry.priority).covers(entry) ?? false;
   }
 
@@ -136,25 +137,19 @@ export class LaneBook {
     if (this.laneCountOf(caller) < this.context.settings.batching.lanesPerCaller) {
       return this.open(entry.lane);
     }
-    const overflow = this.overflows.get(caller);
-    const after = placeBefore(entry, 'due');
-    if (!overflow) this.overflows.set(caller, { after, throughAt: entry.at });
-    else if (compareEntries(entry, overflow.after) <= 0) overflow.after = after;
-    else overflow.throughAt = Math.max(overflow.throughAt, entry.at);
+    const overflow = this.overflows.get(caller) ?? new Spill('due');
+    this.overflows.set(caller, overflow);
+    overflow.add(entry);
     return undefined;
   }
 
   /** Goes on a page along the due agenda, and gives the caller's triggers there their lanes. */
-  private async findOverflow(caller: string, { after, throughAt }: Overflow): Promise<void> {
+  private async findOverflow(caller: string, overflow: Spill): Promise<void> {
     const { settings, store } = this.context;
-    const { pageRows } = settings.batching;
     // Entries of triggers that have fired since the last flush would take up lanes again.
     await this.replica.flush();
-    // Not up to the present: a trigger that is not due yet would block the front of its lane.
-    const page = await store.agenda(after, throughAt + 1, pageRows);
-    const last = page[pageRows - 1];
-    if (last) this.overflows.set(caller, { after: last, throughAt });
-    else this.overflows.delete(caller);
+    const page = await overflow.take(store, settings.batching.pageRows);
+    if (overflow.isEmpty) this.overflows.delete(caller);
 
     for (const entry of page.filter(({ lane }) => lane.startsWith(`${caller} `))) {
       if (!this.lanes.get(entry.lane)?.backlogOf(entry.priority).covers(entry)) this.admit(entry);

@@ -1,5 +1,5 @@
-import { BREAKER_PATIENCE_MS } from '@tocsin/domain';
-import { NOW } from '@tocsin/domain/testing';
+import { BREAKER_PATIENCE_MS, SAME_TARGET } from '@tocsin/domain';
+import { aTopicTarget, cancelOf, NOW, updateOf } from '@tocsin/domain/testing';
 import { FiringBench, register } from '../testing/firing-bench';
 
 let bench;
@@ -12,7 +12,8 @@ const named = (prefix, count) =>
   Array.from({ length: count }, (_, index) => `${prefix}${1000 + index}`);
 const load = (ids, overrides = {}) => bench.submit(ids.map((id) => register(id, overrides)));
 const typesOf = (ids) => [...new Set(ids.map((id) => bench.latest.get(id).type))];
-const cancel = (triggerId) => ({ type: 'CancelTrigger', triggerId, caller: 'shop' });
+const cancel = (triggerId) => cancelOf(triggerId);
+const moveTo = (url, id) => updateOf({ target: { ...SAME_TARGET, url } }, id);
 const once = { retry: { maxAttempts: 1, backoffMs: [1], jitter: 0 } };
 
 /** Answers whatever fires until nothing more does. */
@@ -156,6 +157,13 @@ describe('behind an open breaker', () => {
     expect(await bench.fire()).toEqual([ids[22]]);
   });
 
+  it('a trigger that was moved to another destination does not use up the probe', async () => {
+    await bench.submit([moveTo('https://other.example', ids[20])]);
+    expect(await bench.fire()).toEqual([ids[20]]);
+    await bench.clock.advance(60_000);
+    expect(await bench.fire()).toEqual([ids[21]]);
+  });
+
   it('a day in which nothing was tried dead-letters nothing, if the destination is back', async () => {
     bench.queues.set('default', { paused: true });
     await bench.clock.advance(BREAKER_PATIENCE_MS);
@@ -182,4 +190,63 @@ describe('behind an open breaker', () => {
 it('takes 410 for an answer, which opens no breaker', async () => {
   await load(named('a', 60));
   expect((await drain(410)).flat()).toHaveLength(60);
+});
+
+describe('an updated trigger', () => {
+  it('fires once, at its latest time', async () => {
+    await bench.fire();
+    await load(['a'], { fireAt: NOW + 1000 });
+    await bench.submit([3000, 500, 2000, 2000].map((ms) => updateOf({ fireAt: NOW + ms }, 'a')));
+    await bench.clock.advance(1999);
+    expect(await bench.fire()).toEqual([]);
+    await bench.clock.advance(2000);
+    expect(await drain()).toEqual([['a']]);
+  });
+
+  it("waits in its new lane, and does not leave by its old one's window", async () => {
+    await load(named('a', 5));
+    await load(named('b', 4), { url: 'https://other.example' });
+    await bench.fire();
+    await bench.submit([moveTo('https://other.example', 'a1004')]);
+    await bench.answer(named('a', 4), 200);
+    expect(await bench.fire()).toEqual([]);
+    await bench.answer(['b1000'], 200);
+    expect(await bench.fire()).toEqual(['a1004']);
+  });
+
+  it('takes its turn by its new priority', async () => {
+    bench.queues.set('default', { paused: true });
+    await load(['a'], { priority: 9 });
+    await load(['b', 'c'], { priority: 5 });
+    await bench.fire();
+    await bench.submit([updateOf({ priority: 0 }, 'a'), updateOf({ priority: 7 }, 'c')]);
+    bench.queues.clear();
+    expect((await drain()).flat()).toEqual(['c', 'b', 'a']);
+  });
+
+  it('is not lost in an overflow because its lane holds its old entry', async () => {
+    const others = ['a', 'b', 'c', 'd'];
+    await bench.fire();
+    await load(['z'], { fireAt: NOW + 100, queue: 'held' });
+    await bench.submit(others.map((id) => register(id, { url: `https://${id}.example` })));
+    await bench.fire();
+    await bench.submit([updateOf({ fireAt: NOW }, 'z')]);
+    await bench.fire();
+    await bench.answer(['a'], 200);
+    bench.queues.set('held', { paused: true });
+    await bench.clock.advance(100);
+    await bench.fire();
+    await bench.answer(others.slice(1), 200);
+    await bench.fire();
+    bench.queues.clear();
+    expect(await bench.fire()).toEqual(['z']);
+  });
+});
+
+it('gives each topic a lane of its own, by its exact name', async () => {
+  for (const topic of ['orders', 'Orders']) {
+    const delivery = { target: aTopicTarget({ topic }), payload: null, timeoutMs: 1000 };
+    await load(named(topic, 9), { delivery });
+  }
+  expect(await bench.fire()).toHaveLength(8);
 });

@@ -12,6 +12,7 @@ import type { Replica } from '../replica/replica';
 import type { CallerLanes, Lane } from './lane';
 import { LaneBook } from './lane-book';
 import { Leases } from './leases';
+import { weed } from './weeding';
 
 /** A due trigger, and the lane that it waits in. */
 export interface Waiting {
@@ -170,12 +171,15 @@ export class Lanes {
       picks.map(({ type, entry }) => ({ type, key: entry.key, from: entry })),
     );
     for (const { lane, entry } of picks.slice(done).reverse()) this.book.putBack(lane, entry);
-    for (const { lane, entry } of firings) {
-      if (this.leases.has(entry.key)) continue;
-      // It was cancelled meanwhile, or did not fit in the frame, so its room is free again.
-      lane.breaker.withdraw(entry.key);
-      this.wake(lane);
-    }
-    return this.leases.count - inFlightBefore;
+    const fired = this.leases.count - inFlightBefore;
+    if (fired === firings.length) return fired;
+
+    // The rest had moved on, or did not fit in the frame, so their room is free again.
+    const missed = firings.filter(({ lane, entry }) => this.leases.laneOf(entry.key) !== lane);
+    for (const { lane, entry } of missed) lane.breaker.withdraw(entry.key);
+    const missedIn = missed.map(({ lane }) => lane);
+    await weed(draft, this.book, missedIn, this.context.settings.batching.frameCommands);
+    for (const lane of missedIn) this.wake(lane);
+    return fired;
   }
 }

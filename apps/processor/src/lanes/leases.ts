@@ -41,6 +41,10 @@ export class Leases {
     return this.open.has(key);
   }
 
+  laneOf(key: string): Lane | undefined {
+    return this.open.get(key)?.lane;
+  }
+
   haveRoomForCaller({ load }: CallerLanes): boolean {
     return load < CALLER_SHARE * this.free;
   }

@@ -1,12 +1,12 @@
-import { OffsetOutOfRangeError } from '@tocsin/log';
+import { LogUnavailableError } from '@tocsin/log';
 import { ManualClock, testHost } from '@tocsin/system/testing';
 import { SETTINGS } from '../testing/lone-partition';
 import { keepTrimming } from './trimming';
 
-it('tries again when a new leader does not know the offset yet', async () => {
+it('tries again when the log is unavailable', async () => {
   const [clock, stopping] = [new ManualClock(), new AbortController()];
   const inbox = { topic: 'inbox', partition: 0 };
-  const trim = jest.fn().mockRejectedValueOnce(new OffsetOutOfRangeError(inbox, 22));
+  const trim = jest.fn().mockRejectedValueOnce(new LogUnavailableError());
   const context = {
     ...testHost({ clock }),
     inbox,

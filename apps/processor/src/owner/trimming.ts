@@ -1,5 +1,4 @@
 import { ifAvailable } from '@tocsin/journal';
-import { OffsetOutOfRangeError } from '@tocsin/log';
 import { OperatorError, sleep } from '@tocsin/system';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
@@ -35,8 +34,6 @@ export async function keepTrimming(context: PartitionContext, replica: Replica):
     try {
       await ifAvailable(trim());
     } catch (error) {
-      // A broker that has just been elected may not know yet how far its partition goes.
-      if (error instanceof OffsetOutOfRangeError) continue;
       // Topics that grow are no reason to stop firing.
       if (!(error instanceof OperatorError)) throw error;
       logger.error({ error }, 'Cannot trim the topics');

@@ -1,5 +1,4 @@
-import { decodeJournalRecord, recordsBetween } from '@tocsin/journal';
-import { LogUnavailableError, OffsetOutOfRangeError } from '@tocsin/log';
+import { decodeJournalRecord, isPassingLogError, recordsBetween } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 
@@ -50,9 +49,7 @@ export class Standing {
       }
       return !signal.aborted;
     } catch (error) {
-      const isPassing =
-        error instanceof LogUnavailableError || error instanceof OffsetOutOfRangeError;
-      if (!isPassing && !signal.aborted) this.context.fail(error);
+      if (!isPassingLogError(error) && !signal.aborted) this.context.fail(error);
       return false;
     }
   }

@@ -1,7 +1,17 @@
-import { aRegistration, aResult, NOW } from '@tocsin/domain/testing';
+import { byId, byKey } from '@tocsin/domain';
+import {
+  aRegistration,
+  aResult,
+  aTopicTarget,
+  cancelOf,
+  cancelTag,
+  NOW,
+  updateOf,
+} from '@tocsin/domain/testing';
 import { MemoryStore } from '@tocsin/store/testing';
 import { ManualClock, seededRandom, testHost } from '@tocsin/system/testing';
 import { FrameDraft } from '../owner/frame-draft';
+import { Jobs } from '../owner/jobs';
 import { DeposedError } from '../owner/journal-writer';
 import { Snapshotter } from '../owner/snapshotter';
 import { LonePartition } from '../testing/lone-partition';
@@ -15,13 +25,18 @@ afterEach(() => partition.close());
 
 async function decide({ context, replica, writer }, commands, random = () => 0.5) {
   const now = clock.now();
+  const jobs = new Jobs(context, replica);
+  await jobs.load();
+  if (random() < 0.5) await jobs.readAhead();
   const draft = new FrameDraft(
     replica.rows,
     { now, random, retention: context.settings.retention },
     () => undefined,
   );
   await draft.run(commands);
+  await jobs.advance(draft);
   await writer.appendEvents(draft, { offset: now, index: 0 });
+  return draft.eventTypes;
 }
 
 /** Every key and byte in the store: rows, agendas and checkpoint. */
@@ -41,17 +56,26 @@ function commandsFrom(random) {
   return () => {
     const triggerId = pick(ids.slice(-6));
     const lease = pick([1, 1, 2, 3]);
-    if (!triggerId || random() < 0.15) {
+    const ref = pick([byId(triggerId), byKey(pick(['k', 'l']))]);
+    if (!triggerId || random() < 0.25) {
       ids.push(`trg_${Math.floor(random() * 1e9)}`);
       const idempotency = pick([
         null,
         { key: pick(['a', 'b']), fingerprint: pick(['x', 'x', 'y']) },
       ]);
       const retry = { maxAttempts: 2, backoffMs: [3000], jitter: 0.5 };
+      const key = pick([null, 'k', 'l']);
+      const tags = pick([[], ['s'], ['s', 't']]);
       return {
-        type: 'RegisterTrigger',
+        type: key && random() < 0.7 ? 'UpsertTrigger' : 'RegisterTrigger',
         triggerId: ids.at(-1),
-        registration: aRegistration({ fireAt: clock.now() + pick([0, 5000]), idempotency, retry }),
+        registration: aRegistration({
+          fireAt: clock.now() + pick([0, 5000]),
+          idempotency,
+          retry,
+          key,
+          tags,
+        }),
       };
     }
     return pick([
@@ -65,7 +89,12 @@ function commandsFrom(random) {
         retryAfterMs: null,
       },
       { type: 'HandBack', triggerId, lease, reason: 'no socket' },
-      { type: 'CancelTrigger', triggerId, caller: pick(['shop', 'bank', 'bank']) },
+      { ...cancelOf(triggerId, random() < 0.5), ref, caller: pick(['shop', 'bank']) },
+      {
+        ...updateOf(pick([{ fireAt: clock.now() }, { priority: 3 }, { target: aTopicTarget() }])),
+        ref,
+      },
+      cancelTag(pick(['s', 't', 'u', 'v']), pick(ids)),
       { type: 'ExpireLease', key: triggerId },
       { type: 'ForgetRow', key: pick(ids) },
       { type: 'ForgetRow', key: pick(ids) },
@@ -87,14 +116,16 @@ it.each([1, 2, 3, 4])(
       async () => true,
     );
     const kept = new MemoryStore();
+    const seen = [];
 
     for (let step = 0; step < 80; step++) {
       await clock.advance(Math.floor(random() * 8000));
-      await decide(
+      const types = await decide(
         owner,
         Array.from({ length: 1 + Math.floor(random() * 8) }, nextCommand),
         random,
       );
+      seen.push(...types);
       await snapshotter.step();
 
       const live = await storedBy(owner);
@@ -102,6 +133,9 @@ it.each([1, 2, 3, 4])(
       expect(await storedBy(await partition.follow())).toEqual(live);
     }
     expect(owner.replica.restoreFrom).toBeGreaterThan(0);
+    expect(seen).toEqual(
+      expect.arrayContaining(['TriggerUpdated', 'TriggerPurged', 'JobEnded', 'TriggerFired']),
+    );
   },
 );
 

@@ -130,6 +130,12 @@ export class FiringBench {
     return this.fired;
   }
 
+  /** One frame's worth of the jobs. */
+  async advanceJobs(): Promise<void> {
+    await this.agendas.jobs.readAhead();
+    await this.agendas.jobs.advance(this.newDraft());
+  }
+
   statusOf(triggerId: string): string | undefined {
     const row = this.replica.rows.get(triggerId);
     return row?.type === 'Trigger' ? row.status : undefined;

@@ -1,5 +1,6 @@
 import {
   cancelled,
+  cancelOf,
   cancelRequested,
   deadLettered,
   delivered,
@@ -12,7 +13,7 @@ import {
   triggerId,
 } from '../testing';
 
-const cancel = { type: 'CancelTrigger', triggerId, caller: 'shop' };
+const cancel = cancelOf();
 const final = { events: [cancelled], verdict: { type: 'Cancelled', triggerId } };
 
 it.each([
@@ -53,8 +54,8 @@ it('follows an alias', () => {
     triggerId: 'trg_alias',
     originalId: triggerId,
   });
-  expect(state.when({ ...cancel, triggerId: 'trg_alias' })).toEqual(final);
-  expect(state.when({ ...cancel, triggerId: 'trg_alias', caller: 'bank' }).verdict).toEqual({
+  expect(state.when(cancelOf('trg_alias'))).toEqual(final);
+  expect(state.when({ ...cancelOf('trg_alias'), caller: 'bank' }).verdict).toEqual({
     type: 'NotFound',
   });
 });

@@ -1,3 +1,4 @@
+import { keyHolderKey, reservationKey, sourceKey } from '../row-keys';
 import {
   cancelled,
   deadLettered,
@@ -30,12 +31,13 @@ it('never forgets an unfinished trigger', () => {
   expect(given(registered(), fired()).when(forget(), after(1e6)).events).toEqual([]);
 });
 
-it('forgets the idempotency key too, unless a later trigger has taken it', () => {
-  const history = [registered({ idempotency }), cancelled];
-  const later = { ...registered({ idempotency }), triggerId: 'trg_later' };
+it('forgets both of its keys too, unless a later trigger has taken them', () => {
+  const history = [registered({ idempotency, key: 'k' }), cancelled];
+  const later = { ...registered({ idempotency, key: 'k' }), triggerId: 'trg_later' };
   expect(given(...history).when(forget(), after(24)).events).toEqual([
     forgotten(),
-    forgotten('reservation:shop:hold-7'),
+    forgotten(reservationKey('shop', 'k', 'hold-7')),
+    forgotten(keyHolderKey('shop', 'k')),
   ]);
   expect(given(...history, later).when(forget(), after(24)).events).toEqual([forgotten()]);
 });
@@ -55,4 +57,10 @@ it('remembers a writer for a day, however short the retention of triggers', () =
   const retention = { endedMs: 1, deadLetterMs: 1 };
   expect(state.when(forget('writer:w'), { ...after(23), retention }).events).toEqual([]);
   expect(state.when(forget('writer:w'), after(24)).events).toEqual([forgotten('writer:w')]);
+});
+
+it('never forgets how far a source has got', () => {
+  const state = given({ type: 'SourceAdvanced', topic: 'requests', partition: 0, offset: 4 });
+  expect(state.rows.has(sourceKey('requests', 0))).toBe(true);
+  expect(state.when(forget(sourceKey('requests', 0)), after(1e6)).events).toEqual([]);
 });

@@ -1,6 +1,16 @@
-import { aResult, fired, given, HOUR_MS, NOW, registered, retried, triggerId } from '../testing';
+import {
+  aResult,
+  fired,
+  given,
+  HOUR_MS,
+  NOW,
+  registered,
+  retried,
+  subject,
+  triggerId,
+} from '../testing';
 
-const expired = { type: 'TriggerExpired', triggerId, failure: null };
+const expired = { type: 'TriggerExpired', ...subject, failure: null };
 const expiring = registered({ expiresAt: NOW + 3000 });
 const at = (ms) => ({ now: NOW + ms });
 

@@ -1,10 +1,28 @@
-import { cancelled, cancelRequested, fired, given, NOW, registered, triggerId } from '../testing';
+import { latestOfKey } from '../state';
+import {
+  cancelled,
+  cancelRequested,
+  cancelTag,
+  fired,
+  given,
+  NOW,
+  registered,
+  triggerId,
+} from '../testing';
 
 const idempotency = { key: 'hold-7', fingerprint: 'a' };
 const rowAfter = (...history) => given(...history).rows.get(triggerId);
 const imported = (row) => ({ type: 'RowImported', row });
 const importing = (state, row) => state.when({ type: 'ImportRow', row }, { now: NOW + 5 }).events;
-const reservation = { type: 'Reservation', caller: 'shop', idempotencyKey: 'hold-7', triggerId };
+const reservation = {
+  type: 'Reservation',
+  caller: 'shop',
+  key: null,
+  idempotency,
+  triggerId,
+  fireAt: NOW,
+  replacedAt: null,
+};
 
 it('takes a trigger with its idempotency key', () => {
   const row = rowAfter(registered({ idempotency }));
@@ -15,7 +33,7 @@ it('does not bring back a trigger that has moved on here', () => {
   expect(importing(given(registered(), cancelled), rowAfter(registered()))).toEqual([]);
 });
 
-it('takes a key only from an earlier trigger that has ended', () => {
+it('takes a key only from a trigger that has ended, and is earlier if both have', () => {
   const row = rowAfter(registered({ idempotency }));
   const holder = (id, ...more) =>
     given(...[registered({ idempotency }), ...more].map((event) => ({ ...event, triggerId: id })));
@@ -24,7 +42,8 @@ it('takes a key only from an earlier trigger that has ended', () => {
     imported(reservation),
   ]);
   expect(importing(holder('trg_a'), row)).toEqual([imported(row)]);
-  expect(importing(holder('trg_z', cancelled), row)).toEqual([imported(row)]);
+  const ended = rowAfter(registered({ idempotency }), cancelled);
+  expect(importing(holder('trg_z', cancelled), ended)).toEqual([imported(ended)]);
 });
 
 it("ends another cluster's lease", () => {
@@ -37,5 +56,52 @@ it("ends another cluster's lease", () => {
   ]);
   expect(importing(given(), doomed)).toEqual([
     imported({ ...doomed, status: 'cancelled', statusAt: NOW + 5 }),
+  ]);
+});
+
+describe('of triggers with a key', () => {
+  const keyed = (id, ...more) => ({
+    ...rowAfter(registered({ key: 'k' }), ...more),
+    triggerId: id,
+  });
+  const stateWith = (rows) =>
+    given().after(...rows.map((row) => ({ type: 'ImportRow', row }))).rows;
+
+  it.each([
+    ['the latest', [keyed('trg_a', cancelled), keyed('trg_b', cancelled)], 'trg_b'],
+    ['the unfinished one', [keyed('trg_a'), keyed('trg_b', cancelled)], 'trg_a'],
+    [
+      'the one that superseded',
+      [keyed('trg_a'), keyed('trg_b', fired(), cancelRequested)],
+      'trg_a',
+    ],
+  ])('gives the key to %s, in either order', (_, rows, holder) => {
+    for (const order of [rows, rows.toReversed()]) {
+      expect(latestOfKey(stateWith(order), 'shop', 'k').triggerId).toBe(holder);
+    }
+  });
+
+  it('cancels one whose key is in use here', () => {
+    expect(importing(given(registered({ key: 'k' })), keyed('trg_z'))).toEqual([
+      imported({ ...keyed('trg_z'), status: 'cancelled', statusAt: NOW + 5 }),
+    ]);
+  });
+});
+
+it('takes the idempotency key of a replaced request, once', () => {
+  const row = { ...reservation, key: 'k', replacedAt: NOW };
+  expect(importing(given(registered()), row)).toEqual([imported(row)]);
+  expect(importing(given(imported(row)), row)).toEqual([]);
+});
+
+it('leaves out a trigger that was waiting to be purged', () => {
+  const row = rowAfter(registered(), fired(), { ...cancelRequested, purge: true });
+  expect(importing(given(), row)).toEqual([]);
+});
+
+it("counts a trigger as later than this cluster's jobs, whatever another's were", () => {
+  const row = { ...rowAfter(registered({ tags: ['t'] })), jobsBefore: 70 };
+  expect(importing(given().after(cancelTag('t')), row)).toEqual([
+    imported({ ...row, jobsBefore: 1 }),
   ]);
 });

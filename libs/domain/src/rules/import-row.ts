@@ -2,12 +2,13 @@ import type { ImportRow } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import type { Event } from '../events';
 import { jobsSoFar } from '../jobs/job-rules';
+import { keyOf } from '../row-keys';
 import { hasEnded, keyHolderFor, reservationFor, type Trigger } from '../rows';
 import { latestOfKey, reservationOf, type State, triggerAt } from '../state';
 
 /** What is here already stays as it is, so an import can be run again. */
 export function importRow(state: State, { row }: ImportRow, { now }: Circumstances): Decision {
-  if (state.get(row.triggerId)) return NOTHING;
+  if (state.get(keyOf(row))) return NOTHING;
   if (row.type !== 'Trigger') return { events: [{ type: 'RowImported', row }] };
   if (row.purgeRequested) return NOTHING;
 
@@ -22,7 +23,9 @@ export function importRow(state: State, { row }: ImportRow, { now }: Circumstanc
   const events: Event[] = [{ type: 'RowImported', row: trigger }];
   const reservation = reservationFor(triggerId, registration);
   const reserved = reservationOf(state, registration);
-  if (reservation && takesOver(trigger, reserved && triggerAt(state, reserved.triggerId))) {
+  // One that was replaced has outlived its retention if its key has been used again.
+  const reserver = reserved?.replacedAt === null ? triggerAt(state, reserved.triggerId) : undefined;
+  if (reservation && takesOver(trigger, reserver)) {
     events.push({ type: 'RowImported', row: reservation });
   }
   const keyHolder = keyHolderFor(triggerId, registration);

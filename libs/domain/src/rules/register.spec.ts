@@ -1,5 +1,7 @@
+import { latestOfKey } from '../state';
 import {
   aRegistration,
+  cancelled,
   deadLettered,
   delivered,
   fired,
@@ -8,6 +10,7 @@ import {
   NOW,
   registered,
   triggerId,
+  updateOf,
 } from '../testing';
 
 const idempotency = { key: 'hold-7', fingerprint: 'a' };
@@ -17,7 +20,7 @@ const second = (overrides) => ({
   registration: aRegistration(overrides),
 });
 const accepted = (command) => ({
-  events: [{ ...command, type: 'TriggerRegistered' }],
+  events: [{ ...command, type: 'TriggerRegistered', jobsBefore: 0 }],
   verdict: { type: 'Registered' },
 });
 
@@ -46,7 +49,9 @@ it('rejects another request with the same key', () => {
         triggerId: 'trg_second',
         caller: 'shop',
         fireAt: NOW,
+        key: null,
         reason: 'idempotency_key_reused',
+        holderId: null,
       },
     ],
     verdict: { type: 'IdempotencyKeyReused' },
@@ -76,4 +81,55 @@ it.each([delivered, deadLettered])('frees the key one retention after $type', (e
   );
   expect(state.when(inTime, later).verdict.type).toBe('Repeated');
   expect(state.when(tooLate, later)).toEqual(accepted(tooLate));
+});
+
+it('answers a repeat with the first time, though an update has moved it', () => {
+  const state = given(registered({ idempotency })).after(updateOf({ fireAt: NOW + 5 }));
+  expect(state.when(second({ idempotency })).verdict).toMatchObject({ fireAt: NOW });
+});
+
+describe('with a key', () => {
+  const key = 'hold-7';
+
+  it.each([[[]], [[fired()]]])('is rejected while the key has an unfinished trigger', (history) => {
+    const rejected = { triggerId: 'trg_second', caller: 'shop', key, fireAt: NOW };
+    expect(given(registered({ key }), ...history).when(second({ key }))).toEqual({
+      events: [{ type: 'TriggerRejected', ...rejected, reason: 'key_in_use', holderId: triggerId }],
+      verdict: { type: 'KeyInUse', triggerId },
+    });
+  });
+
+  it.each([delivered, cancelled, deadLettered])('takes the key after $type', (end) => {
+    const state = given(registered({ key }), fired(), end);
+    expect(state.when(second({ key }))).toEqual(accepted(second({ key })));
+    expect(latestOfKey(state.after(second({ key })).rows, 'shop', key).triggerId).toBe(
+      'trg_second',
+    );
+  });
+
+  it('takes a repeat for a repeat, not for a conflict', () => {
+    const { verdict } = given(registered({ key, idempotency })).when(second({ key, idempotency }));
+    expect(verdict.type).toBe('Repeated');
+  });
+
+  it.each([
+    [{ key: 'a' }, { key: 'a', caller: 'bank' }],
+    [{ key: 'a' }, { key: 'A' }],
+    [{ key: 'a' }, { key: 'a\0' }],
+    [{ idempotency }, { key: 'a', idempotency }],
+    [
+      { key: 'a', idempotency },
+      { key: 'b', idempotency },
+    ],
+    [
+      { key: 'a:b', idempotency: { ...idempotency, key: 'c' } },
+      { key: 'a', idempotency: { ...idempotency, key: 'b:c' } },
+    ],
+    [
+      { idempotency: { ...idempotency, key: 'a:b' } },
+      { key: 'a', idempotency: { ...idempotency, key: 'b' } },
+    ],
+  ])('keeps %j apart from %j', (first, other) => {
+    expect(given(registered(first)).when(second(other))).toEqual(accepted(second(other)));
+  });
 });

@@ -40,7 +40,7 @@ function replace(state: State, holder: Trigger, command: UpsertTrigger, now: num
 
   // The replaced request keeps its idempotency key, or a repeat of it would undo this one.
   const replaced = reservationOf(state, holder.registration);
-  if (replaced) {
+  if (replaced?.triggerId === triggerId) {
     events.push({ type: 'ReservationChanged', reservation: { ...replaced, replacedAt: now } });
   }
   const reservation = reservationFor(triggerId, registration);

@@ -24,14 +24,21 @@ export function apply(rows: Map<string, Row>, events: readonly Event[], at: numb
 interface Given {
   readonly rows: Map<string, Row>;
   when(command: Command, circumstances?: Partial<Circumstances>): Decision;
+  /** Carries the commands out at `NOW`. */
+  after(...commands: Command[]): Given;
 }
 
 /** The state after some events, all decided at `NOW`. */
 export function given(...events: Event[]): Given {
   const rows = new Map<string, Row>();
   apply(rows, events, NOW);
-  return {
+  const state: Given = {
     rows,
     when: (command, overrides) => decide(rows, command, { ...CIRCUMSTANCES, ...overrides }),
+    after(...commands) {
+      for (const command of commands) apply(rows, state.when(command).events, NOW);
+      return state;
+    },
   };
+  return state;
 }

@@ -1,5 +1,7 @@
 import type * as Events from '../events';
-import type { Registration } from '../trigger';
+import type * as Commands from '../commands';
+import { EMPTY_PATCH, type Patch } from '../patch';
+import { byId, type Registration } from '../trigger';
 import { aRegistration, aResult, NOW } from './examples';
 
 /** The steps of one trigger's life, to start a spec from. */
@@ -61,3 +63,24 @@ export const deadLettered: Events.TriggerDeadLettered = {
   attempts: 1,
   failures: [aResult(410)],
 };
+
+export const cancelOf = (id = triggerId, purge = false): Commands.CancelTrigger => ({
+  type: 'CancelTrigger',
+  caller: 'shop',
+  ref: byId(id),
+  purge,
+});
+
+export const updateOf = (patch: Partial<Patch>, id = triggerId): Commands.UpdateTrigger => ({
+  type: 'UpdateTrigger',
+  caller: 'shop',
+  ref: byId(id),
+  patch: { ...EMPTY_PATCH, ...patch },
+});
+
+export const cancelTag = (tag: string, jobId = 'first'): Commands.CancelTag => ({
+  type: 'CancelTag',
+  caller: 'shop',
+  tag,
+  jobId,
+});

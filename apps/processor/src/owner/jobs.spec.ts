@@ -1,0 +1,123 @@
+import { jobKey } from '@tocsin/domain';
+import { cancelTag, NOW } from '@tocsin/domain/testing';
+import { FULL_FRAME_BYTES } from '@tocsin/journal';
+import { silentLogger } from '@tocsin/system';
+import { DEFAULT_BATCHING } from '../processor-settings';
+import { FiringBench, register } from '../testing/firing-bench';
+import { Jobs } from './jobs';
+import { Reconciler } from './reconciler';
+
+let alarms, bench;
+async function open(settings = {}) {
+  alarms = [];
+  const logger = { ...silentLogger, error: (fields) => alarms.push(fields), child: () => logger };
+  bench = await FiringBench.open(settings, logger);
+}
+afterEach(() => bench.close());
+
+async function load(prefix, count, overrides = {}) {
+  const ids = Array.from({ length: count }, (_, index) => `${prefix}${1000 + index}`);
+  for (const id of ids) await bench.submit([register(id, { tags: ['sale'], ...overrides })]);
+  return ids;
+}
+
+async function jobOf(jobId = 'first') {
+  const { rows } = bench.replica;
+  const [job] = await rows.read([jobKey('shop', jobId)], (key) => rows.get(key));
+  return job;
+}
+
+async function finish(jobs = bench.agendas.jobs) {
+  while (jobs.haveWork) {
+    await jobs.readAhead();
+    await jobs.advance(bench.newDraft());
+  }
+}
+
+it('goes a page for each frame, counts exactly, and spares what came after it', async () => {
+  await open();
+  const ids = await load('a', 22);
+  await bench.fire();
+  await bench.submit([cancelTag('sale')]);
+  const later = await load('A', 2);
+
+  await bench.advanceJobs();
+  expect(await jobOf()).toMatchObject({ endedAt: null, task: { cancelled: 1, inFlight: 4 } });
+  await bench.answer(ids.slice(0, 4), 500);
+  expect(await bench.fire()).toEqual(later);
+  await finish();
+  expect(await jobOf()).toMatchObject({ endedAt: NOW, task: { cancelled: 18, inFlight: 4 } });
+  expect(new Set(ids.map((id) => bench.latest.get(id).type))).toEqual(
+    new Set(['TriggerCancelled']),
+  );
+});
+
+it('is finished by the next owner, from where it had got to', async () => {
+  await open();
+  await load('a', 12);
+  await bench.fire();
+  await bench.submit([cancelTag('sale')]);
+  await bench.advanceJobs();
+
+  const heir = new Jobs(bench.context, bench.replica);
+  await heir.load();
+  await finish(heir);
+  expect((await jobOf()).task).toMatchObject({ cancelled: 8, inFlight: 4 });
+});
+
+it('does not keep a small job waiting behind a large one', async () => {
+  await open();
+  await load('a', 50);
+  await load('b', 2, { tags: ['small'] });
+  await bench.submit([cancelTag('sale'), cancelTag('small', 'second')]);
+  await bench.advanceJobs();
+  await bench.advanceJobs();
+  expect([(await jobOf()).endedAt, (await jobOf('second')).endedAt]).toEqual([null, NOW]);
+});
+
+it.each([
+  ['blocked', () => undefined],
+  ['cancelled', finish],
+])('clears a lane of triggers that are %s many windows at a time', async (_, runJob) => {
+  await open({ batching: DEFAULT_BATCHING, maxTimers: 1000 });
+  await bench.agendas.sweep();
+  await load('a', 90);
+  await load('b', 1, { tags: [] });
+  await bench.agendas.sweep();
+  await bench.submit([cancelTag('sale')]);
+  await runJob();
+
+  for (let frame = 0; frame < 2; frame++) await bench.lanes.fireInTurns(bench.newDraft());
+  expect(bench.statusOf('b1000')).toBe('in_flight');
+  await finish();
+  expect((await jobOf()).task.cancelled).toBe(90);
+});
+
+it('raises no alarm while it is under way', async () => {
+  await open();
+  await load('a', 12);
+  await bench.submit([cancelTag('sale')]);
+  await bench.advanceJobs();
+  expect(await bench.fire()).toEqual([]);
+
+  const reconciler = new Reconciler(bench.context, bench.replica, bench.agendas);
+  do {
+    await bench.clock.advance(reconciler.dueInMs + 1);
+    await reconciler.step();
+    await bench.fire(bench.clock.now());
+  } while (reconciler.dueInMs < 60_000);
+  expect(alarms).toEqual([]);
+});
+
+it('takes about half of a frame at most, with the longest keys', async () => {
+  await open({ batching: DEFAULT_BATCHING });
+  for (let index = 0; index < 300; index++) {
+    await load(`a${index}`, 1, { key: `${'🔑'.repeat(197)}${index}` });
+  }
+  await bench.submit([cancelTag('sale')]);
+  const draft = bench.newDraft();
+  await bench.agendas.jobs.readAhead();
+  await bench.agendas.jobs.advance(draft);
+  expect(draft.events.count).toBeGreaterThan(200);
+  expect(draft.events.bytes).toBeLessThan(FULL_FRAME_BYTES / 2);
+});
