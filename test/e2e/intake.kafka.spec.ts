@@ -88,8 +88,9 @@ describe('the requests topic', () => {
     await again.commit();
     await send(last, 'aborted');
     await last.abort();
+    await user.send(requests, [messageOf(register('behind'))]);
 
-    await user.drained(group, requests);
+    await arrival('behind');
     await api.sentinel(receiver);
     expect(countsOf('aborted', 'committed', 'plain')).toEqual([0, 2, 1]);
   });

@@ -66,12 +66,12 @@ export class KafkaUser {
     return sum(found?.partitions ?? []);
   }
 
-  /** Resolves once the group's positions are at the topic's end. */
+  /** Resolves once the group's positions have reached the topic's present end. */
   async drained(groupId: string, topic: string): Promise<void> {
     const end = sum(await this.admin.fetchTopicOffsets(topic));
     await until(
       () => this.committed(groupId, topic),
-      (committed) => committed === end,
+      (committed) => committed >= end,
     );
   }
 
