@@ -111,6 +111,11 @@ export function compareEntries(a: AgendaEntry, b: AgendaEntry): number {
   return a.at - b.at || (a.key < b.key ? -1 : Number(a.key > b.key));
 }
 
+/** A place on the agenda before this entry and near it: a key sorts just after its own beginning. */
+export function placeBefore(entry: AgendaEntry): AgendaEntry {
+  return { ...entry, key: entry.key.slice(0, -1) };
+}
+
 /**
  * How long after an entry's time its row is forgotten. Entries hold the moment at which a retention
  * starts, not ends, so that a changed setting applies to every row. Unfinished triggers stay.

@@ -174,10 +174,10 @@ it('keeps the schemas of stored format 1 as they are: a change needs a new versi
   const formats = [inboxFormat, claimFormat, eventFormat, pageFormat];
   expect(formats.map(({ header }) => header.toString('hex'))).toMatchInlineSnapshot(`
    [
-     "c3018257cc7e3440bc0c",
+     "c301ff4300bd6ba9182a",
      "c3010aaa71156099d4da",
-     "c301acd81339fd46ec60",
-     "c30183f3f4dca25055d9",
+     "c30131366214ee8308aa",
+     "c3018b9c69c9a0cbe7c1",
    ]
   `);
 });

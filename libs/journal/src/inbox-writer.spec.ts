@@ -109,6 +109,7 @@ it('with endless patience, lets no frame overtake one that the log will not take
   await clock.advance(1);
   await closing;
   appends.at(-1).fail();
+  await clock.advance(1);
   expect([await first.logged, await second.logged]).toEqual([undefined, undefined]);
   expect(appends.map(({ sequences }) => sequences)).toEqual([[0], [0], [0], [0]]);
 });

@@ -214,6 +214,20 @@ describe('an updated trigger', () => {
     expect(await bench.fire()).toEqual(['a1004']);
   });
 
+  it.each([0, 3, 7])(
+    'is not lost when the timers overflow with its old entries, after %d others',
+    async (count) => {
+      await bench.fire();
+      for (const [index, id] of named('a', count).entries())
+        await load([id], { fireAt: NOW + 10 + index });
+      await load(['z'], { fireAt: NOW + 100 });
+      for (let move = count; move < 10; move++)
+        await bench.submit([moveTo(`https://${move}.example`, 'z')]);
+      await bench.clock.advance(100);
+      expect((await drain()).flat().sort()).toEqual([...named('a', count), 'z']);
+    },
+  );
+
   it('takes its turn by its new priority', async () => {
     bench.queues.set('default', { paused: true });
     await load(['a'], { priority: 9 });

@@ -1,4 +1,4 @@
-import { type AgendaEntry, compareEntries } from '@tocsin/domain';
+import { type AgendaEntry, compareEntries, placeBefore } from '@tocsin/domain';
 import type { PartitionStore } from '@tocsin/store';
 
 /** Due triggers that memory had no room for. All that is kept is where on an agenda they lie. */
@@ -12,9 +12,10 @@ export class Spill {
   }
 
   add(entry: AgendaEntry): void {
-    const { range } = this;
-    if (!range) this.range = { after: this.placeBefore(entry), throughAt: entry.at };
-    else if (compareEntries(entry, range.after) <= 0) range.after = this.placeBefore(entry);
+    const { agenda, range } = this;
+    const place = (): AgendaEntry => placeBefore({ ...entry, agenda });
+    if (!range) this.range = { after: place(), throughAt: entry.at };
+    else if (compareEntries(entry, range.after) <= 0) range.after = place();
     else range.throughAt = Math.max(range.throughAt, entry.at);
   }
 
@@ -34,10 +35,5 @@ export class Spill {
     const last = entries[count - 1];
     this.range = last && { ...range, after: last };
     return entries;
-  }
-
-  /** A key sorts just after itself without its last character. */
-  private placeBefore(entry: AgendaEntry): AgendaEntry {
-    return { ...entry, agenda: this.agenda, key: entry.key.slice(0, -1) };
   }
 }

@@ -1,4 +1,10 @@
-import { type AgendaEntry, type AgendaName, compareEntries, entryOn } from '@tocsin/domain';
+import {
+  type AgendaEntry,
+  type AgendaName,
+  compareEntries,
+  entryOn,
+  placeBefore,
+} from '@tocsin/domain';
 import type { PartitionStore } from '@tocsin/store';
 import { TimingWheel } from '@tocsin/timing-wheel';
 import { thinCrowds, type TimerEntry } from './crowds';
@@ -112,10 +118,14 @@ export class Timers {
   /** Drops many at once, so that the sorting is paid for by many inserts. */
   private dropFarthest(): void {
     const all = this.thinned(this.ready.concat(this.wheel.drain()).sort(compareEntries));
-    const kept = all.slice(0, Math.ceil(this.options.capacity * KEPT_AFTER_OVERFLOW));
+    const firstDropped = all[Math.ceil(this.options.capacity * KEPT_AFTER_OVERFLOW)];
+    // An update can leave several entries in one place, and the cursor cannot lie between them.
+    const kept = firstDropped
+      ? all.filter((entry) => compareEntries(entry, firstDropped) < 0)
+      : all;
     this.ready = [];
     for (const entry of kept) this.arm(entry);
-    const farthest = kept.length < all.length && kept.at(-1);
+    const farthest = firstDropped && (kept.at(-1) ?? placeBefore(firstDropped));
     if (farthest && compareEntries(farthest, this.cursor) < 0) this.cursor = farthest;
   }
 }
