@@ -10,7 +10,7 @@ COPY .npmrc package.json package-lock.json ./
 FROM manifest AS build
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build && chmod 755 bin/tocsin.js
+RUN npm run build
 
 FROM manifest AS dependencies
 # The native packages carry a binary for every platform.

@@ -31,7 +31,7 @@ function registerCommand(): Command {
         'Expected --schema-registry URL (TOCSIN_SCHEMA_REGISTRY), found none.',
       );
     }
-    const host = { clock: systemClock, logger: silentLogger };
+    const host = { clock: systemClock, logger: silentLogger, random: systemRandom };
     const registry = await Registry.open(config.schemaRegistry, host);
     for (const { subject, text } of subjectsOf(topicsOf(config))) {
       try {

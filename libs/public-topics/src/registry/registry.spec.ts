@@ -30,7 +30,7 @@ async function open(settings = {}) {
   await registry?.close();
   const logger = { ...silentLogger, warn: (fields) => warnings.push(fields) };
   const all = { ...stub.settings, timeoutMs: TIMEOUT_MS, ...settings };
-  registry = await Registry.open(all, { clock, logger });
+  registry = await Registry.open(all, { clock, logger, random: { fraction: () => 0.5 } });
 }
 
 const firstWarning = () => warnings.find(() => true, 'a warning');
@@ -88,7 +88,7 @@ describe('a look-up', () => {
       response.writeHead(503).end();
     };
     await registry.schemaOf(stub.add(SCHEMA), signal);
-    expect(waits).toEqual([100, 200, 400, 800, 1600, 3000, 3000]);
+    expect(waits).toEqual([100, 200, 400, 800, 1600, 3000, 3000].map((full) => full * 0.75));
     expect(warnings.items).toHaveLength(1);
   });
 
@@ -169,6 +169,11 @@ describe('registering', () => {
     await open();
     expect(await registry.idOf('s', TEXT, signal)).toBe(id);
     expect(stub.requests).toEqual(['POST /subjects/s']);
+  });
+
+  it('takes one subject at a time', async () => {
+    await Promise.all(['a', 'b'].map((subject) => registry.idOf(subject, TEXT, signal)));
+    expect(stub.requests.map((request) => request.split('/')[2])).toEqual(['a', 'a', 'b', 'b']);
   });
 
   it('says why the registry refuses a schema, and keeps trying', async () => {

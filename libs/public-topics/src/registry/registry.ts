@@ -25,19 +25,17 @@ export class Registry {
   private readonly complaints: Complaints;
   private readonly closing = new AbortController();
   private nextLookUpAt = 0;
+  private lastRegistration: Promise<unknown> = Promise.resolve();
 
   private constructor(
     private readonly client: RegistryClient,
-    private readonly host: Pick<Host, 'clock' | 'logger'>,
+    private readonly host: Omit<Host, 'fail'>,
   ) {
     this.complaints = new Complaints(host, 'Cannot use the schema registry; Avro records wait');
   }
 
   /** It makes no request. */
-  static async open(
-    settings: RegistrySettings,
-    host: Pick<Host, 'clock' | 'logger'>,
-  ): Promise<Registry> {
+  static async open(settings: RegistrySettings, host: Omit<Host, 'fail'>): Promise<Registry> {
     return new Registry(await RegistryClient.load(settings, host.clock), host);
   }
 
@@ -64,12 +62,14 @@ export class Registry {
   }
 
   /**
-   * One try.
+   * One try, after those before it. Registrations at the same time can deadlock Apicurio.
    *
    * @throws RegistryUnavailableError
    */
   async register(subject: string, text: string): Promise<number> {
-    const id = await this.client.register(subject, text);
+    const registration = this.lastRegistration.then(() => this.client.register(subject, text));
+    this.lastRegistration = registration.catch(() => undefined);
+    const id = await registration;
     this.ids.set(subject, id);
     return id;
   }
@@ -115,7 +115,9 @@ export class Registry {
       if (!(error instanceof RegistryUnavailableError)) throw error;
       this.closing.signal.throwIfAborted();
       this.complaints.raise(kind, { ...about, reason: error.message });
-      await sleep(this.host.clock, backoffMs(failures, FIRST_RETRY_MS, LAST_RETRY_MS));
+      // At random, or processes whose registrations collided would collide again.
+      const share = 1 - this.host.random.fraction() / 2;
+      await sleep(this.host.clock, share * backoffMs(failures, FIRST_RETRY_MS, LAST_RETRY_MS));
     }
   }
 
