@@ -12,4 +12,5 @@ export * from './readers-rule';
 export * from './reading';
 export * from './record-feed';
 export * from './row-codec';
+export * from './tenure-loops';
 export * from './topics';

@@ -1,9 +1,9 @@
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
+import { TenureLoops } from '@tocsin/journal';
 import { lastValueFrom } from 'rxjs';
 import { type BatchResult, type HandleBatch, INTAKE_PATTERN } from './intake-batch';
 import type { IntakeContext } from './intake-context';
 import { FINISH_WITHIN_MS, PartitionIntake } from './partition-intake';
-import { TenureLoops } from './tenure-loops';
 
 interface Source {
   readonly boundCaller: string | undefined;
