@@ -48,6 +48,7 @@ describe('an API process beside a process with the other roles', () => {
       sequences: [],
       inboxOffset: 0,
       lookUps: [],
+      jobs: [],
     };
     const body = JSON.stringify(question);
     const signed = (secret, text) => ({

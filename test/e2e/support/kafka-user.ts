@@ -1,6 +1,7 @@
 import { afterAll } from '@jest/globals';
 import {
   type Admin,
+  type CompressionTypes,
   Kafka,
   logLevel,
   type Message,
@@ -46,7 +47,7 @@ export class KafkaUser {
   }
 
   /** Resolves to the first message's offset. */
-  async send(topic: string, messages: Message[], compression?: number): Promise<number> {
+  async send(topic: string, messages: Message[], compression?: CompressionTypes): Promise<number> {
     const producer = await (this.plainProducer ??= this.producer());
     const [first] = await producer.send({ topic, messages, compression });
     return Number(first?.baseOffset);
@@ -81,8 +82,10 @@ export class KafkaUser {
     this.clients.push(consumer);
     await consumer.subscribe({ topic: `${prefix}rejections`, fromBeginning: true });
     await consumer.run({
-      eachMessage: ({ message }) =>
-        Promise.resolve(rejections.push(JSON.parse(String(message.value)) as Rejection)),
+      eachMessage: ({ message }) => {
+        rejections.push(JSON.parse(String(message.value)) as Rejection);
+        return Promise.resolve();
+      },
     });
     return rejections;
   }

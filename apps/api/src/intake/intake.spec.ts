@@ -187,7 +187,18 @@ describe("the intake's position", () => {
     expect(await takenOffsets()).toEqual([0]);
   });
 
-  it('stays behind a rejection that is not published, while good records go on', async () => {
+  it('stays behind a rejection that is not published, and what is read again is alike', async () => {
+    // The harder case: records that have no append time for owners to know them by.
+    const follow = context.log.foreign.follow.bind(context.log.foreign);
+    jest.spyOn(context.log.foreign, 'follow').mockImplementation((...start) => {
+      const cursor = follow(...start);
+      const unstamped = (entry) => ({ ...entry, isAppendTime: false, timestamp: -1 });
+      const next = async () => {
+        const page = await cursor.next();
+        return page && { ...page, entries: page.entries.map(unstamped) };
+      };
+      return { next, close: () => cursor.close() };
+    });
     jest
       .spyOn(context.publisher, 'rejections')
       .mockImplementationOnce((_, signal) =>
@@ -221,13 +232,13 @@ describe("the intake's position", () => {
     await stopped;
     expect(await rig.committed()).toBe(1);
   });
-});
 
-it('stops an intake that waits for a rate', async () => {
-  await rig.configure({ registersPerSecond: 0.001 });
-  await rig.produce(register, register);
-  await rig.start();
-  await taken(1);
-  await rig.stop();
-  expect(await rig.committed()).toBe(1);
+  it('is stored when the intake stops while it waits for a rate', async () => {
+    await rig.configure({ registersPerSecond: 0.001 });
+    await rig.produce(register, register);
+    await rig.start();
+    await taken(1);
+    await rig.stop();
+    expect(await rig.committed()).toBe(1);
+  });
 });

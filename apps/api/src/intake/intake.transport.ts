@@ -1,6 +1,6 @@
 import { type CustomTransportStrategy, Server } from '@nestjs/microservices';
 import { TenureLoops } from '@tocsin/journal';
-import { lastValueFrom } from 'rxjs';
+import { lastValueFrom, type Observable } from 'rxjs';
 import { type BatchResult, type HandleBatch, INTAKE_PATTERN } from './intake-batch';
 import type { IntakeContext } from './intake-context';
 import { FINISH_WITHIN_MS, PartitionIntake } from './partition-intake';
@@ -82,6 +82,6 @@ export class IntakeTransport extends Server implements CustomTransportStrategy {
   private readonly handle: HandleBatch = (batch) => {
     const handler = this.getHandlerByPattern(INTAKE_PATTERN);
     if (!handler) throw new Error(`Expected a handler of ${INTAKE_PATTERN}, but found none`);
-    return lastValueFrom<BatchResult>(this.transformToObservable(handler(batch)));
+    return lastValueFrom(this.transformToObservable(handler(batch)) as Observable<BatchResult>);
   };
 }
