@@ -1,0 +1,81 @@
+import { Expression } from './expression';
+import { Memo } from './memo';
+import { quoted, Refusal } from './refusal';
+import { Timetable } from './timetable';
+import { Zone } from './zone';
+
+const MAX_CACHED_EXPRESSIONS = 5000;
+const MAX_CACHED_TIMETABLES = 20_000;
+/** More than there are names. */
+const MAX_CACHED_ZONES = 1000;
+
+/** Past the changes that zones have announced one by one, so that their standing rules apply. */
+const UNDER_STANDING_RULES = Date.UTC(2040, 0, 1);
+
+const expressions = new Memo<string, Expression>(MAX_CACHED_EXPRESSIONS);
+const zones = new Memo<string, Zone>(MAX_CACHED_ZONES);
+const timetables = new Memo<string, Timetable>(MAX_CACHED_TIMETABLES);
+
+export interface CronFault {
+  readonly ok: false;
+  readonly field: 'cron' | 'timezone';
+  /** Whole sentences, which start with the name in `field`. */
+  readonly detail: string;
+}
+
+export interface ParsedCron {
+  readonly ok: true;
+  readonly expression: string;
+  readonly timezone: string;
+}
+
+/** Checks an expression and its zone, and tidies their spacing and letter case. */
+export function parseCron(expression: string, timezone: string): ParsedCron | CronFault {
+  try {
+    const { text } = expressionOf(expression);
+    const name = zoneOf(timezone.trim()).spell(timezone.trim());
+    if (timetableOf(text, name).next(UNDER_STANDING_RULES) === null) {
+      const reason = `the clocks of ${name} skip every time that it names`;
+      throw new Refusal('cron', `${quoted(text)} never matches: ${reason}.`);
+    }
+    return { ok: true, expression: text, timezone: name };
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return { ok: false, field: error.field, detail: error.message };
+  }
+}
+
+/** The first run strictly after `after`, or null if there is none. */
+export function nextRun(expression: string, timezone: string, after: number): number | null {
+  return usableTimetable(expression, timezone)?.next(after) ?? null;
+}
+
+/** The last run at or before a moment, or null if there is none. */
+export function latestRun(expression: string, timezone: string, atOrBefore: number): number | null {
+  return usableTimetable(expression, timezone)?.latest(atOrBefore) ?? null;
+}
+
+/** A zone that the API's Node knew may be missing from an owner's. That must not stop a partition. */
+function usableTimetable(expression: string, timezone: string): Timetable | undefined {
+  try {
+    return timetableOf(expression, timezone);
+  } catch (error) {
+    if (error instanceof Refusal) return undefined;
+    throw error;
+  }
+}
+
+function timetableOf(expression: string, timezone: string): Timetable {
+  return timetables.get(
+    `${timezone}:${expression}`,
+    () => new Timetable(expressionOf(expression), zoneOf(timezone)),
+  );
+}
+
+function expressionOf(text: string): Expression {
+  return expressions.get(text, () => new Expression(text));
+}
+
+function zoneOf(name: string): Zone {
+  return zones.get(name.toLowerCase(), () => new Zone(name));
+}
