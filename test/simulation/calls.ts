@@ -7,7 +7,10 @@ import type { Cluster } from './world/cluster';
 /** Sends a request through an API instance or, where the seed has one, the intake topic. */
 export function write(cluster: Cluster, input: CallerInput): void {
   const { processes, source, world } = cluster;
-  if (world.dice.chance(world.scenario.intakeShare)) return source.produce(input);
+  if (world.dice.chance(world.scenario.intakeShare)) {
+    source.produce(input);
+    return;
+  }
 
   call(cluster, world.history.writes, input, async (gateway) => {
     const outcome = await submit(gateway, input);

@@ -1,5 +1,5 @@
 import { YEAR_MS } from './inputs';
-import { useEveryIdempotencyKey } from './workload';
+import { cancelHerd, useEveryIdempotencyKey } from './workload';
 import type { Cluster, Machine } from './world/cluster';
 import type { Network } from './world/link';
 
@@ -22,6 +22,8 @@ const FAULTS: Readonly<Record<string, Fault>> = {
     const processors = cluster.machines.filter(({ roles }) => roles.includes('processor'));
     const mend = together(processors.map((machine) => crash(cluster, machine)));
     if (losesDisks) for (const { disk } of processors) disk.wipe();
+    // The next owner finds triggers that are due, and their cancel further on in its inbox.
+    cancelHerd(cluster);
     return mend;
   },
 

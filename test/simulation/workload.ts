@@ -151,7 +151,7 @@ function cancelTag(cluster: Cluster): void {
 }
 
 /** The cancel comes about when the herd falls due, and a latecomer follows hard on it. */
-function cancelHerd(cluster: Cluster): void {
+export function cancelHerd(cluster: Cluster): void {
   const { clock, dice, scenario } = cluster.world;
   const [caller, tag] = [dice.pick(CALLERS), dice.pick(TAGS)];
   const inMs = dice.between(0, 1000);
