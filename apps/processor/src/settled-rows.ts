@@ -2,6 +2,7 @@ import type { Row } from '@tocsin/domain';
 import { FULL_FRAME_BYTES, persist, rowCodec } from '@tocsin/journal';
 import { OffsetOutOfRangeError } from '@tocsin/log';
 import { Doorbell } from '@tocsin/system';
+import { circumstancesAt } from './circumstances';
 import { FrameDraft } from './owner/frame-draft';
 import { InboxIntake } from './owner/inbox-intake';
 import { Jobs } from './owner/jobs';
@@ -47,18 +48,15 @@ export async function* settledRows(
 }
 
 async function settle(context: PartitionContext): Promise<void> {
-  const { clock, inbox, log, random, settings, signal } = context;
+  const { clock, inbox, log, signal } = context;
   const inboxEnd = await persist(clock, signal, () => log.endOffset(inbox));
   const bell = new Doorbell();
   const replica = await Replica.open(context);
   const follower = new Follower(context, replica, bell);
   await follower.catchUp().finally(() => follower.close());
 
-  const newDraft = (): FrameDraft => {
-    const { retention } = settings;
-    const when = { now: clock.now(), random: () => random.fraction(), retention };
-    return new FrameDraft(replica.rows, when, () => undefined);
-  };
+  const newDraft = (): FrameDraft =>
+    new FrameDraft(replica.rows, circumstancesAt(clock.now(), context), () => undefined);
   const intake = new InboxIntake(context, replica.checkpoint.inbox, bell.ring);
   try {
     while (intake.position.offset < inboxEnd) {

@@ -1,18 +1,33 @@
 import { setMaxListeners } from 'node:events';
 import {
+  type Backfill,
+  type CancelTotals,
   needsVerdict,
   partitionOfInput,
   partitionOfRef,
+  partitionOfSchedule,
+  type RunCancellation,
+  type ScheduleJobInput,
+  type ScheduleRequest,
+  type SlotRange,
+  type Task,
   type TriggerInput,
   type TriggerRef,
 } from '@tocsin/domain';
 import { type Context, InboxWriter, type Ticket } from '@tocsin/journal';
 import { within } from '@tocsin/system';
 import type {
+  BackfillOutcome,
+  DeleteOutcome,
   Gateway,
   Lookup,
+  NoScheduleJob,
   Outcome,
+  PageRequest,
   PartitionStatus,
+  ScheduleLookup,
+  ScheduleOutcome,
+  SchedulePage,
   SourceWriter,
   TagOutcome,
 } from './gateway';
@@ -20,6 +35,7 @@ import { IntakeWriter } from './intake-writer';
 import { jobOnceEnded } from './job-watch';
 import { OwnerCalls } from './owner-calls';
 import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
+import { mergedPage } from './schedule-page';
 
 /** Long enough to ride out the election of a partition leader. */
 const APPEND_WITHIN_MS = 4000;
@@ -31,6 +47,11 @@ const UNREADY_FOR_MS = 3000;
 const REGISTERED: Outcome = { type: 'Registered' };
 const UNDECIDED = { type: 'Undecided' } as const;
 const UNAVAILABLE = { type: 'Unavailable' } as const;
+
+type AnyOutcome = Outcome | ScheduleOutcome;
+
+const absence = (found: unknown) =>
+  ({ type: found === undefined ? 'Unavailable' : 'NotFound' }) as const;
 
 /** The inputs of one call that share an inbox frame, by their places in the call. */
 interface Parcel {
@@ -56,36 +77,20 @@ export class ClusterGateway implements Gateway {
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
   }
 
-  async submit(inputs: readonly TriggerInput[]): Promise<Outcome[]> {
-    const outcomes: Outcome[] = inputs.map(() => UNAVAILABLE);
-    if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return outcomes;
-
-    const parcels = new Map<Ticket['logged'], Parcel>();
-    inputs.forEach((input, place) => {
-      const partition = partitionOfInput(input, this.context.topics.partitionCount);
-      const { logged, sequence } = this.writer.add(partition, input);
-      let parcel = parcels.get(logged);
-      if (!parcel) parcels.set(logged, (parcel = { partition, places: [], awaited: [] }));
-      parcel.places.push(place);
-      if (needsVerdict(input)) parcel.awaited.push({ place, sequence });
-    });
-    await Promise.all(
-      Array.from(parcels, ([logged, parcel]) => this.settle(logged, parcel, outcomes)),
-    );
-    return outcomes;
+  submit(inputs: readonly TriggerInput[]): Promise<Outcome[]> {
+    return this.send(inputs) as Promise<Outcome[]>;
   }
 
   async lookUp(caller: string, ref: TriggerRef): Promise<Lookup> {
     const partition = partitionOfRef(caller, ref, this.context.topics.partitionCount);
     const found = await this.owners.lookUp(partition, caller, ref);
-    return found ?? { type: found === null ? 'NotFound' : 'Unavailable' };
+    return found && found.type !== 'Schedule' ? found : absence(found);
   }
 
   async cancelTag(caller: string, tag: string): Promise<TagOutcome> {
     if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return UNAVAILABLE;
-    const { clock, random, topics } = this.context;
-    const jobId = random.bytes(12).toString('base64url');
-    const input = { type: 'CancelTag', caller, tag, jobId } as const;
+    const { clock, topics } = this.context;
+    const input = { type: 'CancelTag', caller, tag, jobId: this.newJobId() } as const;
     const offsets = await Promise.all(
       topics.partitions.map((partition) => this.offsetOf(this.writer.add(partition, input).logged)),
     );
@@ -101,10 +106,55 @@ export class ClusterGateway implements Gateway {
     const totals = { cancelled: 0, inFlight: 0 };
     for (const job of jobs) {
       if (!job) return UNDECIDED;
-      totals.cancelled += job.task.cancelled;
-      totals.inFlight += job.task.inFlight;
+      const { cancelled, inFlight } = job.task as CancelTotals;
+      totals.cancelled += cancelled;
+      totals.inFlight += inFlight;
     }
     return { type: 'TagCancelled', ...totals };
+  }
+
+  submitSchedules(requests: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]> {
+    return this.send(requests) as Promise<ScheduleOutcome[]>;
+  }
+
+  async deleteSchedule(caller: string, name: string): Promise<DeleteOutcome> {
+    const input = { type: 'DeleteSchedule', caller, name, jobId: this.newJobId() } as const;
+    const end = await this.runJob<RunCancellation>(input);
+    if (end.type !== 'RunCancellation') return end;
+    return { type: 'ScheduleDeleted', cancelled: end.cancelled, inFlight: end.inFlight };
+  }
+
+  async backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome> {
+    const input = {
+      type: 'BackfillSchedule',
+      caller,
+      name,
+      range,
+      jobId: this.newJobId(),
+    } as const;
+    const end = await this.runJob<Backfill>(input);
+    if (end.type !== 'Backfill') return end;
+    return end.stage === 'too_large'
+      ? { type: 'BackfillTooLarge' }
+      : { type: 'Backfilled', runs: end.runs };
+  }
+
+  async lookUpSchedule(caller: string, name: string): Promise<ScheduleLookup> {
+    const partition = partitionOfSchedule(caller, name, this.context.topics.partitionCount);
+    const found = await this.owners.lookUp(partition, caller, { type: 'ByName', name });
+    return found?.type === 'Schedule' ? found : absence(found);
+  }
+
+  async listSchedules(
+    caller: string,
+    { after, limit }: PageRequest,
+  ): Promise<SchedulePage | typeof UNAVAILABLE> {
+    const lists = await Promise.all(
+      this.context.topics.partitions.map((partition) =>
+        this.owners.list({ type: 'Listing', partition, caller, after, limit: limit + 1 }),
+      ),
+    );
+    return lists.every((list) => list !== undefined) ? mergedPage(lists, limit) : UNAVAILABLE;
   }
 
   openSource(topic: string, partition: number): SourceWriter {
@@ -141,6 +191,49 @@ export class ClusterGateway implements Gateway {
     ]);
   }
 
+  private async send(inputs: readonly (TriggerInput | ScheduleRequest)[]): Promise<AnyOutcome[]> {
+    const outcomes: AnyOutcome[] = inputs.map(() => UNAVAILABLE);
+    if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return outcomes;
+
+    const parcels = new Map<Ticket['logged'], Parcel>();
+    inputs.forEach((input, place) => {
+      const partition = partitionOfInput(input, this.context.topics.partitionCount);
+      const { logged, sequence } = this.writer.add(partition, input);
+      let parcel = parcels.get(logged);
+      if (!parcel) parcels.set(logged, (parcel = { partition, places: [], awaited: [] }));
+      parcel.places.push(place);
+      if (needsVerdict(input)) parcel.awaited.push({ place, sequence });
+    });
+    await Promise.all(
+      Array.from(parcels, ([logged, parcel]) => this.settle(logged, parcel, outcomes)),
+    );
+    return outcomes;
+  }
+
+  /** The job's task as it ended. The verdict only says why there is no job. */
+  private async runJob<Kind extends Task>(input: ScheduleJobInput): Promise<Kind | NoScheduleJob> {
+    if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return UNAVAILABLE;
+    const { clock, topics } = this.context;
+    const partition = partitionOfInput(input, topics.partitionCount);
+    const { logged, sequence } = this.writer.add(partition, input);
+    const offset = await this.offsetOf(logged);
+    if (offset === undefined) return UNAVAILABLE;
+
+    const [job, [verdict]] = await Promise.all([
+      jobOnceEnded(clock, this.closing.signal, () => this.owners.job(partition, offset, input)),
+      this.owners.verdicts(partition, offset, [sequence]),
+    ]);
+    if (job !== null) return job ? (job.task as Kind) : UNDECIDED;
+    if (verdict?.type === 'TooManyJobs' || verdict?.type === 'ScheduleNotFound') return verdict;
+    const { type } = await this.lookUpSchedule(input.caller, input.name);
+    if (type === 'Unavailable') return UNAVAILABLE;
+    return { type: type === 'NotFound' ? 'ScheduleNotFound' : 'TooManyJobs' };
+  }
+
+  private newJobId(): string {
+    return this.context.random.bytes(12).toString('base64url');
+  }
+
   private async offsetOf(logged: Ticket['logged']): Promise<number | undefined> {
     const offset = await logged;
     const { clock } = this.context;
@@ -151,7 +244,7 @@ export class ClusterGateway implements Gateway {
   private async settle(
     logged: Ticket['logged'],
     parcel: Parcel,
-    outcomes: Outcome[],
+    outcomes: AnyOutcome[],
   ): Promise<void> {
     const offset = await this.offsetOf(logged);
     if (offset === undefined) return;

@@ -1,6 +1,11 @@
 import type {
   CallerInput,
+  CancelTotals,
   Rejection,
+  Schedule,
+  ScheduleRequest,
+  ScheduleVerdict,
+  SlotRange,
   Trigger,
   TriggerInput,
   TriggerRef,
@@ -22,6 +27,35 @@ export type TagOutcome =
   | NoVerdict;
 
 export type Lookup = Trigger | Rejection | { readonly type: 'NotFound' | 'Unavailable' };
+
+export type ScheduleOutcome = ScheduleVerdict | NoVerdict;
+
+/** Why a job for a schedule has no result. */
+export type NoScheduleJob =
+  { readonly type: 'ScheduleNotFound' } | { readonly type: 'TooManyJobs' } | NoVerdict;
+
+export type DeleteOutcome = ({ readonly type: 'ScheduleDeleted' } & CancelTotals) | NoScheduleJob;
+
+export type BackfillOutcome =
+  | { readonly type: 'Backfilled'; readonly runs: number }
+  /** The range has more than `MAX_BACKFILL_RUNS` slots, and none got a run. */
+  | { readonly type: 'BackfillTooLarge' }
+  | NoScheduleJob;
+
+export type ScheduleLookup = Schedule | { readonly type: 'NotFound' | 'Unavailable' };
+
+export interface PageRequest {
+  readonly after: string | null;
+  readonly limit: number;
+}
+
+/** Large payloads can make a page shorter than its limit. */
+export interface SchedulePage {
+  readonly type: 'SchedulePage';
+  readonly schedules: readonly Schedule[];
+  /** The `after` of the next page, or null if this is the last. */
+  readonly next: string | null;
+}
 
 export interface PartitionStatus {
   readonly partition: number;
@@ -47,7 +81,7 @@ export interface SourceWriter {
   close(): Promise<void>;
 }
 
-/** The API's way into the cluster. No call rejects, and all but `cancelTag` end within seconds. */
+/** The API's way into the cluster. No call rejects, and all that wait for no job end within seconds. */
 export interface Gateway {
   /** One outcome for each input, in order. A register without a key is `Registered` once logged. */
   submit(inputs: readonly TriggerInput[]): Promise<Outcome[]>;
@@ -55,6 +89,18 @@ export interface Gateway {
   lookUp(caller: string, ref: TriggerRef): Promise<Lookup>;
   /** Waits for as long as the job gets on in every partition, across a failover too. */
   cancelTag(caller: string, tag: string): Promise<TagOutcome>;
+  /** One outcome for each request, in order. */
+  submitSchedules(requests: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]>;
+  /** It and `backfill` wait as `cancelTag` does. */
+  deleteSchedule(caller: string, name: string): Promise<DeleteOutcome>;
+  backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome>;
+  /** It and `listSchedules` reflect every write acknowledged before the call. */
+  lookUpSchedule(caller: string, name: string): Promise<ScheduleLookup>;
+  /** In the order of the names' UTF-8 bytes. */
+  listSchedules(
+    caller: string,
+    page: PageRequest,
+  ): Promise<SchedulePage | { readonly type: 'Unavailable' }>;
   openSource(topic: string, partition: number): SourceWriter;
   partitions(): Promise<PartitionStatus[]>;
 }

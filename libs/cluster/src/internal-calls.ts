@@ -1,5 +1,4 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import type { Rejection, Trigger } from '@tocsin/domain';
 import { rowCodec } from '@tocsin/journal';
 import { type Logger, messageOf } from '@tocsin/system';
 import { Agent } from 'undici';
@@ -8,6 +7,7 @@ import {
   ANSWER_WITHIN_MS,
   type AskOwner,
   type Findings,
+  type Listed,
   type Question,
 } from './owner-questions';
 
@@ -19,8 +19,10 @@ const UNAUTHORIZED = 401;
 
 /** Rows travel as Avro in base 64, since they hold bytes. */
 type WireAnswer =
-  | Exclude<Answer, Findings>
-  | (Omit<Findings, 'found'> & { readonly found: readonly (string | null)[] });
+  | Exclude<Answer, Findings | Listed>
+  | ((Omit<Findings, 'found'> | Omit<Listed, 'found'>) & {
+      readonly found: readonly (string | null)[];
+    });
 
 /** Questions between processes, over HTTP. Each is signed, so the secret itself never travels. */
 export class InternalCalls {
@@ -92,14 +94,16 @@ export class InternalCalls {
 }
 
 function toWire(answer: Answer): WireAnswer {
-  if (answer.type !== 'Findings') return answer;
+  if (!('found' in answer)) return answer;
   const found = answer.found.map((row) => row && rowCodec.encode(row).toString('base64'));
   return { ...answer, found };
 }
 
 function fromWire(answer: WireAnswer): Answer {
-  if (answer.type !== 'Findings') return answer;
-  const decode = (text: string) =>
-    rowCodec.decode(Buffer.from(text, 'base64')) as Trigger | Rejection;
-  return { ...answer, found: answer.found.map((text) => (text === null ? null : decode(text))) };
+  if (!('found' in answer)) return answer;
+  const decode = (text: string) => rowCodec.decode(Buffer.from(text, 'base64'));
+  return {
+    ...answer,
+    found: answer.found.map((text) => (text === null ? null : decode(text))),
+  } as Answer;
 }

@@ -1,8 +1,16 @@
-import type { Job, Rejection, Trigger, TriggerRef, Verdict } from '@tocsin/domain';
+import type { AnyVerdict, Job } from '@tocsin/domain';
 import type { Context } from '@tocsin/journal';
 import { sleep } from '@tocsin/system';
 import { OwnerLine } from './owner-line';
-import type { AskOwner, Enquiry, Findings } from './owner-questions';
+import type {
+  AskOwner,
+  Enquiry,
+  Findings,
+  FoundRow,
+  Listed,
+  Listing,
+  RowRef,
+} from './owner-questions';
 
 /** These keep a question and its answer to a few megabytes. */
 const MAX_LOOK_UPS = 50;
@@ -40,7 +48,7 @@ export class OwnerCalls {
     partition: number,
     offset: number,
     sequences: number[],
-  ): Promise<readonly (Verdict | null)[]> {
+  ): Promise<readonly (AnyVerdict | null)[]> {
     const batch = this.openBatch(partition);
     const first = batch.sequences.length;
     batch.sequences.push(...sequences);
@@ -48,12 +56,12 @@ export class OwnerCalls {
     return (await batch.reply)?.verdicts.slice(first, first + sequences.length) ?? [];
   }
 
-  /** Null if there is no such trigger, and undefined if no owner answered. */
+  /** Null if there is no such row, and undefined if no owner answered. */
   async lookUp(
     partition: number,
     caller: string,
-    ref: TriggerRef,
-  ): Promise<Trigger | Rejection | null | undefined> {
+    ref: RowRef,
+  ): Promise<FoundRow | null | undefined> {
     const batch = this.openBatch(partition);
     const index = batch.lookUps.push({ caller, ref }) - 1;
     return (await batch.reply)?.found[index];
@@ -69,6 +77,11 @@ export class OwnerCalls {
     const index = batch.jobs.push({ caller, jobId }) - 1;
     batch.inboxOffset = Math.max(batch.inboxOffset, offset + 1);
     return (await batch.reply)?.jobs[index];
+  }
+
+  async list(listing: Listing): Promise<Listed | undefined> {
+    const answer = (await this.line.call(listing))?.answer;
+    return answer?.type === 'Listed' ? answer : undefined;
   }
 
   owner(partition: number): Promise<{ address: string; epoch: number } | undefined> {

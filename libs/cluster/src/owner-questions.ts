@@ -1,4 +1,9 @@
-import type { Job, Rejection, Trigger, TriggerRef, Verdict } from '@tocsin/domain';
+import type { AnyVerdict, Job, Rejection, Schedule, Trigger, TriggerRef } from '@tocsin/domain';
+
+/** A name names a schedule. */
+export type RowRef = TriggerRef | { readonly type: 'ByName'; readonly name: string };
+
+export type FoundRow = Trigger | Rejection | Schedule;
 
 /** All that one API instance wants from one partition's owner just now. */
 export interface Enquiry {
@@ -8,7 +13,7 @@ export interface Enquiry {
   readonly writerId: string;
   readonly sequences: readonly number[];
   readonly inboxOffset: number;
-  readonly lookUps: readonly { readonly caller: string; readonly ref: TriggerRef }[];
+  readonly lookUps: readonly { readonly caller: string; readonly ref: RowRef }[];
   /** The inputs that started them lie before `inboxOffset` too. */
   readonly jobs: readonly Pick<Job, 'caller' | 'jobId'>[];
 }
@@ -17,10 +22,26 @@ export interface Findings {
   readonly type: 'Findings';
   readonly epoch: number;
   /** Null where an earlier owner gave the verdict. */
-  readonly verdicts: readonly (Verdict | null)[];
-  readonly found: readonly (Trigger | Rejection | null)[];
+  readonly verdicts: readonly (AnyVerdict | null)[];
+  readonly found: readonly (FoundRow | null)[];
   /** Null for a job that was refused. */
   readonly jobs: readonly (Job | null)[];
+}
+
+/** Asks for the first of a caller's schedules in one partition, in order of name. */
+export interface Listing {
+  readonly type: 'Listing';
+  readonly partition: number;
+  readonly caller: string;
+  readonly after: string | null;
+  readonly limit: number;
+}
+
+export interface Listed {
+  readonly type: 'Listed';
+  readonly found: readonly Schedule[];
+  /** More may follow the last. */
+  readonly isCut: boolean;
 }
 
 /** Tells a queue's home that a partition has news of the queue. */
@@ -57,10 +78,10 @@ export interface QueueReport {
   readonly waiting: readonly (readonly [priority: number, dueAt: number])[];
 }
 
-export type Question = Enquiry | Nudge | Offer;
+export type Question = Enquiry | Listing | Nudge | Offer;
 
 /** A nudge is `Noted`. So is an offer from a home that has been replaced. */
-export type Answer = Findings | QueueReport | { readonly type: 'Noted' };
+export type Answer = Findings | Listed | QueueReport | { readonly type: 'Noted' };
 
 /** Puts a question to the process at an address. Undefined if no owner answers there. Never rejects. */
 export type AskOwner = (address: string, question: Question) => Promise<Answer | undefined>;

@@ -1,6 +1,6 @@
 import { laneOf } from './lane';
-import { tagKey } from './row-keys';
-import { isCancellable, type Row, type Trigger } from './rows';
+import { runsKey, tagKey } from './row-keys';
+import { hasEnded, isCancellable, isUpcoming, type Row, type Trigger } from './rows';
 
 /**
  * An agenda lists rows by the moment that they wait for.
@@ -11,10 +11,12 @@ import { isCancellable, type Row, type Trigger } from './rows';
  * - `leased`: triggers in flight, by their lease's end.
  * - `ended`, `dead`, `writers`: the start of one of three retentions.
  * - `jobs`: jobs that are under way.
- * - `tag`: triggers that a cancel would change, in a list for each tag, by their `jobsBefore`.
+ * - `tag`: triggers that a cancel would change, in a list for each tag, by their `jobsBefore`. A
+ *   schedule has such a list for its unfinished runs, without the upcoming one, which it knows.
+ * - `asleep`: schedules that have a time to wake.
  */
 export type AgendaName =
-  'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers' | 'jobs' | 'tag';
+  'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers' | 'jobs' | 'tag' | 'asleep';
 
 export interface AgendaEntry {
   readonly agenda: AgendaName;
@@ -60,23 +62,28 @@ export function agendaEntriesOf(row: Row, key: string): AgendaEntry[] {
           ? entryOn('jobs', row.startedAt, key)
           : entryOn('writers', row.endedAt, key),
       ];
+    case 'Schedule':
+      return row.progress.wakeAt === null ? [] : [entryOn('asleep', row.progress.wakeAt, key)];
     case 'KeyHolder':
     case 'Source':
     case 'JobBoard':
     case 'TagBlock':
+    case 'RunBlock':
       return [];
   }
 }
 
-export function entryOnTag(caller: string, tag: string, at: number, key: string): AgendaEntry {
-  return { ...entryOn('tag', at, key), lane: tagKey(caller, tag) };
+export function entryOnList(list: string, at: number, key: string): AgendaEntry {
+  return { ...entryOn('tag', at, key), lane: list };
 }
 
 function withTags(entries: AgendaEntry[], trigger: Trigger): AgendaEntry[] {
   const { triggerId, registration, status, jobsBefore } = trigger;
   if (status !== 'in_flight' && !isCancellable(trigger)) return entries;
-  for (const tag of registration.tags) {
-    entries.push(entryOnTag(registration.caller, tag, jobsBefore, triggerId));
+  const { caller, tags, schedule } = registration;
+  for (const tag of tags) entries.push(entryOnList(tagKey(caller, tag), jobsBefore, triggerId));
+  if (schedule && !hasEnded(trigger) && !isUpcoming(trigger)) {
+    entries.push(entryOnList(runsKey(caller, schedule.name), jobsBefore, triggerId));
   }
   return entries;
 }

@@ -1,8 +1,9 @@
 import type { AgendaEntry } from './agenda';
 import type { Patch, PatchFault } from './patch';
 import type { PortableRow } from './rows';
+import type { ScheduleInput, ScheduleVerdict } from './schedules/commands';
 import type { AttemptResult, Registration, TriggerRef, TriggerStatus } from './trigger';
-import { partitionOf, partitionOfRef } from './trigger-id';
+import { partitionOf, partitionOfRef, partitionOfSchedule } from './trigger-id';
 
 export interface RegisterTrigger {
   readonly type: 'RegisterTrigger';
@@ -65,20 +66,28 @@ export interface ImportRow {
 /** What a caller asks about one trigger. */
 export type TriggerInput = RegisterTrigger | UpsertTrigger | UpdateTrigger | CancelTrigger;
 
-export type CallerInput = TriggerInput | CancelTag;
+export type CallerInput = TriggerInput | CancelTag | ScheduleInput;
 
 /** A command that reaches a partition through its inbox. */
 export type Input = CallerInput | RecordAttempt | HandBack | ImportRow;
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface Chore {
-  readonly type: 'FireTrigger' | 'ExpireTrigger' | 'AbandonTrigger' | 'ExpireLease' | 'ForgetRow';
+  readonly type:
+    | 'FireTrigger'
+    | 'ExpireTrigger'
+    | 'AbandonTrigger'
+    | 'ExpireLease'
+    | 'ForgetRow'
+    | 'WakeSchedule';
   readonly key: string;
   /** The place in a lane whose turn this is. A trigger that has left it is passed over. */
   readonly from?: AgendaEntry;
+  /** For how long, since the trigger came due, nothing in its lane could fire. */
+  readonly heldMs?: number;
 }
 
-/** Takes the job under `key` through the next page of its agenda. */
+/** Takes the job under `key` through its next page. A job that goes along no agenda gets no entries. */
 export interface AdvanceJob {
   readonly type: 'AdvanceJob';
   readonly key: string;
@@ -115,15 +124,18 @@ export type Verdict =
   // To an input that starts a job.
   | { readonly type: 'TooManyJobs' };
 
+export type AnyVerdict = Verdict | ScheduleVerdict;
+
 /** Only the partition's owner can tell how these end. Any other input is as good as done once logged. */
 export function needsVerdict(input: Input): boolean {
   if (input.type === 'RegisterTrigger') {
     return input.registration.idempotency !== null || input.registration.key !== null;
   }
-  return input.type === 'UpsertTrigger' || 'ref' in input;
+  return input.type === 'UpsertTrigger' || 'ref' in input || 'name' in input;
 }
 
-export function partitionOfInput(input: TriggerInput, partitions: number): number {
+export function partitionOfInput(input: TriggerInput | ScheduleInput, partitions: number): number {
+  if ('name' in input) return partitionOfSchedule(input.caller, input.name, partitions);
   return 'ref' in input
     ? partitionOfRef(input.caller, input.ref, partitions)
     : partitionOf(input.triggerId, partitions);

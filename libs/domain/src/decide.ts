@@ -1,11 +1,10 @@
 import { waitsAt } from './agenda';
 import type { Chore, Command } from './commands';
 import { type Circumstances, type Decision, NOTHING } from './decision';
-import type { Event } from './events';
-import { evolve } from './evolve';
+import { stateAfter } from './evolve';
+import { cancelAheadOfJob, newTagCancellation } from './jobs/cancellation';
 import { advanceJob, startJob } from './jobs/job-rules';
-import { cancelAheadOfJob, newTagCancellation } from './jobs/tag-cancellation';
-import type { Row, Trigger } from './rows';
+import { isUpcoming, type Trigger } from './rows';
 import { cancel } from './rules/cancel';
 import { fire } from './rules/fire';
 import { forget } from './rules/forget';
@@ -16,6 +15,15 @@ import { register } from './rules/register';
 import { expireLease, handBack } from './rules/release-lease';
 import { update } from './rules/update';
 import { upsert } from './rules/upsert';
+import { backfillSchedule } from './schedules/backfill-schedule';
+import { deleteSchedule } from './schedules/delete-schedule';
+import { fireRun } from './schedules/fire-run';
+import { withFollowUps } from './schedules/follow-up';
+import { pauseSchedule, resumeSchedule } from './schedules/pause-schedule';
+import { putSchedule } from './schedules/put-schedule';
+import { runSchedule } from './schedules/run-schedule';
+import { scheduleAt, upcomingRunOf } from './schedules/runs';
+import { wakeSchedule } from './schedules/wake-schedule';
 import { latestOfKey, lookUp, type State, triggerAt } from './state';
 
 /**
@@ -26,11 +34,29 @@ import { latestOfKey, lookUp, type State, triggerAt } from './state';
  */
 export function decide(state: State, command: Command, when: Circumstances): Decision {
   const trigger = triggerOf(state, command);
-  const owed = cancelAheadOfJob(state, trigger);
-  if (!owed) return hasMovedOn(trigger, command) ? NOTHING : rule(state, command, when);
+  const cancels = cancelAheadOfJob(state, trigger);
+  if (!cancels) {
+    return hasMovedOn(trigger, command) ? NOTHING : ruleOn(trigger, state, command, when);
+  }
 
+  const owed = withFollowUps(state, [trigger], cancels, when.now);
   const decision = rule(stateAfter(state, owed, when.now), command, when);
   return { ...decision, events: [...owed, ...decision.events] };
+}
+
+/** The rules for triggers know nothing of schedules either. */
+function ruleOn(
+  trigger: Trigger | undefined,
+  state: State,
+  command: Command,
+  when: Circumstances,
+): Decision {
+  if (!trigger?.registration.schedule || 'name' in command) return rule(state, command, when);
+  if (command.type === 'FireTrigger' && isUpcoming(trigger)) {
+    return fireRun(state, trigger, command.heldMs ?? 0, when);
+  }
+  const decision = rule(state, command, when);
+  return { ...decision, events: withFollowUps(state, [trigger], decision.events, when.now) };
 }
 
 function rule(state: State, command: Command, when: Circumstances): Decision {
@@ -63,6 +89,20 @@ function rule(state: State, command: Command, when: Circumstances): Decision {
       return forget(state, command.key, when);
     case 'ImportRow':
       return importRow(state, command, when);
+    case 'PutSchedule':
+      return putSchedule(state, command, when);
+    case 'PauseSchedule':
+      return pauseSchedule(state, command);
+    case 'ResumeSchedule':
+      return resumeSchedule(state, command, when);
+    case 'RunSchedule':
+      return runSchedule(state, command, when);
+    case 'DeleteSchedule':
+      return deleteSchedule(state, command, when);
+    case 'BackfillSchedule':
+      return backfillSchedule(state, command, when);
+    case 'WakeSchedule':
+      return wakeSchedule(state, command.key, when);
   }
 }
 
@@ -85,6 +125,13 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
     case 'RecordAttempt':
     case 'HandBack':
       return triggerAt(state, command.triggerId);
+    case 'PutSchedule':
+    case 'PauseSchedule':
+    case 'DeleteSchedule':
+      return upcomingRunOf(state, scheduleAt(state, command));
+    case 'ResumeSchedule':
+    case 'RunSchedule':
+    case 'BackfillSchedule':
     case 'CancelTag':
     case 'AdvanceJob':
       return undefined;
@@ -96,13 +143,4 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
 function hasMovedOn(trigger: Trigger | undefined, command: Command): boolean {
   const { from } = command as Partial<Chore>;
   return from !== undefined && !(trigger && waitsAt(trigger, from));
-}
-
-function stateAfter(state: State, events: readonly Event[], at: number): State {
-  const changed = new Map<string, Row | undefined>();
-  const after: State = { get: (key) => (changed.has(key) ? changed.get(key) : state.get(key)) };
-  for (const event of events) {
-    for (const { key, row } of evolve(after, event, at)) changed.set(key, row);
-  }
-  return after;
 }

@@ -1,18 +1,22 @@
 import type { Retention } from './agenda';
-import type { Verdict } from './commands';
+import type { AnyVerdict } from './commands';
 import type { Event } from './events';
+import type { Calendar } from './schedules/schedule';
 
 /** Everything outside the state that a decision may depend on. */
 export interface Circumstances {
   readonly now: number;
   /** Uniform in [0, 1). */
   readonly random: () => number;
+  /** Unguessable, for ids. */
+  readonly randomBytes: (count: number) => Buffer;
+  readonly calendar: Calendar;
   readonly retention: Retention;
 }
 
 export interface Decision {
   readonly events: readonly Event[];
-  readonly verdict?: Verdict;
+  readonly verdict?: AnyVerdict;
 }
 
 export const NOTHING: Decision = { events: [] };

@@ -1,7 +1,9 @@
 import type { Job } from './jobs/job';
 import type { PatchFault } from './patch';
 import type { KeyHolder, PortableRow, RejectionReason, Reservation, Source, Trigger } from './rows';
-import type { AttemptResult, Delivery, Lease, Registration } from './trigger';
+import type { ScheduleName } from './schedules/commands';
+import type { Schedule, ScheduleProgress } from './schedules/schedule';
+import type { AttemptResult, Delivery, Lease, Registration, ScheduledRun } from './trigger';
 
 /** Whose trigger an event is about, so that its readers need no state. */
 export interface Subject {
@@ -57,6 +59,7 @@ export interface TriggerFired extends Subject {
   readonly dueAt: number;
   readonly lease: Lease;
   readonly delivery: Delivery;
+  readonly schedule: ScheduledRun | null;
 }
 
 export interface TriggerDelivered extends Subject {
@@ -110,6 +113,21 @@ export interface TriggerPurged extends Subject {
   readonly type: 'TriggerPurged';
 }
 
+/** A schedule was created or changed. */
+export interface ScheduleDefined {
+  readonly type: 'ScheduleDefined';
+  readonly schedule: Omit<Schedule, 'type'>;
+}
+
+export interface ScheduleAdvanced extends ScheduleName {
+  readonly type: 'ScheduleAdvanced';
+  readonly progress: ScheduleProgress;
+}
+
+export interface ScheduleDeleted extends ScheduleName {
+  readonly type: 'ScheduleDeleted';
+}
+
 export interface JobChanged<Type> {
   readonly type: Type;
   /** The whole of it, as it now is. */
@@ -126,7 +144,8 @@ export type RefusalReason =
   | 'already_delivered'
   | 'already_rejected'
   | 'not_updatable'
-  | 'too_many_jobs';
+  | 'too_many_jobs'
+  | 'schedule_not_found';
 
 /** A record of an intake topic was refused, and its producer waits for no verdict. */
 export interface RequestRefused {
@@ -176,6 +195,9 @@ export type Event =
   | TriggerCancelled
   | TriggerExpired
   | TriggerPurged
+  | ScheduleDefined
+  | ScheduleAdvanced
+  | ScheduleDeleted
   | JobEvent
   | RequestRefused
   | SourceAdvanced

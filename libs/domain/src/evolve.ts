@@ -1,6 +1,6 @@
 import type { Event, JobEvent, TriggerRegistered } from './events';
 import { rowsHeldBy } from './jobs/kinds';
-import { jobBoardKey, keyOf } from './row-keys';
+import { jobBoardKey, keyOf, scheduleKey } from './row-keys';
 import {
   keyHolderFor,
   newTrigger,
@@ -24,7 +24,7 @@ export interface Change {
  * How an event, decided at `at`, changes the state.
  *
  * A row's next value depends only on the event and on that row, and an event about a missing
- * trigger changes nothing. That is what lets a snapshot be copied a page at a time between events.
+ * row changes nothing. That is what lets a snapshot be copied a page at a time between events.
  */
 export function evolve(state: State, event: Event, at: number): readonly Change[] {
   switch (event.type) {
@@ -40,6 +40,15 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
       return [put({ ...event, type: 'Source' })];
     case 'ReservationChanged':
       return [put({ ...event.reservation, type: 'Reservation' })];
+    case 'ScheduleDefined':
+      return [put({ ...event.schedule, type: 'Schedule' })];
+    case 'ScheduleAdvanced': {
+      const key = scheduleKey(event.caller, event.name);
+      const schedule = rowAt(state, 'Schedule', key);
+      return schedule ? [{ key, row: { ...schedule, progress: event.progress } }] : [];
+    }
+    case 'ScheduleDeleted':
+      return [{ key: scheduleKey(event.caller, event.name), row: undefined }];
     case 'JobStarted':
     case 'JobAdvanced':
     case 'JobEnded':
@@ -57,6 +66,23 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
       return trigger ? [put(advance(trigger, event, at))] : [];
     }
   }
+}
+
+/** A view of the state as it would be, which can take more events. The state itself is not touched. */
+export function stateAfter(
+  state: State,
+  events: readonly Event[],
+  at: number,
+): State & { apply(event: Event): void } {
+  const changed = new Map<string, Row | undefined>();
+  const after = {
+    get: (key: string) => (changed.has(key) ? changed.get(key) : state.get(key)),
+    apply(event: Event): void {
+      for (const { key, row } of evolve(after, event, at)) changed.set(key, row);
+    },
+  };
+  for (const event of events) after.apply(event);
+  return after;
 }
 
 const put = (row: Row): Change => ({ key: keyOf(row), row });

@@ -38,19 +38,21 @@ export type PatchFault = 'payload_with_get' | 'not_a_webhook';
 const WEBHOOK_DEFAULTS = { method: 'POST', headers: [], bodyFormat: 'envelope' } as const;
 
 export function patched(registration: Registration, patch: Patch): Registration | PatchFault {
-  const { delivery, expiresAt } = registration;
+  const { delivery, expiresAt, schedule } = registration;
   const target = patchedTarget(delivery.target, patch.target);
   if (!target) return 'not_a_webhook';
   const payload = patch.payload ?? delivery.payload;
   if (target.type === 'Webhook' && target.method === 'GET' && payload) return 'payload_with_get';
 
   const fireAt = patch.fireAt ?? registration.fireAt;
+  const isMoved = schedule?.cause === 'slot' && patch.fireAt !== null;
   return {
     ...registration,
     fireAt,
     expiresAt: expiresAt === null ? null : expiresAt + fireAt - registration.fireAt,
     priority: patch.priority ?? registration.priority,
     delivery: { ...delivery, target, payload },
+    schedule: isMoved ? { ...schedule, cause: 'moved', holdsNext: false } : schedule,
   };
 }
 

@@ -18,6 +18,11 @@ export const sourceKey = (topic: string, partition: number): string =>
 export const jobKey = (caller: string, jobId: string): string => `job:${caller}:${tame(jobId)}`;
 export const jobBoardKey = (caller: string): string => `jobs:${caller}`;
 export const tagKey = (caller: string, tag: string): string => `tag:${caller}:${tame(tag)}`;
+export const runsKey = (caller: string, name: string): string => `runs:${caller}:${tame(name)}`;
+
+/** In hex, so that a caller's schedules lie in the order of their names' bytes. */
+export const scheduleKey = (caller: string, name: string): string =>
+  `schedule:${caller}:${Buffer.from(name).toString('hex')}`;
 
 export function keyOf(row: Row): string {
   switch (row.type) {
@@ -39,5 +44,9 @@ export function keyOf(row: Row): string {
       return jobBoardKey(row.caller);
     case 'TagBlock':
       return tagKey(row.caller, row.tag);
+    case 'RunBlock':
+      return runsKey(row.caller, row.name);
+    case 'Schedule':
+      return scheduleKey(row.caller, row.name);
   }
 }

@@ -1,4 +1,5 @@
-import type { Job, JobBoard, TagBlock } from './jobs/job';
+import type { Job, JobBoard, RunBlock, TagBlock } from './jobs/job';
+import type { Schedule } from './schedules/schedule';
 import type { AttemptResult, Idempotency, Registration, TriggerStatus } from './trigger';
 
 export interface Trigger {
@@ -25,7 +26,7 @@ export interface Trigger {
   readonly voidLeases: number;
   /** When an upsert last replaced its registration. */
   readonly replacedAt: number | null;
-  /** The number of its caller's last job before it, so that those jobs spare it. 0 with no tags. */
+  /** The number of its caller's last job before it, so that those jobs spare it. 0 if on no list. */
   readonly jobsBefore: number;
   /** The latest failures, oldest first. */
   readonly failures: readonly AttemptResult[];
@@ -98,10 +99,10 @@ export interface Source {
  * What an export holds, though of the reservations only the replaced ones. The other rows follow
  * from these, or mean nothing in another cluster.
  */
-export type PortableRow = Trigger | Alias | Rejection | Reservation;
+export type PortableRow = Trigger | Alias | Rejection | Reservation | Schedule;
 
 /** A partition's whole state is a set of rows, each under its own key. */
-export type Row = PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock;
+export type Row = PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock;
 
 export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
   return {
@@ -129,6 +130,19 @@ export function isCancellable({ status }: Trigger): boolean {
 
 export function hasEnded({ status }: Trigger): boolean {
   return status !== 'pending' && status !== 'in_flight';
+}
+
+/** Whether it is the one run that its schedule keeps ahead. */
+export function isUpcoming({ registration, status, leases }: Trigger): boolean {
+  return registration.schedule?.cause === 'slot' && status === 'pending' && leases === 0;
+}
+
+export function isUnfinishedSlotRun(run: Trigger | undefined): boolean {
+  return run?.registration.schedule?.cause === 'slot' && !hasEnded(run);
+}
+
+export function isHoldingNext(run: Trigger | undefined): boolean {
+  return run?.registration.schedule?.holdsNext === true && !hasEnded(run);
 }
 
 export function holdsLease(trigger: Trigger, lease: number): boolean {

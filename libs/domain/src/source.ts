@@ -1,4 +1,4 @@
-import type { CallerInput, Input, Verdict } from './commands';
+import type { AnyVerdict, CallerInput, Input } from './commands';
 import type { Decision } from './decision';
 import type { Event, RefusalReason, RequestRefused } from './events';
 import type { Source } from './rows';
@@ -46,7 +46,7 @@ export function eventsForSource(input: Input, origin: Origin, decision: Decision
   ];
 }
 
-function reasonOf(verdict: Verdict, isPurge: boolean): RefusalReason | undefined {
+function reasonOf(verdict: AnyVerdict, isPurge: boolean): RefusalReason | undefined {
   switch (verdict.type) {
     case 'IdempotencyKeyReused':
       return 'idempotency_key_reused';
@@ -58,6 +58,8 @@ function reasonOf(verdict: Verdict, isPurge: boolean): RefusalReason | undefined
       return 'not_updatable';
     case 'InvalidUpdate':
       return verdict.fault;
+    case 'ScheduleNotFound':
+      return 'schedule_not_found';
     case 'TooManyJobs':
       return 'too_many_jobs';
     case 'AlreadyDelivered':

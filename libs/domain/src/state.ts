@@ -1,4 +1,4 @@
-import { keyHolderKey, reservationKey, writerKey } from './row-keys';
+import { jobBoardKey, keyHolderKey, reservationKey, writerKey } from './row-keys';
 import type { Rejection, Reservation, Row, Trigger } from './rows';
 import type { Registration, TriggerRef } from './trigger';
 
@@ -43,6 +43,12 @@ export function lookUp(
   if (row?.type === 'Trigger' && row.registration.caller === caller) return row;
   if (row?.type === 'Rejection' && row.caller === caller) return row;
   return undefined;
+}
+
+/** The `jobsBefore` of a trigger that takes this registration now. On no list, it costs no read. */
+export function jobsSoFar(state: State, { caller, tags, schedule }: Registration): number {
+  if (tags.length === 0 && !schedule) return 0;
+  return rowAt(state, 'JobBoard', jobBoardKey(caller))?.started ?? 0;
 }
 
 /** A writer's inputs up to this sequence have been taken, and count for nothing if they come again. */

@@ -29,6 +29,11 @@ export function newTriggerId(now: number, slot: number, entropy: Buffer): string
   return id.toString('latin1');
 }
 
+/** A new id in the same slot as another. */
+export function idBeside(triggerId: string, now: number, entropy: Buffer): string {
+  return newTriggerId(now, slotIn(triggerId), entropy);
+}
+
 function writeDigits(id: Buffer, start: number, end: number, value: number): void {
   for (let at = end - 1, rest = value; at >= start; at--, rest = Math.floor(rest / 32)) {
     id[at] = DIGITS.charCodeAt(rest % 32);
@@ -56,9 +61,17 @@ export function partitionOfRef(caller: string, ref: TriggerRef, partitions: numb
 }
 
 export function partitionOf(triggerId: string, partitions: number): number {
+  return slotIn(triggerId) % partitions;
+}
+
+function slotIn(triggerId: string): number {
   const high = DIGITS.indexOf(triggerId.charAt(SLOT_START));
   const low = DIGITS.indexOf(triggerId.charAt(SLOT_START + 1));
-  return (high * 32 + low) % partitions;
+  return high * 32 + low;
+}
+
+export function partitionOfSchedule(caller: string, name: string, partitions: number): number {
+  return slotOfKey(caller, name) % partitions;
 }
 
 /** The partition whose owner gives out a queue's permits. */

@@ -60,6 +60,18 @@ export interface Idempotency {
   readonly fingerprint: string;
 }
 
+/** A run of a slot is `moved` once a caller has given it another time. Its schedule then lets go of it. */
+export const RUN_CAUSES = ['slot', 'moved', 'manual', 'backfill'] as const;
+
+/** What makes a trigger a run of a schedule. */
+export interface ScheduledRun {
+  readonly name: string;
+  readonly slotAt: number;
+  readonly cause: (typeof RUN_CAUSES)[number];
+  /** Its schedule waits for it to end. The end of any other run costs no read of the schedule. */
+  readonly holdsNext: boolean;
+}
+
 /** What a caller asked for. */
 export interface Registration {
   readonly caller: string;
@@ -77,6 +89,7 @@ export interface Registration {
   /** The caller's own name for the trigger. */
   readonly key: string | null;
   readonly tags: readonly string[];
+  readonly schedule: ScheduledRun | null;
 }
 
 /** How a caller names a trigger. A key names the latest trigger that took it. */

@@ -20,8 +20,8 @@ export interface InboxPosition {
 }
 
 /**
- * A frame takes no more items once it has this many bytes. No item, and no command's events, can
- * be as large again, so a frame always fits in one append.
+ * A frame takes no more items once it has this many bytes. No item can be as large again, so a frame
+ * always fits in one append.
  */
 export const FULL_FRAME_BYTES = 480_000;
 

@@ -22,6 +22,8 @@ export interface Checkpoint {
   readonly restorePoints: readonly RestorePoint[];
   readonly liveBytes: number;
   readonly bytesSinceSnapshot: number;
+  /** The time of the last frame that fired, by which a new owner tells how long nobody did. */
+  readonly firedAt: number;
 }
 
 /** What the store holds for a row, as far as replacing it needs to know. */
@@ -43,7 +45,7 @@ export interface StoredRow {
 }
 
 /** A store in any other format is rebuilt from the journal. */
-const FORMAT = `1/${rowCodec.version}`;
+const FORMAT = `2/${rowCodec.version}`;
 
 const SPACE_OF_AGENDA: Record<AgendaName, string> = {
   due: 'd',
@@ -55,6 +57,7 @@ const SPACE_OF_AGENDA: Record<AgendaName, string> = {
   writers: 'w',
   jobs: 'j',
   tag: 't',
+  asleep: 'a',
 };
 const TIME_DIGITS = 12;
 const END_OF_TIME = 16 ** TIME_DIGITS - 1;
@@ -68,7 +71,7 @@ const PRESENT = Buffer.from('0');
  *     r <key>                            a row, as Avro
  *     <agenda> <at> <key>                an agenda entry; its value is its priority and lane
  *     q <lane> <priority> <at> <key>     an entry in a lane
- *     t <tag> <jobs before> <key>        an entry under a caller's tag
+ *     t <tag> <jobs before> <key>        an entry under a caller's tag, or among a schedule's runs
  *
  * A time is 12 hex digits.
  */
@@ -151,12 +154,10 @@ export class PartitionStore {
     });
   }
 
-  /** Encoded rows in order of key. */
-  async rowsAfter(key: string, limit: ScanLimit): Promise<Entry[]> {
-    const found = await this.store.scan(
-      { after: this.rowKey(key), before: `${this.prefix}s` },
-      limit,
-    );
+  /** Encoded rows in order of key, of those whose keys have a beginning. Keys are ASCII. */
+  async rowsAfter(key: string, limit: ScanLimit, beginning = ''): Promise<Entry[]> {
+    const range = { after: this.rowKey(key), before: this.rowKey(`${beginning}\x7f`) };
+    const found = await this.store.scan(range, limit);
     const keyStart = this.prefix.length + 1;
     return found.map((entry) => ({ key: entry.key.slice(keyStart), value: entry.value }));
   }

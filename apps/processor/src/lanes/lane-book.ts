@@ -4,6 +4,7 @@ import type { TimerEntry } from '../owner/crowds';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { Backlog } from './backlog';
+import { Hold } from './hold';
 import { type CallerLanes, Lane } from './lane';
 import { Spill } from './spill';
 
@@ -169,7 +170,8 @@ export class LaneBook {
     const calls = policies.caller(name.caller)?.maxConcurrentCalls ?? 0;
     const firstWindow = Math.max(SMALLEST_FIRST_WINDOW, Math.ceil(calls / topics.partitionCount));
 
-    const lane = new Lane(key, name, caller, breakers.acquire(name), firstWindow);
+    const hold = new Hold(clock.now());
+    const lane = new Lane(key, name, caller, breakers.acquire(name), hold, firstWindow);
     lane.usedAt = clock.monotonic();
     this.callers.set(name.caller, caller);
     caller.lanes.set(key, lane);

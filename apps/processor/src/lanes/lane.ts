@@ -1,6 +1,7 @@
 import { type AgendaEntry, type AttemptResult, type LaneName, MAX_PRIORITY } from '@tocsin/domain';
 import { Backlog } from './backlog';
 import type { Breaker } from './breaker';
+import type { Hold } from './hold';
 
 /** An attempt that starts later than this after it was issued has queued in its dispatcher. */
 const PROMPT_START_MS = 2000;
@@ -37,6 +38,8 @@ export class Lane {
     readonly name: LaneName,
     readonly caller: CallerLanes,
     readonly breaker: Breaker,
+    /** By a paused queue or an open breaker. */
+    readonly hold: Hold,
     private readonly firstWindow: number,
   ) {
     this.window = firstWindow;

@@ -9,6 +9,7 @@ import type { Firing } from '../firing';
 import type { FrameDraft } from '../owner/frame-draft';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
+import { Hold } from './hold';
 import type { CallerLanes, Lane } from './lane';
 import { LaneBook } from './lane-book';
 import { Leases } from './leases';
@@ -31,6 +32,8 @@ interface Pick extends Waiting {
 export class Lanes {
   readonly book: LaneBook;
   readonly leases: Leases;
+  /** Of them all, while the partition had no owner that could fire. */
+  readonly outage: Hold;
   private readonly turns: CallerLanes[] = [];
 
   /** A queue with a rate or a concurrency takes no turns. `onQueueNews` hears of it instead. */
@@ -42,6 +45,7 @@ export class Lanes {
   ) {
     this.book = new LaneBook(context, replica, firing, (lane) => this.wake(lane));
     this.leases = new Leases(context, firing);
+    this.outage = new Hold(replica.checkpoint.firedAt);
   }
 
   get haveWork(): boolean {
@@ -60,7 +64,9 @@ export class Lanes {
   /** Gives every lane another chance, since breakers and queues change without telling them. */
   review(): void {
     const now = this.context.clock.monotonic();
+    const wallNow = this.context.clock.now();
     for (const lane of this.book.all) {
+      if (lane.breaker.openSince === undefined && !this.isPaused(lane)) lane.hold.noteFree(wallNow);
       // A queue's home may not know of leases that were issued before we heard of its limits.
       if (lane.inFlight > 0 && this.isLimited(lane)) this.onQueueNews(lane.name);
       if (lane.isWaiting) this.wake(lane);
@@ -138,6 +144,7 @@ export class Lanes {
     if (!front || !entry || entry.at > now || this.isPaused(lane)) return undefined;
     if (lane.room(monotonicNow) === 0 || !this.leases.haveRoomFor(lane)) return undefined;
 
+    lane.hold.noteFree(now);
     breaker.starting(entry.key, monotonicNow);
     this.leases.hold(lane, 1);
     this.book.shift(lane, front);
@@ -168,7 +175,12 @@ export class Lanes {
     const inFlightBefore = this.leases.count;
 
     const done = await draft.run(
-      picks.map(({ type, entry }) => ({ type, key: entry.key, from: entry })),
+      picks.map(({ type, lane, entry }) => ({
+        type,
+        key: entry.key,
+        from: entry,
+        heldMs: Math.max(this.outage.lastedMsAfter(entry.at), lane.hold.lastedMsAfter(entry.at)),
+      })),
     );
     for (const { lane, entry } of picks.slice(done).reverse()) this.book.putBack(lane, entry);
     const fired = this.leases.count - inFlightBefore;

@@ -22,6 +22,8 @@ const FORGETTING_TICK_MS = 1000;
 const CROWD_SHARE_OF_PAGE = 0.05;
 /** How much of a flood is passed into its lanes between two frames. */
 const CATCH_UP_PAGES = 10;
+/** With payloads of the usual size, they leave most of a frame to the firing. */
+const WAKES_PER_FRAME = 250;
 
 type TimedAgenda = Exclude<AgendaName, 'lane' | 'leased' | 'jobs' | 'tag'>;
 
@@ -51,6 +53,7 @@ export class Agendas {
         now,
       ),
       expiry: timers('expiry', EXPIRY_TICK_MS),
+      asleep: timers('asleep', FIRING_TICK_MS),
       ended: forgetting('ended'),
       dead: forgetting('dead'),
       writers: forgetting('writers'),
@@ -106,7 +109,8 @@ export class Agendas {
     const isDue =
       this.everyTimers.some((timers) => timers.needsSweep(now)) ||
       this.retentions.some((timers) => timers.wakeAt <= Math.min(now, readThrough));
-    return isDue ? now : Math.min(this.timers.due.wakeAt, this.timers.expiry.wakeAt);
+    const { due, expiry, asleep } = this.timers;
+    return isDue ? now : Math.min(due.wakeAt, expiry.wakeAt, asleep.wakeAt);
   }
 
   /** The wait for the next firing if that is within one tick, and otherwise 0. */
@@ -136,6 +140,17 @@ export class Agendas {
     if (count === keys.length) this.expiredThrough = endedBy;
   }
 
+  /** It comes before the firing, which would fill every frame for as long as a flood lasts. */
+  wakeSchedules(draft: FrameDraft): Promise<void> {
+    return this.runChores(
+      draft,
+      this.timers.asleep,
+      'WakeSchedule',
+      draft.when.now,
+      WAKES_PER_FRAME,
+    );
+  }
+
   /** A row is forgotten only once the inbox has been read past its time: a repeat may be waiting there. */
   async expireAndForget(draft: FrameDraft, readThrough: number): Promise<void> {
     const { now } = draft.when;
@@ -158,8 +173,9 @@ export class Agendas {
     timers: Timers,
     type: Chore['type'],
     dueBy: number,
+    limit = this.context.settings.batching.frameCommands,
   ): Promise<void> {
-    const entries = timers.take(dueBy, this.context.settings.batching.frameCommands);
+    const entries = timers.take(dueBy, limit);
     if (entries.length === 0) return;
     const done = await draft.run(entries.map(({ key }) => ({ type, key })));
     timers.putBack(entries.slice(done));

@@ -10,6 +10,9 @@ import {
 import { eventFormat, FULL_FRAME_BYTES } from '@tocsin/journal';
 import type { RowCache } from '../replica/row-cache';
 
+/** A run that fires has its payload in the frame twice: in the attempt, and in the next run. */
+const MAX_EVENTS_BYTES = 2 * FULL_FRAME_BYTES;
+
 /** Told of each change, with the event that made it and that event's encoded size. */
 export type ChangeListener = (change: Change, event: Event, eventBytes: number) => void;
 
@@ -20,6 +23,7 @@ export type ChangeListener = (change: Change, event: Event, eventBytes: number) 
 export class FrameDraft {
   readonly events = eventFormat.newItems();
   readonly eventTypes = new Set<string>();
+  private hasRefused = false;
 
   constructor(
     readonly rows: RowCache,
@@ -28,20 +32,18 @@ export class FrameDraft {
   ) {}
 
   get isFull(): boolean {
-    return this.events.bytes >= FULL_FRAME_BYTES;
+    return this.hasRefused || this.events.bytes >= FULL_FRAME_BYTES;
   }
 
   /** Decides commands until the frame is full, and returns how many that was. */
   async run(commands: readonly Command[]): Promise<number> {
     if (this.isFull) return 0;
-    return this.rows.each(
+    const tried = await this.rows.each(
       commands,
       (command) => this.rehearse(command),
-      ({ events }) => {
-        for (const event of events) this.record(event);
-        return !this.isFull;
-      },
+      ({ events }) => this.recordIfRoom(events) && !this.isFull,
     );
+    return this.hasRefused ? tried - 1 : tried;
   }
 
   /** Asks for every row that deciding the command, and recording its events, will need. */
@@ -52,12 +54,33 @@ export class FrameDraft {
   }
 
   record(event: Event): void {
+    this.apply(event, this.encode(event));
+  }
+
+  /** All of a command's events or none. They always fit in a frame that is empty. */
+  private recordIfRoom(events: readonly Event[]): boolean {
+    const { count, bytes } = this.events;
+    const sizes = events.map((event) => this.encode(event));
+    if (this.events.bytes > MAX_EVENTS_BYTES) {
+      this.events.truncate(count, bytes);
+      this.hasRefused = true;
+      return false;
+    }
+    events.forEach((event, index) => this.apply(event, sizes[index] ?? 0));
+    return true;
+  }
+
+  private encode(event: Event): number {
     const bytesBefore = this.events.bytes;
     this.events.add(event);
+    return this.events.bytes - bytesBefore;
+  }
+
+  private apply(event: Event, bytes: number): void {
     this.eventTypes.add(event.type);
     for (const change of evolve(this.rows, event, this.when.now)) {
       this.rows.set(change.key, change.row);
-      this.onChange(change, event, this.events.bytes - bytesBefore);
+      this.onChange(change, event, bytes);
     }
   }
 }

@@ -1,6 +1,6 @@
-import type { Enquiry, Findings } from '@tocsin/cluster';
-import { jobKey, lookUp, rowAt, type Verdict } from '@tocsin/domain';
-import { ifAvailable } from '@tocsin/journal';
+import type { Enquiry, Findings, Listed, Listing } from '@tocsin/cluster';
+import { type AnyVerdict, jobKey, lookUp, rowAt, scheduleKey } from '@tocsin/domain';
+import { ifAvailable, rowCodec } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { WriterVerdict } from './inbox-intake';
@@ -8,18 +8,20 @@ import type { WriterVerdict } from './inbox-intake';
 /** At least this many of the latest verdicts are kept for their writers to collect. */
 const VERDICTS_KEPT = 10_000;
 const MAX_WAITING_QUESTIONS = 5000;
+/** A page of a list asks this much of every partition. */
+const LISTED_BYTES = 256 * 1024;
 
 interface WaitingQuestion {
-  readonly question: Enquiry;
+  readonly question: Enquiry | Listing;
   readonly inboxOffset: number;
-  readonly reply: (answer: Findings | undefined) => void;
+  readonly reply: (answer: Findings | Listed | undefined) => void;
 }
 
 /** Holds the API's questions until the owner has read enough of the inbox to answer them. */
 export class FrontDesk {
   private waiting: WaitingQuestion[] = [];
-  private verdicts = new Map<string, Verdict>();
-  private olderVerdicts = new Map<string, Verdict>();
+  private verdicts = new Map<string, AnyVerdict>();
+  private olderVerdicts = new Map<string, AnyVerdict>();
   private closed = false;
 
   constructor(
@@ -28,15 +30,17 @@ export class FrontDesk {
     private readonly onQuestion: () => void,
   ) {}
 
-  async ask(question: Enquiry): Promise<Findings | undefined> {
+  async ask(question: Enquiry | Listing): Promise<Findings | Listed | undefined> {
     const { inbox, log } = this.context;
     // A read must see every write that was acknowledged before it, through whichever API instance.
-    const end = question.lookUps.length > 0 ? await ifAvailable(log.endOffset(inbox)) : 0;
+    const isRead = question.type === 'Listing' || question.lookUps.length > 0;
+    const end = isRead ? await ifAvailable(log.endOffset(inbox)) : 0;
     if (end === undefined || this.closed || this.waiting.length >= MAX_WAITING_QUESTIONS) {
       return undefined;
     }
     return new Promise((reply) => {
-      this.waiting.push({ question, inboxOffset: Math.max(end, question.inboxOffset), reply });
+      const inboxOffset = question.type === 'Listing' ? end : Math.max(end, question.inboxOffset);
+      this.waiting.push({ question, inboxOffset, reply });
       this.onQuestion();
     });
   }
@@ -57,7 +61,7 @@ export class FrontDesk {
     const ready = this.waiting.filter((waiting) => waiting.inboxOffset <= inboxOffset);
     if (ready.length === 0) return;
     for (const { question, reply } of ready) {
-      reply(await this.answer(question));
+      reply(await (question.type === 'Listing' ? this.list(question) : this.answer(question)));
       await this.replica.flushIfDue();
     }
     const answered = new Set(ready);
@@ -69,9 +73,28 @@ export class FrontDesk {
     for (const { reply } of this.waiting.splice(0)) reply(undefined);
   }
 
+  private async list({ caller, after, limit }: Listing): Promise<Listed> {
+    await this.replica.flush();
+    const beginning = scheduleKey(caller, '');
+    const page = await this.context.store.rowsAfter(
+      scheduleKey(caller, after ?? ''),
+      { count: limit, bytes: LISTED_BYTES },
+      beginning,
+    );
+    const found = page
+      .map(({ value }) => rowCodec.decode(value))
+      .filter((row) => row.type === 'Schedule');
+    const bytes = page.reduce((sum, { value }) => sum + value.length, 0);
+    return { type: 'Listed', found, isCut: page.length >= limit || bytes >= LISTED_BYTES };
+  }
+
   private async answer({ writerId, sequences, lookUps, jobs }: Enquiry): Promise<Findings> {
     const { rows, checkpoint } = this.replica;
-    const found = await rows.read(lookUps, ({ caller, ref }) => lookUp(rows, caller, ref) ?? null);
+    const found = await rows.read(lookUps, ({ caller, ref }) =>
+      ref.type === 'ByName'
+        ? (rowAt(rows, 'Schedule', scheduleKey(caller, ref.name)) ?? null)
+        : (lookUp(rows, caller, ref) ?? null),
+    );
     const jobRows = await rows.read(
       jobs,
       ({ caller, jobId }) => rowAt(rows, 'Job', jobKey(caller, jobId)) ?? null,

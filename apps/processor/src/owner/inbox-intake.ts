@@ -1,4 +1,4 @@
-import { eventsForSource, needsVerdict, type Verdict } from '@tocsin/domain';
+import { type AnyVerdict, eventsForSource, needsVerdict } from '@tocsin/domain';
 import {
   decodeInboxFrame,
   FULL_FRAME_BYTES,
@@ -11,7 +11,10 @@ import type { PartitionContext } from '../partition-context';
 import type { FrameDraft } from './frame-draft';
 import { HighWaterMarks } from './high-water-marks';
 
-/** Inputs leave half of a frame to the timers, so that a flood of them cannot stop the firing. */
+/**
+ * Inputs leave half of a frame to the timers, so that a flood of them cannot stop the firing. The
+ * last one taken always fits, even with its payload twice.
+ */
 const INPUT_SHARE_BYTES = FULL_FRAME_BYTES / 2;
 /** Fewer than a frame can finish, so that a flood of small jobs waits in the inbox and is not refused. */
 const JOB_STARTS_PER_FRAME = 20;
@@ -23,7 +26,7 @@ interface WaitingInput extends InboxEntry, InboxPosition {
 export interface WriterVerdict {
   readonly writerId: string;
   readonly sequence: number;
-  readonly verdict: Verdict;
+  readonly verdict: AnyVerdict;
 }
 
 /** Feeds a partition's inbox into frames, each input once however often it was written. */

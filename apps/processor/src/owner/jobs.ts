@@ -1,5 +1,6 @@
 import {
   type AdvanceJob,
+  ENTRIES_PER_OWN_PAGE,
   entryOn,
   MAX_EVENT_BYTES_PER_ENTRY,
   rowAt,
@@ -54,13 +55,7 @@ export class Jobs {
     this.pages = [];
     let room = Math.min(ENTRIES_PER_FRAME, this.context.settings.batching.frameCommands);
     for (const key of this.turns) {
-      const page = await this.nextPageOf(key, room);
-      if (!page) {
-        this.turns.delete(key);
-        continue;
-      }
-      this.pages.push(page);
-      room -= Math.max(ENTRIES_PER_PAGE_AT_LEAST, page.entries.length);
+      room -= await this.addPageOf(key, room);
       if (room <= 0) return;
     }
   }
@@ -74,14 +69,24 @@ export class Jobs {
     }
   }
 
-  private async nextPageOf(key: string, count: number): Promise<AdvanceJob | undefined> {
+  /** Returns how much of the frame's room the page takes. */
+  private async addPageOf(key: string, room: number): Promise<number> {
     const { rows } = this.replica;
     const [job] = await rows.read([key], () => rowAt(rows, 'Job', key));
-    if (job?.endedAt !== null) return undefined;
+    const isNew = this.unflushed.delete(key);
+    if (job?.endedAt !== null) {
+      this.turns.delete(key);
+      return 0;
+    }
 
-    const { after, beforeAt } = stretchOf(job);
-    if (this.unflushed.delete(key)) await this.replica.flushFor(after.agenda);
-    const entries = await this.context.store.agenda(after, beforeAt, count);
-    return { type: 'AdvanceJob', key, entries, isLastPage: entries.length < count };
+    const stretch = stretchOf(job);
+    if (!stretch) {
+      this.pages.push({ type: 'AdvanceJob', key, entries: [], isLastPage: false });
+      return ENTRIES_PER_OWN_PAGE;
+    }
+    if (isNew) await this.replica.flushFor(stretch.after.agenda);
+    const entries = await this.context.store.agenda(stretch.after, stretch.beforeAt, room);
+    this.pages.push({ type: 'AdvanceJob', key, entries, isLastPage: entries.length < room });
+    return Math.max(ENTRIES_PER_PAGE_AT_LEAST, entries.length);
   }
 }

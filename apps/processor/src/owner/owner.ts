@@ -1,5 +1,6 @@
 import type { Answer, Question } from '@tocsin/cluster';
 import { Doorbell, sleep } from '@tocsin/system';
+import { circumstancesAt } from '../circumstances';
 import type { Firing } from '../firing';
 import { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
@@ -61,6 +62,7 @@ export class Owner {
   async answer(question: Question): Promise<Answer | undefined> {
     switch (question.type) {
       case 'Enquiry':
+      case 'Listing':
         return this.desk.ask(question);
       case 'Offer':
         return this.gate.ask(question);
@@ -114,22 +116,24 @@ export class Owner {
   }
 
   private async writeFrame(): Promise<void> {
-    const { clockCheck, random, settings } = this.context;
+    const { clockCheck } = this.context;
     // Asked along with the time, so that the time of a frame that fires is one we trusted.
     const now = clockCheck.now();
     const isClockTrusted = clockCheck.trusted;
-    const when = { now, random: () => random.fraction(), retention: settings.retention };
+    const when = circumstancesAt(now, this.context);
     const draft = new FrameDraft(this.replica.rows, when, this.agendas.note);
 
     const verdicts = await this.intake.fill(draft);
     const { position } = this.intake;
     await this.agendas.jobs.advance(draft);
     const mayFire = isClockTrusted && this.mayFire;
+    if (mayFire) this.lanes.outage.noteFree(now);
     await this.gate.accept(this.lanes, mayFire ? draft : undefined);
     if (mayFire) {
       const readThrough = this.watch.readThrough(position.offset);
       // The dispatcher's clock and ours may be off in opposite directions.
       await this.agendas.expireLeases(draft, readThrough - 2 * clockCheck.maxSkewMs);
+      await this.agendas.wakeSchedules(draft);
       await this.lanes.fireInTurns(draft);
       await this.agendas.expireAndForget(draft, readThrough);
     }

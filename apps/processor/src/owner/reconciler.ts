@@ -1,4 +1,11 @@
-import { agendaEntriesOf } from '@tocsin/domain';
+import {
+  agendaEntriesOf,
+  type AgendaEntry,
+  entryOn,
+  isStalled,
+  keyOf,
+  type Row,
+} from '@tocsin/domain';
 import { FULL_FRAME_BYTES, rowCodec } from '@tocsin/journal';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
@@ -32,13 +39,15 @@ export class Reconciler {
     await this.replica.flush();
     const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
     const page = await store.rowsAfter(this.lastKey, limit);
-    const entries = page.flatMap(({ key, value }) => agendaEntriesOf(rowCodec.decode(value), key));
+    const rows = page.map(({ value }) => rowCodec.decode(value));
+    const entries = rows.flatMap((row) => agendaEntriesOf(row, keyOf(row)));
 
     const unindexed = new Set(await store.restoreEntries(entries));
     const now = clock.now();
     const lost = entries.filter(
       (entry) => unindexed.has(entry) || this.agendas.hasLost(entry, now),
     );
+    lost.push(...(await this.wakesForStalled(rows)));
     for (const entry of lost) this.agendas.arm(entry);
     if (lost.length > 0) {
       const fields = { alarm: 'reconciler', count: lost.length, first: lost[0] };
@@ -47,5 +56,15 @@ export class Reconciler {
 
     this.lastKey = page.at(-1)?.key ?? '';
     this.nextPageAt = clock.monotonic() + (page.length > 0 ? PAGE_EVERY_MS : WALK_EVERY_MS);
+  }
+
+  /** A schedule that is awake has no entry. It counts on a run, which has to be there. */
+  private async wakesForStalled(found: readonly Row[]): Promise<AgendaEntry[]> {
+    const { rows } = this.replica;
+    const schedules = found.filter((row) => row.type === 'Schedule');
+    const stalled = await rows.read(schedules, (schedule) => isStalled(rows, schedule));
+    return schedules
+      .filter((_, index) => stalled[index])
+      .map((row) => entryOn('asleep', 0, keyOf(row)));
   }
 }

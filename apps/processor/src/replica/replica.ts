@@ -126,7 +126,11 @@ function progressBy(record: JournalRecord, before: Checkpoint, bytes: number): P
     case 'Claim':
       return { claimId: record.claimId };
     case 'EventFrame':
-      return { inbox: record.inbox, bytesSinceSnapshot: before.bytesSinceSnapshot + bytes };
+      return {
+        inbox: record.inbox,
+        bytesSinceSnapshot: before.bytesSinceSnapshot + bytes,
+        firedAt: record.eventTypes.includes('TriggerFired') ? record.at : before.firedAt,
+      };
     case 'SnapshotPage': {
       const { inbox, restorePoints } = record;
       if (!restorePoints) return { inbox };

@@ -33,6 +33,7 @@ export async function findStartingPoint(context: PartitionContext): Promise<Chec
     restorePoints: [],
     liveBytes: 0,
     bytesSinceSnapshot: 0,
+    firedAt: 0,
   };
 }
 

@@ -13,6 +13,7 @@ import { aRegistration, aResult, aWebhook, NOW } from '@tocsin/domain/testing';
 import { MemoryStore } from '@tocsin/store/testing';
 import { silentLogger } from '@tocsin/system';
 import { ManualClock, testHost } from '@tocsin/system/testing';
+import { circumstancesAt } from '../circumstances';
 import { Breakers } from '../lanes/breakers';
 import { Lanes } from '../lanes/lanes';
 import { Agendas } from '../owner/agendas';
@@ -80,7 +81,7 @@ export class FiringBench {
   }
 
   newDraft(onChange: ChangeListener = this.agendas.note): FrameDraft {
-    const when = { now: this.clock.now(), random: () => 0, retention: SETTINGS.retention };
+    const when = { ...circumstancesAt(this.clock.now(), this.context), random: () => 0 };
     return new FrameDraft(this.replica.rows, when, (change, event, bytes) => {
       this.latest.set(change.key, event);
       if (event.type === 'TriggerFired') {
@@ -119,6 +120,7 @@ export class FiringBench {
     do {
       await agendas.sweep();
       const draft = this.newDraft();
+      await agendas.wakeSchedules(draft);
       await lanes.fireInTurns(draft);
       await agendas.expireAndForget(draft, readThrough);
       await lanes.book.refill();

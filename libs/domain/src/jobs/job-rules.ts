@@ -1,8 +1,8 @@
 import type { AdvanceJob } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import { jobBoardKey, jobKey, keyOf } from '../row-keys';
-import { rowAt, type State } from '../state';
-import type { Registration } from '../trigger';
+import { withFollowUps } from '../schedules/follow-up';
+import { rowAt, type State, triggerAt } from '../state';
 import { type Job, MAX_RUNNING_JOBS } from './job';
 import { kindOf } from './kinds';
 
@@ -20,15 +20,22 @@ export function startJob(
   return { events: [{ type: 'JobStarted', job }] };
 }
 
-export function advanceJob(state: State, command: AdvanceJob, { now }: Circumstances): Decision {
+export function advanceJob(state: State, command: AdvanceJob, when: Circumstances): Decision {
   const before = rowAt(state, 'Job', command.key);
   if (before?.endedAt !== null) return NOTHING;
 
   const kind = kindOf(before);
-  const { events, task } = kind.takePage(state, before, command.entries);
+  const { now } = when;
+  const {
+    task,
+    isLast = command.isLastPage,
+    ...page
+  } = kind.takePage(state, before, command.entries, when);
+  const triggers = command.entries.map(({ key }) => triggerAt(state, key));
+  const events = [...withFollowUps(state, triggers, page.events, now)];
   const { at, key } = command.entries.at(-1) ?? before.cursor;
   const job = { ...before, task, cursor: { at, key } };
-  if (!command.isLastPage) return { events: [...events, { type: 'JobAdvanced', job }] };
+  if (!isLast) return { events: [...events, { type: 'JobAdvanced', job }] };
 
   events.push({ type: 'JobEnded', job: { ...job, endedAt: now } });
   for (const held of kind.rowsHeldBy(job)) {
@@ -36,10 +43,4 @@ export function advanceJob(state: State, command: AdvanceJob, { now }: Circumsta
     events.push({ type: 'RowForgotten', key: keyOf(held) });
   }
   return { events };
-}
-
-/** The `jobsBefore` of a trigger that takes this registration now. With no tags it costs no read. */
-export function jobsSoFar(state: State, { caller, tags }: Registration): number {
-  if (tags.length === 0) return 0;
-  return rowAt(state, 'JobBoard', jobBoardKey(caller))?.started ?? 0;
 }

@@ -1,21 +1,50 @@
 import type { AgendaEntry } from '../agenda';
+import type { Circumstances } from '../decision';
 import type { Event } from '../events';
 import type { State } from '../state';
 
-export interface TagCancellation {
-  readonly type: 'TagCancellation';
-  readonly tag: string;
+export interface CancelTotals {
   /** The triggers that it has ended. */
   readonly cancelled: number;
   /** The triggers that it has found under a lease, and that will not be retried. */
   readonly inFlight: number;
 }
 
-/** What a job is to do, and what has come of it so far. */
-export type Task = TagCancellation;
+export interface TagCancellation extends CancelTotals {
+  readonly type: 'TagCancellation';
+  readonly tag: string;
+}
 
-/** An input whose effect has no bound. It goes along an agenda, a page at a time. */
-export interface Job {
+/** Cancels the unfinished runs of a schedule that was deleted. */
+export interface RunCancellation extends CancelTotals {
+  readonly type: 'RunCancellation';
+  readonly name: string;
+}
+
+export type Cancellation = TagCancellation | RunCancellation;
+
+/** A run for each slot of a range in the past. */
+export interface Backfill {
+  readonly type: 'Backfill';
+  readonly name: string;
+  /** Tells the schedule from a later one of its name. */
+  readonly createdAt: number;
+  readonly from: number;
+  readonly to: number;
+  readonly stage: 'counting' | 'running' | 'too_large';
+  /** How far this stage has got. */
+  readonly after: number;
+  readonly slots: number;
+  readonly runs: number;
+  /** The earliest time for its next run. */
+  readonly dueAt: number;
+}
+
+/** What a job is to do, and what has come of it so far. */
+export type Task = Cancellation | Backfill;
+
+/** An input whose effect has no bound. It is carried out a page at a time. */
+export interface Job<Kind extends Task = Task> {
   readonly type: 'Job';
   readonly caller: string;
   readonly jobId: string;
@@ -25,7 +54,7 @@ export interface Job {
   readonly endedAt: number | null;
   /** The last entry that it has dealt with. */
   readonly cursor: Pick<AgendaEntry, 'at' | 'key'>;
-  readonly task: Task;
+  readonly task: Kind;
 }
 
 /** How many jobs a caller has started in the partition, and how many of them are under way. */
@@ -44,25 +73,44 @@ export interface TagBlock {
   readonly jobId: string;
 }
 
+/** The same, for the runs of a deleted schedule. */
+export interface RunBlock {
+  readonly type: 'RunBlock';
+  readonly caller: string;
+  readonly name: string;
+  readonly jobId: string;
+}
+
 /** The part of an agenda that a job has yet to go through. */
 export interface Stretch {
   readonly after: AgendaEntry;
   readonly beforeAt: number;
 }
 
+export interface Page {
+  readonly events: Event[];
+  readonly task: Task;
+  /** For a job with no stretch, whose end nothing else can tell. */
+  readonly isLast?: boolean;
+}
+
 /** All that sets one kind of job apart. */
-export interface JobKind {
-  stretchOf(job: Job): Stretch;
+export interface JobKind<Kind extends Task = Task> {
+  /** Undefined for a job that goes along no agenda, and makes up pages of its own. */
+  stretchOf(job: Job<Kind>): Stretch | undefined;
   /** Rows that it puts in place at its start. Those that are still its own go at its end. */
-  rowsHeldBy(job: Job): TagBlock[];
+  rowsHeldBy(job: Job<Kind>): (TagBlock | RunBlock)[];
   /** An entry may be out of date. It may lead to `MAX_EVENT_BYTES_PER_ENTRY` at most. */
   takePage(
     state: State,
-    job: Job,
+    job: Job<Kind>,
     entries: readonly AgendaEntry[],
-  ): { events: Event[]; task: Task };
+    when: Circumstances,
+  ): Page;
 }
 
 /** For each caller in each partition. */
 export const MAX_RUNNING_JOBS = 10_000;
 export const MAX_EVENT_BYTES_PER_ENTRY = 1000;
+/** What a page with no entries counts as. It is larger only if it is a single large run. */
+export const ENTRIES_PER_OWN_PAGE = 100;

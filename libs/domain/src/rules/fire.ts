@@ -1,6 +1,6 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
-import { subjectOf } from '../events';
-import { isPastExpiry } from '../rows';
+import { subjectOf, type TriggerExpired, type TriggerFired } from '../events';
+import { isPastExpiry, type Trigger } from '../rows';
 import { type State, triggerAt } from '../state';
 
 /**
@@ -13,25 +13,26 @@ export const START_WINDOW_MS = 10_000;
 export function fire(state: State, triggerId: string, { now }: Circumstances): Decision {
   const trigger = triggerAt(state, triggerId);
   if (trigger?.status !== 'pending' || trigger.statusAt > now) return NOTHING;
+  return { events: [attemptOn(trigger, now)] };
+}
+
+export function attemptOn(trigger: Trigger, now: number): TriggerFired | TriggerExpired {
   if (isPastExpiry(trigger, now)) {
-    return { events: [{ type: 'TriggerExpired', ...subjectOf(trigger), failure: null }] };
+    return { type: 'TriggerExpired', ...subjectOf(trigger), failure: null };
   }
 
-  const { caller, key, fireAt, expiresAt, delivery } = trigger.registration;
+  const { caller, key, fireAt, expiresAt, delivery, schedule } = trigger.registration;
   const startBy = Math.min(now + START_WINDOW_MS, expiresAt ?? Infinity);
   return {
-    events: [
-      {
-        type: 'TriggerFired',
-        triggerId,
-        caller,
-        key,
-        attempt: trigger.attempts + 1,
-        fireAt,
-        dueAt: trigger.statusAt,
-        lease: { number: trigger.leases + 1, until: startBy + delivery.timeoutMs },
-        delivery,
-      },
-    ],
+    type: 'TriggerFired',
+    triggerId: trigger.triggerId,
+    caller,
+    key,
+    attempt: trigger.attempts + 1,
+    fireAt,
+    dueAt: trigger.statusAt,
+    lease: { number: trigger.leases + 1, until: startBy + delivery.timeoutMs },
+    delivery,
+    schedule,
   };
 }

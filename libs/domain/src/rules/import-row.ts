@@ -1,16 +1,24 @@
 import type { ImportRow } from '../commands';
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import type { Event } from '../events';
-import { jobsSoFar } from '../jobs/job-rules';
 import { keyOf } from '../row-keys';
-import { hasEnded, keyHolderFor, reservationFor, type Trigger } from '../rows';
-import { latestOfKey, reservationOf, type State, triggerAt } from '../state';
+import { hasEnded, isUpcoming, keyHolderFor, reservationFor, type Trigger } from '../rows';
+import { scheduleOf } from '../schedules/runs';
+import { asImported } from '../schedules/wake-schedule';
+import { jobsSoFar, latestOfKey, reservationOf, type State, triggerAt } from '../state';
 
 /** What is here already stays as it is, so an import can be run again. */
 export function importRow(state: State, { row }: ImportRow, { now }: Circumstances): Decision {
   if (state.get(keyOf(row))) return NOTHING;
+  if (row.type === 'Schedule') {
+    return { events: [{ type: 'RowImported', row: asImported(row, now) }] };
+  }
   if (row.type !== 'Trigger') return { events: [{ type: 'RowImported', row }] };
   if (row.purgeRequested) return NOTHING;
+  // A schedule that is here already has an upcoming run of its own.
+  if (isUpcoming(row) && scheduleOf(state, row)?.progress.upcoming?.triggerId !== row.triggerId) {
+    return NOTHING;
+  }
 
   const { triggerId, registration } = row;
   const holder = latestOfKey(state, registration.caller, registration.key);

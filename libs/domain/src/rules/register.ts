@@ -1,9 +1,8 @@
 import type { RegisterTrigger, UpsertTrigger, Verdict } from '../commands';
 import type { Circumstances, Decision } from '../decision';
 import { subjectOf, type TriggerRegistered } from '../events';
-import { jobsSoFar } from '../jobs/job-rules';
 import { hasEnded, type RejectionReason, type Reservation } from '../rows';
-import { latestOfKey, reservationOf, type State, triggerAt } from '../state';
+import { jobsSoFar, latestOfKey, reservationOf, type State, triggerAt } from '../state';
 
 type Request = RegisterTrigger | UpsertTrigger;
 
@@ -21,7 +20,7 @@ export function register(state: State, command: RegisterTrigger, when: Circumsta
 
 export function registeredBy(
   state: State,
-  { triggerId, registration }: Request,
+  { triggerId, registration }: Omit<Request, 'type'>,
 ): TriggerRegistered {
   const jobsBefore = jobsSoFar(state, registration);
   return { type: 'TriggerRegistered', triggerId, registration, jobsBefore };

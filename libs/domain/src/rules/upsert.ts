@@ -1,9 +1,8 @@
 import type { UpsertTrigger } from '../commands';
 import type { Circumstances, Decision } from '../decision';
 import type { Event } from '../events';
-import { jobsSoFar } from '../jobs/job-rules';
 import { hasEnded, reservationFor, type Trigger } from '../rows';
-import { latestOfKey, reservationOf, type State } from '../state';
+import { jobsSoFar, latestOfKey, reservationOf, type State } from '../state';
 import { cancelEvents } from './cancel';
 import { asRepeat, registeredBy } from './register';
 

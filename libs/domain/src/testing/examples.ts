@@ -36,6 +36,7 @@ export function aRegistration(overrides: Partial<Registration> = {}): Registrati
     idempotency: null,
     key: null,
     tags: [],
+    schedule: null,
     ...overrides,
   };
 }

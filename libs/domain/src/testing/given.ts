@@ -6,9 +6,22 @@ import { evolve } from '../evolve';
 import type { Row } from '../rows';
 import { HOUR_MS, NOW } from './examples';
 
+const hourBy = (moment: number): number => moment - (moment % HOUR_MS);
+let drawn = 0;
+
 export const CIRCUMSTANCES: Circumstances = {
   now: NOW,
   random: () => 0.5,
+  randomBytes(count) {
+    const bytes = Buffer.alloc(count);
+    bytes.writeUInt32BE(++drawn);
+    return bytes;
+  },
+  // The domain cannot see the cron library. To it, every expression here means "on the hour".
+  calendar: {
+    nextRun: (_expression, _timezone, after) => hourBy(after) + HOUR_MS,
+    latestRun: (_expression, _timezone, moment) => hourBy(moment),
+  },
   retention: { endedMs: 24 * HOUR_MS, deadLetterMs: 720 * HOUR_MS },
 };
 

@@ -24,6 +24,7 @@ export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
   dueAt: NOW,
   lease: { number: lease, until: LEASE_END },
   delivery: aRegistration().delivery,
+  schedule: null,
 });
 
 export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({

@@ -1,3 +1,4 @@
 export * from './examples';
 export * from './given';
 export * from './history';
+export * from './schedules';

@@ -29,6 +29,12 @@ export class ItemList<Item> {
     this.count++;
   }
 
+  /** Takes back what was added since it had this count and size. */
+  truncate(count: number, bytes: number): void {
+    this.count = count;
+    this.bytes = bytes;
+  }
+
   /** The pieces of the encoded array, in order. */
   pieces(): Buffer[] {
     if (this.count === 0) return [END_OF_ARRAY];

@@ -1,0 +1,66 @@
+import type { Schedule, ScheduleDefinition } from './schedule';
+
+export interface ScheduleName {
+  readonly caller: string;
+  readonly name: string;
+}
+
+export interface PutSchedule extends ScheduleName {
+  readonly type: 'PutSchedule';
+  readonly acceptedAt: number;
+  readonly definition: ScheduleDefinition;
+}
+
+export interface PauseSchedule extends ScheduleName {
+  readonly type: 'PauseSchedule';
+}
+
+export interface ResumeSchedule extends ScheduleName {
+  readonly type: 'ResumeSchedule';
+  readonly acceptedAt: number;
+}
+
+/** An extra run, at once. Its id must be in the slot of the caller and the name. */
+export interface RunSchedule extends ScheduleName {
+  readonly type: 'RunSchedule';
+  readonly acceptedAt: number;
+  readonly triggerId: string;
+}
+
+export interface DeleteSchedule extends ScheduleName {
+  readonly type: 'DeleteSchedule';
+  readonly jobId: string;
+}
+
+/** Both ends are inclusive. */
+export interface SlotRange {
+  readonly from: number;
+  readonly to: number;
+}
+
+export interface BackfillSchedule extends ScheduleName {
+  readonly type: 'BackfillSchedule';
+  readonly jobId: string;
+  readonly range: SlotRange;
+}
+
+/** What is over once it has its verdict. */
+export type ScheduleRequest = PutSchedule | PauseSchedule | ResumeSchedule | RunSchedule;
+
+export type ScheduleJobInput = DeleteSchedule | BackfillSchedule;
+
+export type ScheduleInput = ScheduleRequest | ScheduleJobInput;
+
+export interface ScheduleStanding extends Pick<Schedule, 'createdAt' | 'updatedAt' | 'progress'> {
+  readonly type:
+    | 'ScheduleCreated'
+    | 'ScheduleChanged'
+    | 'ScheduleUnchanged'
+    | 'SchedulePaused'
+    | 'ScheduleResumed';
+}
+
+export type ScheduleVerdict =
+  | ScheduleStanding
+  | { readonly type: 'RunStarted'; readonly triggerId: string }
+  | { readonly type: 'ScheduleNotFound' };

@@ -1,0 +1,65 @@
+import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { type Event, subjectOf } from '../events';
+import { isUnfinishedSlotRun, type Trigger } from '../rows';
+import { cancelEvents } from '../rules/cancel';
+import { attemptOn } from '../rules/fire';
+import type { State } from '../state';
+import { slotToFire } from './catch-up';
+import { advanced } from './outcomes';
+import { passing, plan } from './plan';
+import { lastRunOf, registrationOfRun, scheduleOf } from './runs';
+import type { Schedule, ScheduleProgress } from './schedule';
+
+/** An upcoming run's turn has come. The policies decide whether it fires, and the next is planned. */
+export function fireRun(state: State, run: Trigger, heldMs: number, when: Circumstances): Decision {
+  const { now } = when;
+  if (run.statusAt > now) return NOTHING;
+  const schedule = scheduleOf(state, run);
+  const upcoming = schedule?.progress.upcoming;
+  if (!schedule || upcoming?.triggerId !== run.triggerId) return { events: [attemptOn(run, now)] };
+
+  const goOn = (events: Event[], progress: ScheduleProgress): Decision => {
+    const next = plan(state, { ...schedule, progress }, when);
+    return { events: [...events, ...next.events, advanced(schedule, next.progress)] };
+  };
+  const slotAt = slotToFire(schedule, upcoming, heldMs, when);
+  if (slotAt === null) {
+    const missed: Event = { type: 'TriggerExpired', ...subjectOf(run), failure: null };
+    return goOn([missed], passing(schedule.progress, now));
+  }
+  if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule)) {
+    return goOn(cancelEvents(run), passing(schedule.progress, slotAt));
+  }
+  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now);
+  const attempt = attemptOn(run, now);
+  return goOn([attempt], progressAfter(schedule, attempt, slotAt));
+}
+
+function wouldOverlap(state: State, schedule: Schedule): boolean {
+  return schedule.definition.overlap === 'skip' && isUnfinishedSlotRun(lastRunOf(state, schedule));
+}
+
+/**
+ * The run keeps its turn: a new one would go to the back of the lane, and might be overtaken again.
+ * The next run is left to the next frame, since this one has the payload twice already.
+ */
+function fireForLaterSlot(schedule: Schedule, run: Trigger, slotAt: number, now: number): Decision {
+  const { triggerId, jobsBefore } = run;
+  const registration = registrationOfRun(schedule, { slotAt, cause: 'slot' }, slotAt, now);
+  const update = { triggerId, registration, jobsBefore, nextAttemptAt: slotAt };
+  const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now);
+  const progress = { ...progressAfter(schedule, attempt, slotAt), upcoming: null, wakeAt: now };
+  return {
+    events: [
+      { type: 'TriggerUpdated', ...update, isReplacement: false },
+      attempt,
+      advanced(schedule, progress),
+    ],
+  };
+}
+
+function progressAfter({ progress }: Schedule, attempt: Event, slotAt: number): ScheduleProgress {
+  const passed = passing(progress, slotAt);
+  if (attempt.type !== 'TriggerFired') return passed;
+  return { ...passed, runs: progress.runs + 1, lastRunId: attempt.triggerId };
+}

@@ -1,0 +1,44 @@
+import type { Circumstances, Decision } from '../decision';
+import { cancelEvents } from '../rules/cancel';
+import type { State } from '../state';
+import type { PauseSchedule, ResumeSchedule } from './commands';
+import { advanced, NO_SUCH_SCHEDULE, standingOf } from './outcomes';
+import { passing, plan } from './plan';
+import { scheduleAt, upcomingRunOf } from './runs';
+
+/** Runs that have fired go on with their retries. */
+export function pauseSchedule(state: State, command: PauseSchedule): Decision {
+  const schedule = scheduleAt(state, command);
+  if (!schedule) return NO_SUCH_SCHEDULE;
+
+  const progress = {
+    ...schedule.progress,
+    status: 'paused',
+    upcoming: null,
+    wakeAt: null,
+  } as const;
+  const verdict = standingOf('SchedulePaused', { ...schedule, progress });
+  if (schedule.progress.status === 'paused') return { events: [], verdict };
+  const run = upcomingRunOf(state, schedule);
+  return { events: [...(run ? cancelEvents(run) : []), advanced(schedule, progress)], verdict };
+}
+
+/** The slots of a pause were not missed, so none is caught up. */
+export function resumeSchedule(
+  state: State,
+  command: ResumeSchedule,
+  when: Circumstances,
+): Decision {
+  const schedule = scheduleAt(state, command);
+  if (!schedule) return NO_SUCH_SCHEDULE;
+  if (schedule.progress.status !== 'paused') {
+    return { events: [], verdict: standingOf('ScheduleResumed', schedule) };
+  }
+
+  const resumed = passing(schedule.progress, Math.min(command.acceptedAt, when.now));
+  const { progress, events } = plan(state, { ...schedule, progress: resumed }, when);
+  return {
+    events: [...events, advanced(schedule, progress)],
+    verdict: standingOf('ScheduleResumed', { ...schedule, progress }),
+  };
+}

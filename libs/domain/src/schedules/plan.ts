@@ -1,0 +1,97 @@
+import type { Circumstances } from '../decision';
+import type { Event } from '../events';
+import { isHoldingNext } from '../rows';
+import { registeredBy } from '../rules/register';
+import type { State } from '../state';
+import { slotToPlan } from './catch-up';
+import { lastRunOf, newRunId, registrationOfRun } from './runs';
+import type { Schedule, ScheduleProgress, UpcomingRun } from './schedule';
+import { slotAfter } from './slots';
+
+/** A schedule has one spent slot ahead of it, and one more for each time that it was changed since. */
+const MAX_SPENT_SLOTS = 20;
+
+export interface Plan {
+  readonly progress: ScheduleProgress;
+  /** The registration of the upcoming run, if there is to be one yet. */
+  readonly events: Event[];
+}
+
+/**
+ * What an active schedule does next, whatever upcoming run it had. If `former` was for the same slot,
+ * the new run takes its id.
+ */
+export function plan(
+  state: State,
+  schedule: Schedule,
+  when: Circumstances,
+  former?: UpcomingRun | null,
+): Plan {
+  const { runs, lastRunId } = schedule.progress;
+  const { slotAt, doneThrough, spent } = nextSlotOf(schedule, when);
+  const idle: ScheduleProgress = {
+    status: 'active',
+    upcoming: null,
+    wakeAt: null,
+    doneThrough,
+    spent,
+    runs,
+    lastRunId,
+  };
+  if (slotAt === null) return { progress: { ...idle, status: 'finished' }, events: [] };
+  if (spent.includes(slotAt)) return { progress: { ...idle, wakeAt: slotAt }, events: [] };
+  if (waitsForLastRun(state, schedule)) return { progress: idle, events: [] };
+
+  const triggerId = former?.slotAt === slotAt ? former.triggerId : newRunId(schedule, when);
+  const fireAt = slotAt + jitterMsAt(schedule, slotAt, when);
+  const registration = registrationOfRun(schedule, { slotAt, cause: 'slot' }, fireAt, when.now);
+  return {
+    progress: { ...idle, upcoming: { triggerId, slotAt, fireAt } },
+    events: [registeredBy(state, { triggerId, registration })],
+  };
+}
+
+export function waitsForLastRun(state: State, schedule: Schedule): boolean {
+  return schedule.definition.overlap === 'queue' && isHoldingNext(lastRunOf(state, schedule));
+}
+
+export function passing(progress: ScheduleProgress, moment: number): ScheduleProgress {
+  return { ...progress, doneThrough: Math.max(progress.doneThrough, moment) };
+}
+
+/**
+ * The schedule sleeps until the slot's time. Were it to plan the next run at once, a cancel by tag
+ * that is sent twice would take two slots.
+ */
+export function spending(
+  progress: ScheduleProgress,
+  slotAt: number,
+  now: number,
+): ScheduleProgress {
+  const asleep = { ...progress, upcoming: null, wakeAt: slotAt };
+  if (slotAt <= now) return passing(asleep, slotAt);
+  return { ...asleep, spent: [...progress.spent, slotAt].slice(-MAX_SPENT_SLOTS) };
+}
+
+function nextSlotOf(
+  schedule: Schedule,
+  when: Circumstances,
+): Pick<ScheduleProgress, 'doneThrough' | 'spent'> & { slotAt: number | null } {
+  const { spent, runs } = schedule.progress;
+  let { doneThrough } = schedule.progress;
+  const hasRunsLeft = runs < (schedule.definition.maxRuns ?? Infinity);
+  let slotAt = hasRunsLeft ? slotToPlan(schedule, doneThrough, when) : null;
+  while (slotAt !== null && slotAt <= when.now && spent.includes(slotAt)) {
+    doneThrough = slotAt;
+    slotAt = slotToPlan(schedule, doneThrough, when);
+  }
+  return { slotAt, doneThrough, spent: spent.filter((at) => at > doneThrough) };
+}
+
+/** A run stays ahead of the next slot, which has no run until this one fires. */
+function jitterMsAt(schedule: Schedule, slotAt: number, when: Circumstances): number {
+  const { jitterMs } = schedule.definition.template;
+  if (jitterMs === 0) return 0;
+  const gapMs = (slotAfter(schedule, slotAt, when.calendar) ?? Infinity) - slotAt;
+  return Math.floor(when.random() * Math.min(jitterMs, gapMs));
+}

@@ -1,0 +1,70 @@
+import type { Circumstances, Decision } from '../decision';
+import type { Event } from '../events';
+import type { Trigger } from '../rows';
+import { cancelEvents } from '../rules/cancel';
+import type { State } from '../state';
+import type { PutSchedule } from './commands';
+import { standingOf } from './outcomes';
+import { passing, plan } from './plan';
+import { scheduleAt, upcomingRunOf } from './runs';
+import type { Schedule, ScheduleDefinition, ScheduleProgress } from './schedule';
+
+export function putSchedule(state: State, command: PutSchedule, when: Circumstances): Decision {
+  const { caller, name, definition } = command;
+  const before = scheduleAt(state, command);
+  if (before?.definition.fingerprint === definition.fingerprint) {
+    return { events: [], verdict: standingOf('ScheduleUnchanged', before) };
+  }
+
+  // Slots count from when the request was accepted, however long that then waited in the inbox.
+  const at = Math.min(command.acceptedAt, when.now);
+  const unplanned: Schedule = {
+    type: 'Schedule',
+    caller,
+    name,
+    definition,
+    createdAt: before?.createdAt ?? at,
+    updatedAt: at,
+    progress: before ? carriedOver(before, definition, at) : startingAt(at),
+  };
+  const former = upcomingRunOf(state, before);
+  const { progress, events } =
+    unplanned.progress.status === 'paused'
+      ? { progress: unplanned.progress, events: [] }
+      : plan(state, unplanned, when, former && before?.progress.upcoming);
+  const schedule = { ...unplanned, progress };
+  return {
+    events: [{ type: 'ScheduleDefined', schedule }, ...inPlaceOf(former, events)],
+    verdict: standingOf(before ? 'ScheduleChanged' : 'ScheduleCreated', schedule),
+  };
+}
+
+function startingAt(doneThrough: number): ScheduleProgress {
+  const unplanned = { upcoming: null, wakeAt: null };
+  return { status: 'active', ...unplanned, doneThrough, spent: [], runs: 0, lastRunId: null };
+}
+
+/** A slot that is overdue is still owed, unless the slots themselves have changed. */
+function carriedOver(before: Schedule, after: ScheduleDefinition, at: number): ScheduleProgress {
+  const { definition, progress } = before;
+  const goesOn = progress.status === 'active' && timingOf(definition) === timingOf(after);
+  return goesOn ? progress : passing(progress, at);
+}
+
+function timingOf({ recurrence, startAt }: ScheduleDefinition): string {
+  const parts =
+    recurrence.type === 'Cron'
+      ? [recurrence.expression, recurrence.timezone]
+      : [recurrence.everyMs];
+  return [startAt, ...parts].join(' ');
+}
+
+function inPlaceOf(former: Trigger | undefined, events: Event[]): Event[] {
+  if (!former) return events;
+  const [run] = events;
+  if (run?.type !== 'TriggerRegistered' || run.triggerId !== former.triggerId) {
+    return [...cancelEvents(former), ...events];
+  }
+  const nextAttemptAt = run.registration.fireAt;
+  return [{ ...run, type: 'TriggerUpdated', nextAttemptAt, isReplacement: false }];
+}

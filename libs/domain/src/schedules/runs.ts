@@ -1,0 +1,59 @@
+import type { Circumstances } from '../decision';
+import { scheduleKey } from '../row-keys';
+import { isUpcoming, type Trigger } from '../rows';
+import { rowAt, type State, triggerAt } from '../state';
+import type { Registration, ScheduledRun } from '../trigger';
+import { ID_ENTROPY_BYTES, idBeside, newTriggerId, slotOfKey } from '../trigger-id';
+import type { ScheduleName } from './commands';
+import type { Schedule } from './schedule';
+
+export function scheduleAt(state: State, { caller, name }: ScheduleName): Schedule | undefined {
+  return rowAt(state, 'Schedule', scheduleKey(caller, name));
+}
+
+export function scheduleOf(state: State, { registration }: Trigger): Schedule | undefined {
+  const { caller, schedule } = registration;
+  return schedule ? scheduleAt(state, { caller, name: schedule.name }) : undefined;
+}
+
+export function upcomingRunOf(state: State, schedule: Schedule | undefined): Trigger | undefined {
+  const upcoming = schedule?.progress.upcoming;
+  const run = upcoming ? triggerAt(state, upcoming.triggerId) : undefined;
+  return run && isUpcoming(run) ? run : undefined;
+}
+
+export function lastRunOf(state: State, { progress }: Schedule): Trigger | undefined {
+  return progress.lastRunId === null ? undefined : triggerAt(state, progress.lastRunId);
+}
+
+/** An earlier run's id has the slot already, which saves hashing the name for each run. */
+export function newRunId({ caller, name, progress }: Schedule, when: Circumstances): string {
+  const entropy = when.randomBytes(ID_ENTROPY_BYTES);
+  return progress.lastRunId === null
+    ? newTriggerId(when.now, slotOfKey(caller, name), entropy)
+    : idBeside(progress.lastRunId, when.now, entropy);
+}
+
+export function registrationOfRun(
+  { caller, name, definition }: Schedule,
+  { slotAt, cause }: Pick<ScheduledRun, 'slotAt' | 'cause'>,
+  fireAt: number,
+  now: number,
+): Registration {
+  const { queue, priority, delivery, retry, tags, expiresAfterMs } = definition.template;
+  const holdsNext = cause === 'slot' && definition.overlap === 'queue';
+  return {
+    caller,
+    acceptedAt: now,
+    fireAt,
+    expiresAt: expiresAfterMs === null ? null : fireAt + expiresAfterMs,
+    queue,
+    priority,
+    delivery,
+    retry,
+    idempotency: null,
+    key: null,
+    tags,
+    schedule: { name, slotAt, cause, holdsNext },
+  };
+}

@@ -1,0 +1,39 @@
+import { type Circumstances, type Decision, NOTHING } from '../decision';
+import { rowAt, type State, triggerAt } from '../state';
+import { advanced } from './outcomes';
+import { plan, spending, waitsForLastRun } from './plan';
+import { upcomingRunOf } from './runs';
+import type { Schedule } from './schedule';
+
+/** Plans a run for a schedule whose time to wake has come, or that is stalled. */
+export function wakeSchedule(state: State, key: string, when: Circumstances): Decision {
+  const schedule = rowAt(state, 'Schedule', key);
+  if (!schedule) return NOTHING;
+  const { upcoming, wakeAt } = schedule.progress;
+  if (wakeAt === null ? !isStalled(state, schedule) : wakeAt > when.now) return NOTHING;
+  if (upcomingRunOf(state, schedule)) {
+    return { events: [advanced(schedule, { ...schedule.progress, wakeAt: null })] };
+  }
+
+  // A run that is here but not upcoming has had its slot. One that is missing is made again.
+  const { progress, events } =
+    upcoming && triggerAt(state, upcoming.triggerId)
+      ? { progress: spending(schedule.progress, upcoming.slotAt, when.now), events: [] }
+      : plan(state, schedule, when, upcoming);
+  return { events: [...events, advanced(schedule, progress)] };
+}
+
+/** Whether nothing would ever give an active schedule another run. */
+export function isStalled(state: State, schedule: Schedule): boolean {
+  const { status, upcoming, wakeAt } = schedule.progress;
+  if (status !== 'active' || wakeAt !== null) return false;
+  return upcoming ? !upcomingRunOf(state, schedule) : !waitsForLastRun(state, schedule);
+}
+
+/** Its runs are imported after it, if at all. So it wakes at its slot, to see whether they came. */
+export function asImported(schedule: Schedule, now: number): Schedule {
+  const { progress } = schedule;
+  if (progress.status !== 'active') return schedule;
+  const wakeAt = progress.upcoming?.slotAt ?? progress.wakeAt ?? now;
+  return { ...schedule, progress: { ...progress, wakeAt } };
+}
