@@ -8,7 +8,7 @@ import {
 } from '@tocsin/journal';
 import { Doorbell, sleep } from '@tocsin/system';
 import { notTried, TOO_LATE } from './outcomes';
-import type { Sender, SendOutcome } from './sender';
+import type { Attempt, Sender, SendOutcome } from './sender';
 
 /**
  * A frame of results leads to a frame of fires and a commit, each of which costs as much as several
@@ -75,7 +75,7 @@ export class Dispatcher {
 
   private dispatch(partition: number, fired: TriggerFired): void {
     const { clock, clockCheck } = this.context;
-    const { triggerId, caller, key, attempt, fireAt, dueAt, lease, delivery } = fired;
+    const { fireAt, dueAt, lease, delivery } = fired;
     const done = (outcome: SendOutcome): void => this.report(partition, fired, outcome);
     const now = clock.now();
     const startBy = lease.until - delivery.timeoutMs;
@@ -85,13 +85,28 @@ export class Dispatcher {
     if (!clockCheck.trusted) done(notTried("the dispatcher's clock is off"));
     else if (now > startBy) done(notTried(TOO_LATE));
     else if (earlyByMs > 0) clock.after(earlyByMs, () => this.dispatch(partition, fired));
-    else this.sender.send({ triggerId, caller, key, attempt, fireAt, delivery, startBy }, done);
+    else this.sender.send(attemptOf(fired, startBy), done);
   }
 
   private report(partition: number, fired: TriggerFired, outcome: SendOutcome): void {
     this.results.add(partition, inputFor(fired, outcome));
     if (--this.inHand === 0) this.emptyHanded.ring();
   }
+}
+
+function attemptOf(fired: TriggerFired, startBy: number): Attempt {
+  const { triggerId, caller, key, attempt, fireAt, schedule, traceparent, delivery } = fired;
+  return {
+    triggerId,
+    caller,
+    key,
+    attempt,
+    scheduledAt: schedule?.slotAt ?? fireAt,
+    scheduleName: schedule?.name ?? null,
+    traceparent,
+    delivery,
+    startBy,
+  };
 }
 
 function inputFor({ triggerId, lease }: TriggerFired, outcome: SendOutcome): Input {

@@ -7,7 +7,10 @@ export interface Attempt<To extends Target = Target> {
   readonly key: string | null;
   /** Counts from 1. */
   readonly attempt: number;
-  readonly fireAt: number;
+  /** What the receiver is told: a run's slot, or any other trigger's `fireAt`. */
+  readonly scheduledAt: number;
+  readonly scheduleName: string | null;
+  readonly traceparent: string | null;
   readonly delivery: Omit<Delivery, 'target'> & { readonly target: To };
   /** No request may start after this moment, since it could outlast its lease. */
   readonly startBy: number;

@@ -67,10 +67,15 @@ export const idempotencyKeySchema = plainText(MAX_IDEMPOTENCY_KEY_LENGTH);
 export const tagSchema = plainText(MAX_KEY_LENGTH);
 
 /** Clients drop these two from a URL's path even when they are percent-encoded. */
-export const keySchema = plainText(MAX_KEY_LENGTH).refine(
-  (key) => key !== '.' && key !== '..',
-  "cannot be . or .. alone, which a URL's path cannot hold. Use another key.",
-);
+function pathSegment(kind: string): z.ZodString {
+  return plainText(MAX_KEY_LENGTH).refine(
+    (text) => text !== '.' && text !== '..',
+    `cannot be . or .. alone, which a URL's path cannot hold. Use another ${kind}.`,
+  );
+}
+
+export const keySchema = pathSegment('key');
+export const scheduleNameSchema = pathSegment('name');
 
 const idError = 'must be a trigger id: trg_ and 28 letters and digits.';
 

@@ -4,10 +4,11 @@ import {
   DEFAULT_RETRY,
   DEFAULT_TIMEOUT_MS,
   type Header,
+  type ScheduleDefinition,
   type TopicTarget,
 } from '@tocsin/domain';
 import { DEFAULT_BODY_FORMAT, DEFAULT_METHOD, DEFAULT_PRIORITY } from './request.schemas';
-import type { TriggerRequest } from './trigger-request';
+import type { RunRequest, TriggerRequest } from './trigger-request';
 
 const DIGEST_BYTES = 16;
 
@@ -19,13 +20,26 @@ const DIGEST_BYTES = 16;
  * added in the same way changes no fingerprint of a request that does not use it.
  */
 export function fingerprintOf(request: TriggerRequest): string {
-  const { timing, delivery, retry } = request;
+  return digestOf(request, request.timing, request.key);
+}
+
+/** The same for a schedule, whatever its name. */
+export function fingerprintOfSchedule(definition: Omit<ScheduleDefinition, 'fingerprint'>): string {
+  const { recurrence, startAt, endAt, maxRuns, overlap, catchUp, template } = definition;
+  const slots =
+    recurrence.type === 'Cron'
+      ? { cron: recurrence.expression, timezone: recurrence.timezone }
+      : { everyMs: recurrence.everyMs };
+  return digestOf(template, { ...slots, startAt, endAt, maxRuns, overlap, catchUp }, null);
+}
+
+function digestOf(request: RunRequest, timing: object, key: string | null): string {
+  const { delivery, retry } = request;
   const { target, payload, timeoutMs } = delivery;
   const webhook = target.type === 'Webhook' ? target : undefined;
   const meaning = JSON.stringify({
     url: webhook?.url,
-    delayMs: 'delayMs' in timing ? timing.delayMs : undefined,
-    fireAt: 'fireAt' in timing ? timing.fireAt : undefined,
+    ...timing,
     method: unless(DEFAULT_METHOD, webhook?.method),
     headers: asSet(webhook?.headers.map(headerLine)),
     bodyFormat: unless(DEFAULT_BODY_FORMAT, webhook?.bodyFormat),
@@ -38,7 +52,7 @@ export function fingerprintOf(request: TriggerRequest): string {
     queue: unless(DEFAULT_QUEUE, request.queue),
     priority: unless(DEFAULT_PRIORITY, request.priority),
     kafka: target.type === 'Webhook' ? undefined : meaningOf(target),
-    key: request.key ?? undefined,
+    key: key ?? undefined,
     tags: asSet(request.tags),
   });
   // The JSON text marks its own end and no payload is empty, so nothing need stand between them.

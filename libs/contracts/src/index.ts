@@ -1,11 +1,13 @@
 export * from './caller.schemas';
 export * from './caller-settings';
 export * from './cancel-parser';
+export { cronOf, previewCron } from './cron-parser';
 export * from './field-names';
 export {
   idempotencyKeySchema,
   keySchema,
   nameSchema,
+  scheduleNameSchema,
   tagSchema,
   topicRuleSchema,
   topicSchema,
@@ -23,14 +25,35 @@ export { parsePatch } from './patch-parser';
 export * from './problem';
 export * from './queue.schemas';
 export * from './queue-settings';
-export * from './registration';
+export { type Acceptance, patchOf, registrationOf } from './registration';
 export { parseBatch, parseKey, parseTrigger, parseUpsert } from './request-parser';
 export * from './request.schemas';
 export * from './response.schemas';
+export * from './schedule-definition';
+export {
+  expectNoFields,
+  parseBackfill,
+  parseSchedule,
+  parseScheduleBatch,
+  parseScheduleName,
+} from './schedule-parser';
+export * from './schedule-list';
+export * from './schedule-problems';
+export * from './schedule.schemas';
+export * from './schedule-response.schemas';
+export * from './schedule-view';
 export { parseName } from './settings-reader';
 export * from './target-guard';
 export * from './target.schemas';
 export * from './time';
+export * from './traceparent';
 export * from './trigger-problems';
 export type * from './trigger-request';
-export * from './trigger-view';
+export {
+  attemptViewOf,
+  MASKED_VALUE,
+  registrationViewOf,
+  renderTrigger,
+  lineageViewOf,
+  triggerViewOf,
+} from './trigger-view';

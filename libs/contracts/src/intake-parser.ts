@@ -6,6 +6,7 @@ import {
   idempotencyKeySchema,
   keySchema,
   nameSchema,
+  scheduleNameSchema,
   tagSchema,
   triggerIdSchema,
 } from './field.schemas';
@@ -17,14 +18,16 @@ import {
   type TriggerBody,
 } from './json/body-reader';
 import { patchRequestOf } from './patch-parser';
-import { orProblem, refusal } from './problem';
+import { orProblem, type ProblemError, refusal } from './problem';
 import { requestOf } from './request-parser';
 import { batchItemSchema, UNSUPPORTED_FIELDS } from './request.schemas';
+import { scheduleRequestOf } from './schedule-parser';
+import { scheduleItemSchema } from './schedule.schemas';
+import { traceparentOf } from './traceparent';
 import type { IntakeRequest } from './trigger-request';
-import { validate } from './validation';
+import { isGiven, validate } from './validation';
 
-const TYPES = ['register', 'upsert', 'update', 'cancel'] as const;
-const UNSUPPORTED_TYPES: readonly unknown[] = ['schedule', 'unschedule'];
+const TYPES = ['register', 'upsert', 'update', 'cancel', 'schedule', 'unschedule'] as const;
 
 /** What HTTP says with its method, key, path, query and headers. */
 const envelopeSchema = z.object({
@@ -34,15 +37,24 @@ const envelopeSchema = z.object({
   key: keySchema.optional(),
   tag: tagSchema.optional(),
   purge: flagSchema.optional(),
+  name: scheduleNameSchema.optional(),
   idempotencyKey: idempotencyKeySchema.optional(),
+  traceparent: batchItemSchema.shape.traceparent,
 });
 
 type Envelope = z.output<typeof envelopeSchema>;
 
-const NAMES = ['caller', 'key', 'triggerId'] as const;
+const NAMES = ['caller', 'key', 'triggerId', 'name'] as const;
 export type IntakeNames = Pick<Envelope, (typeof NAMES)[number]>;
 
-const KNOWN_NAMES = Object.keys({ ...envelopeSchema.shape, ...batchItemSchema.shape });
+const KNOWN_NAMES = Object.keys({
+  ...envelopeSchema.shape,
+  ...batchItemSchema.shape,
+  ...scheduleItemSchema.shape,
+});
+const OF_SCHEDULES = Object.keys(scheduleItemSchema.shape).filter(
+  (name) => !Object.hasOwn(batchItemSchema.shape, name),
+);
 const NOT_AN_OBJECT =
   'A request must be one JSON object, such as {"type": "cancel", "caller": "shop", "key": "hold-7"}, and not an array or a string that holds one.';
 
@@ -51,6 +63,8 @@ const FIXES: Partial<Record<string, string>> = {
   tag: 'It names what to cancel. A trigger is given its tags in tags, an array.',
   tags: 'To cancel by tag, give one in tag.',
   triggerId: 'Tocsin chooses ids. Name a trigger of your own with key.',
+  key: 'A schedule is named by name.',
+  name: 'It names a schedule. A trigger is named by key.',
 };
 
 /**
@@ -63,6 +77,10 @@ export function parseIntakeRecord(json: Buffer, boundCaller?: string): IntakeReq
   const { type, key = null, idempotencyKey = null } = envelope;
   const body = { fields, payload: record.payload };
   const caller = callerOf(envelope, boundCaller);
+  if (type === 'schedule' || type === 'unschedule') return aboutSchedule(caller, envelope, body);
+
+  const ofSchedule = OF_SCHEDULES.find((name) => isGiven(record.fields[name]));
+  if (ofSchedule !== undefined) throw notWith(type, ofSchedule);
   if (type === 'cancel') return cancelOf(caller, envelope, body);
 
   expectNone(type, { tag: envelope.tag, purge: envelope.purge === true || undefined });
@@ -73,27 +91,25 @@ export function parseIntakeRecord(json: Buffer, boundCaller?: string): IntakeReq
   if (type === 'upsert' && key === null) {
     throw refusal('missing_field', 'key is required for an upsert. Name the trigger.', 'key');
   }
-  return { type, caller, request: { ...requestOf(body, batchItemSchema), key, idempotencyKey } };
+  const request = requestOf(body, batchItemSchema, traceparentOf(envelope.traceparent));
+  return { type, caller, request: { ...request, key, idempotencyKey } };
 }
 
 /** Whose a refused record was, as far as it can be read. It never throws a `ProblemError`. */
 export function namesInIntakeRecord(json: Buffer): IntakeNames {
   const found: Fields = {};
   orProblem(() => readBody(json, (scanner) => collectScalars(scanner, NAMES, found)));
-  const { caller, key, triggerId } = envelopeSchema.shape;
+  const { caller, key, triggerId, name } = envelopeSchema.shape;
   return {
     caller: caller.safeParse(found.caller).data,
     key: key.safeParse(found.key).data,
     triggerId: triggerId.safeParse(found.triggerId).data,
+    name: name.safeParse(found.name).data,
   };
 }
 
 /** A program that has one class for all its requests writes null for the fields of the others. */
 function split(all: Fields): { envelope: Envelope; fields: Fields } {
-  if (UNSUPPORTED_TYPES.includes(all.type)) {
-    const detail = `type ${String(all.type)} is not supported by this version of Tocsin, which has no schedules. Use one of ${TYPES.join(', ')}.`;
-    throw refusal('unsupported_field', detail, 'type');
-  }
   const envelope: Fields = {};
   const fields: Fields = {};
   for (const [name, value] of Object.entries(all)) {
@@ -117,9 +133,20 @@ function callerOf({ caller }: Envelope, boundCaller: string | undefined): string
   throw refusal('forbidden', detail, 'caller');
 }
 
+/** Both are safe to repeat, so an idempotency key has nothing to do. */
+function aboutSchedule(caller: string, envelope: Envelope, body: TriggerBody): IntakeRequest {
+  const { type, name, key, triggerId, tag, purge } = envelope;
+  expectNone(type, { key, triggerId, tag, purge: purge === true || undefined });
+  if (name === undefined) {
+    throw refusal('missing_field', `name is required for type ${type}. Name the schedule.`, 'name');
+  }
+  if (type === 'schedule') return { type, caller, request: scheduleRequestOf(body, name) };
+  expectEmpty(type, body);
+  return { type: 'unschedule', caller, name };
+}
+
 function cancelOf(caller: string, envelope: Envelope, body: TriggerBody): IntakeRequest {
-  const payload = body.payload?.toString() ?? 'null';
-  expectNone('cancel', { ...body.fields, payload: payload === 'null' ? undefined : payload });
+  expectEmpty('cancel', body);
   const { tag, purge = false } = envelope;
   if (tag === undefined) {
     return { type: 'cancel', caller, ref: refOf(envelope, 'triggerId, key or tag'), purge };
@@ -131,11 +158,19 @@ function cancelOf(caller: string, envelope: Envelope, body: TriggerBody): Intake
   throw refusal('conflicting_fields', detail, 'purge');
 }
 
+function expectEmpty(type: Envelope['type'], body: TriggerBody): void {
+  const payload = body.payload?.toString() ?? 'null';
+  expectNone(type, { ...body.fields, payload: payload === 'null' ? undefined : payload });
+}
+
 function expectNone(type: Envelope['type'], fields: Fields): void {
   const name = Object.keys(fields).find((each) => fields[each] !== undefined);
-  if (name === undefined) return;
+  if (name !== undefined) throw notWith(type, name);
+}
+
+function notWith(type: Envelope['type'], name: string): ProblemError {
   const fix = FIXES[name] ?? 'Leave it out.';
-  throw refusal('conflicting_fields', `${name} cannot go with type ${type}. ${fix}`, name);
+  return refusal('conflicting_fields', `${name} cannot go with type ${type}. ${fix}`, name);
 }
 
 function refOf(envelope: Envelope, names: string): TriggerRef {

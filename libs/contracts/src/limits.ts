@@ -12,7 +12,7 @@ export const MAX_HEADERS = 50;
 /** Names and values together. */
 export const MAX_HEADERS_BYTES = 16 * KIB;
 export const MAX_IDEMPOTENCY_KEY_LENGTH = 255;
-/** Of a trigger's `key` and of a tag, in code points. */
+/** Of a trigger's `key`, a tag and a schedule's name, in code points. */
 export const MAX_KEY_LENGTH = 200;
 export const MAX_TAGS = 10;
 export const MAX_RECORD_KEY_BYTES = KIB;
@@ -27,6 +27,15 @@ export const MAX_JITTER_SECONDS = DAY_SECONDS;
 export const MAX_YEARS_AHEAD = 10;
 /** Ten years hold at most three leap days. */
 export const MAX_DELAY_SECONDS = (MAX_YEARS_AHEAD * 365 + 3) * DAY_SECONDS;
+
+export const MIN_EVERY_SECONDS = 1;
+export const MAX_RUNS = 1_000_000_000;
+/** How many of its next runs a read of a schedule shows. */
+export const NEXT_RUNS_SHOWN = 5;
+export const DEFAULT_PREVIEW_RUNS = 5;
+export const MAX_PREVIEW_RUNS = 1000;
+export const DEFAULT_PAGE_ITEMS = 100;
+export const MAX_PAGE_ITEMS = 1000;
 
 /** Levels of arrays and objects in one field. Receivers' parsers often stop not far past this. */
 export const MAX_NESTING_DEPTH = 512;

@@ -1,4 +1,4 @@
-import { SAME_TARGET } from '@tocsin/domain';
+import { SAME_TARGET, type Target, type WebhookPatch } from '@tocsin/domain';
 import { fieldName } from './field-names';
 import { readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import { refusal } from './problem';
@@ -43,12 +43,12 @@ export function patchRequestOf({ fields: given, payload }: TriggerBody): PatchRe
     const detail = `There is nothing to change. Give at least one of ${CHANGEABLE.join(', ')}.`;
     throw refusal('missing_field', detail);
   }
-  expectNoMask(patch);
+  expectNoMask(patch.target);
   return patch;
 }
 
 /** Whoever edits what a read showed, and sends it back, would overwrite a credential. */
-function expectNoMask({ target }: PatchRequest): void {
+export function expectNoMask(target: Target | WebhookPatch): void {
   const masked = target.headers?.find(({ value }) => value === MASKED_VALUE);
   if (masked === undefined) return;
   const parent = target.type === 'TopicTarget' ? ['kafka'] : [];

@@ -34,6 +34,8 @@ export function registrationOf(request: TriggerRequest, acceptance: Acceptance):
       idempotencyKey === null ? null : { key: idempotencyKey, fingerprint: fingerprintOf(request) },
     key,
     tags,
+    schedule: null,
+    traceparent: request.traceparent,
   };
 }
 
@@ -45,17 +47,22 @@ export function patchOf(request: PatchRequest, acceptance: Acceptance): Patch {
   return { fireAt, priority, payload, target: sealed(target, acceptance) };
 }
 
-function expectPayloadToFit(payload: Buffer | null, maxBytes: number): void {
+export function expectPayloadToFit(payload: Buffer | null, maxBytes: number): void {
   if (payload === null || payload.length <= maxBytes) return;
   const detail = `payload is ${payload.length} bytes, and this caller's limit is ${maxBytes}. Store the data elsewhere and send a reference to it.`;
   throw refusal('payload_too_large', detail, 'payload');
 }
 
-function askedAt(timing: Timing, { acceptedAt }: Acceptance): number {
-  const at = 'fireAt' in timing ? timing.fireAt : acceptedAt + timing.delayMs;
-  if (at - acceptedAt <= MAX_DELAY_SECONDS * 1000) return at;
-  const detail = `fireAt is more than ${MAX_YEARS_AHEAD} years ahead. Give an earlier time.`;
-  throw refusal('invalid_field', detail, 'fireAt');
+function askedAt(timing: Timing, acceptance: Acceptance): number {
+  const at = 'fireAt' in timing ? timing.fireAt : acceptance.acceptedAt + timing.delayMs;
+  expectWithinReach(at, 'fireAt', acceptance);
+  return at;
+}
+
+export function expectWithinReach(at: number, field: string, { acceptedAt }: Acceptance): void {
+  if (at - acceptedAt <= MAX_DELAY_SECONDS * 1000) return;
+  const detail = `${field} is more than ${MAX_YEARS_AHEAD} years ahead. Give an earlier time.`;
+  throw refusal('invalid_field', detail, field);
 }
 
 function jitterOf(request: TriggerRequest, { settings, random }: Acceptance): number {
@@ -63,7 +70,10 @@ function jitterOf(request: TriggerRequest, { settings, random }: Acceptance): nu
   return jitterMs === 0 ? 0 : Math.round(random.fraction() * jitterMs);
 }
 
-function sealed<Kind extends Target | WebhookPatch>(target: Kind, acceptance: Acceptance): Kind {
+export function sealed<Kind extends Target | WebhookPatch>(
+  target: Kind,
+  acceptance: Acceptance,
+): Kind {
   if (target.headers === null || target.headers.length === 0) return target;
   const headers = target.headers.map(({ name, value }) => ({
     name,

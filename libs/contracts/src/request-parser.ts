@@ -1,7 +1,7 @@
 import { DEFAULT_QUEUE, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type RetryPolicy } from '@tocsin/domain';
 import { unsupportedField } from './field-names';
 import { keySchema } from './field.schemas';
-import { parseIdempotencyKey } from './idempotency-key';
+import { IDEMPOTENCY_KEY_HEADER, parseIdempotencyKey } from './idempotency-key';
 import {
   type Fields,
   readBatchBody,
@@ -13,6 +13,7 @@ import { orProblem, type Problem, refusal } from './problem';
 import {
   batchItemSchema,
   DEFAULT_PRIORITY,
+  type InheritedFields,
   type PatchFields,
   type TriggerFields,
   triggerRequestSchema,
@@ -21,20 +22,29 @@ import {
 import { expectSameName } from './settings-reader';
 import { targetOf } from './target-parser';
 import { secondsToMs } from './time';
-import type { Timing, TriggerRequest } from './trigger-request';
+import { traceparentOf } from './traceparent';
+import type { RunRequest, Timing, TriggerRequest } from './trigger-request';
 import { isGiven, validate, validateValue } from './validation';
+
+/** What a batch's item has as a field, and a lone trigger as a header. */
+const HEADER_OF_FIELD = Object.entries({
+  idempotencyKey: IDEMPOTENCY_KEY_HEADER,
+  traceparent: 'traceparent',
+});
 
 /** Throws a `ProblemError` for any request that it does not accept. */
 export function parseTrigger(
   body: Buffer | undefined,
   idempotencyKeyHeader?: string,
+  traceparentHeader?: unknown,
 ): TriggerRequest {
   const trigger = readBody(body, readTriggerBody);
-  if (trigger.fields.idempotencyKey !== undefined) {
-    const detail = 'idempotencyKey is for the items of a batch. Use the Idempotency-Key header.';
-    throw refusal('unknown_field', detail, 'idempotencyKey');
+  for (const [field, header] of HEADER_OF_FIELD) {
+    if (trigger.fields[field] === undefined) continue;
+    const detail = `${field} is for the items of a batch. Use the ${header} header.`;
+    throw refusal('unknown_field', detail, field);
   }
-  const request = requestOf(trigger, triggerRequestSchema);
+  const request = requestOf(trigger, triggerRequestSchema, traceparentOf(traceparentHeader));
   if (idempotencyKeyHeader === undefined) return request;
   return { ...request, idempotencyKey: parseIdempotencyKey(idempotencyKeyHeader) };
 }
@@ -49,47 +59,59 @@ export function parseUpsert(
   key: string,
   body: Buffer | undefined,
   idempotencyKeyHeader?: string,
+  traceparentHeader?: unknown,
 ): TriggerRequest {
-  const request = parseTrigger(body, idempotencyKeyHeader);
+  const request = parseTrigger(body, idempotencyKeyHeader, traceparentHeader);
   expectSameName(request.key, parseKey(key), 'key');
   return { ...request, key };
 }
 
 /** A request or a problem for each item. It throws only if the items cannot be told apart. */
-export function parseBatch(body: Buffer | undefined): (TriggerRequest | Problem)[] {
-  return readBody(body, readBatchBody).map((item) =>
-    orProblem(() => requestOf(readTriggerBody(item), batchItemSchema)),
+export function parseBatch(
+  body: Buffer | undefined,
+  traceparentHeader?: unknown,
+): (TriggerRequest | Problem)[] {
+  const traceparent = traceparentOf(traceparentHeader);
+  return readBody(body, (scanner) => readBatchBody(scanner, 'triggers')).map((item) =>
+    orProblem(() => requestOf(readTriggerBody(item), batchItemSchema, traceparent)),
   );
 }
 
 export function requestOf(
   body: TriggerBody,
   schema: typeof triggerRequestSchema | typeof batchItemSchema,
+  outerTraceparent: string | null,
 ): TriggerRequest {
   dropUnsupported(body.fields);
   const fields: TriggerFields = validate(schema, body.fields);
-  const target = targetOf(fields, body.payload);
+  const run = runRequestOf(fields, body.payload);
   const timing = timingOf(fields);
   if (timing === null) {
     const detail = 'The trigger has no time. Give either delaySeconds or fireAt.';
     throw refusal('missing_field', detail, 'delaySeconds');
   }
+  return Object.assign(run, {
+    timing,
+    key: fields.key ?? null,
+    idempotencyKey: fields.idempotencyKey ?? null,
+    traceparent: traceparentOf(fields.traceparent) ?? outerTraceparent,
+  });
+}
+
+export function runRequestOf(fields: InheritedFields, payload: Buffer | null): RunRequest {
   const { timeoutSeconds, jitterSeconds, expiresAfterSeconds, tags } = fields;
   return {
-    timing,
     jitterMs: isGiven(jitterSeconds) ? secondsToMs(jitterSeconds) : null,
     expiresAfterMs: isGiven(expiresAfterSeconds) ? secondsToMs(expiresAfterSeconds) : null,
     queue: fields.queue ?? DEFAULT_QUEUE,
     priority: fields.priority ?? DEFAULT_PRIORITY,
-    key: fields.key ?? null,
     tags: isGiven(tags) ? [...new Set(tags)] : [],
     delivery: {
-      target,
-      payload: body.payload,
+      target: targetOf(fields, payload),
+      payload,
       timeoutMs: isGiven(timeoutSeconds) ? secondsToMs(timeoutSeconds) : DEFAULT_TIMEOUT_MS,
     },
     retry: retryOf(fields),
-    idempotencyKey: fields.idempotencyKey ?? null,
   };
 }
 
@@ -110,7 +132,7 @@ export function timingOf({ delaySeconds, fireAt }: PatchFields): Timing | null {
   return isGiven(fireAt) ? { fireAt } : null;
 }
 
-function retryOf({ retry }: TriggerFields): RetryPolicy {
+function retryOf({ retry }: InheritedFields): RetryPolicy {
   if (!isGiven(retry)) return DEFAULT_RETRY;
   return {
     maxAttempts: retry.maxAttempts ?? DEFAULT_RETRY.maxAttempts,

@@ -39,12 +39,14 @@ const INSTANT_FAULTS: Record<InstantFault, string> = {
   impossible: 'is not a date and time that exists. Check the month, day, time and offset.',
 };
 
-const instant = z.string(INSTANT_FAULTS.not_a_time).transform((text, { issues }) => {
-  const parsed = parseInstant(text);
-  if (typeof parsed === 'number') return parsed;
-  issues.push({ code: 'custom', message: INSTANT_FAULTS[parsed], input: text });
-  return z.NEVER;
-});
+export function instantSchema(parse: typeof parseInstant): z.ZodType<number, string> {
+  return z.string(INSTANT_FAULTS.not_a_time).transform((text, { issues }) => {
+    const parsed = parse(text);
+    if (typeof parsed === 'number') return parsed;
+    issues.push({ code: 'custom', message: INSTANT_FAULTS[parsed], input: text });
+    return z.NEVER;
+  });
+}
 
 const backoffError = `must be an array of 1 to ${limits.MAX_BACKOFF_STEPS} waits, such as [10, 60].`;
 
@@ -87,7 +89,7 @@ export const triggerRequestSchema = z
     delaySeconds: numberBetween(0, limits.MAX_DELAY_SECONDS, 'a number of seconds')
       .nullish()
       .describe('How long after acceptance to fire. A fraction rounds up to the millisecond.'),
-    fireAt: instant
+    fireAt: instantSchema(parseInstant)
       .nullish()
       .describe(
         `When to fire: RFC 3339 with an offset, at most ${limits.MAX_YEARS_AHEAD} years ahead. A time that has passed fires at once.`,
@@ -146,11 +148,18 @@ export const triggerRequestSchema = z
   })
   .describe(`A webhook to send, or a record to publish, later. ${ONE_OF_EACH}`);
 
+/** It takes any value, since the standard has one that is not valid ignored. */
+const traceparentSchema = z
+  .unknown()
+  .optional()
+  .describe("A W3C trace context, in place of the request's header. An invalid one is ignored.");
+
 export const batchItemSchema = triggerRequestSchema
   .extend({
     idempotencyKey: idempotencyKeySchema
       .nullish()
       .describe('Does for this item what the `Idempotency-Key` header does for a single trigger.'),
+    traceparent: traceparentSchema,
   })
   .describe(`A trigger in a batch. ${ONE_OF_EACH}`);
 
@@ -172,9 +181,17 @@ export const patchRequestSchema = triggerRequestSchema
     'What to change: at least one field. What is left out stays as it is. `kafka` replaces the whole target.',
   );
 
+/** What a schedule gives each of its runs. */
+export const inheritedSchema = triggerRequestSchema.omit({
+  delaySeconds: true,
+  fireAt: true,
+  key: true,
+});
+
 export const cancelTagRequestSchema = z
   .strictObject({ tag: tagSchema.describe('One of the `tags` that triggers were given.') })
   .describe('Which triggers to cancel.');
 
 export type TriggerFields = z.output<typeof batchItemSchema>;
+export type InheritedFields = z.output<typeof inheritedSchema>;
 export type PatchFields = z.output<typeof patchRequestSchema>;

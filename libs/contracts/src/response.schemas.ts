@@ -2,7 +2,8 @@ import { BODY_FORMATS, HTTP_METHODS, MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import { z } from 'zod';
 import { problemSchema } from './problem';
 
-const instant = z.string().meta({ format: 'date-time' });
+export const instantViewSchema = z.string().meta({ format: 'date-time' });
+const instant = instantViewSchema;
 const triggerId = z.string().describe('`trg_` and 28 letters and digits.');
 const fireAt = instant.describe('No attempt starts before this time. It includes any jitter.');
 const key = z.string().nullable().describe("The caller's own name for the trigger.");
@@ -88,11 +89,33 @@ export const failureSchema = z
   })
   .describe('An attempt that failed.');
 
+/** What a trigger shows of itself, and a schedule of its runs. */
+export const runViewSchema = z.object({
+  callbackUrl: z.string().nullable().describe('Null for a Kafka target, as are the next three.'),
+  method: z.enum(HTTP_METHODS).nullable(),
+  headers: maskedHeaders.nullable().describe('Each value is masked.'),
+  bodyFormat: z.enum(BODY_FORMATS).nullable(),
+  kafka: z
+    .object({ topic: z.string(), key: z.string().nullable(), headers: maskedHeaders })
+    .nullable()
+    .describe('Null for a webhook. Each header value is masked.'),
+  timeoutSeconds: z.number(),
+  expiresAfterSeconds: z.number().nullable(),
+  queue: z.string(),
+  priority: z.int(),
+  retry: z.object({
+    maxAttempts: z.int(),
+    backoffSeconds: z.array(z.number()),
+    jitter: z.number(),
+  }),
+  tags: z.array(z.string()),
+  payload: z.unknown().optional().describe('The registered bytes. Left out if there were none.'),
+});
+
 export const triggerViewSchema = z
   .object({
     triggerId,
     key,
-    tags: z.array(z.string()),
     status: z.enum(['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired']),
     fireAt,
     expiresAt: instant.nullable().describe('No attempt starts after this time. Null is never.'),
@@ -105,25 +128,11 @@ export const triggerViewSchema = z
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
     failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
     cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),
-    callbackUrl: z.string().nullable().describe('Null for a Kafka target, as are the next three.'),
-    method: z.enum(HTTP_METHODS).nullable(),
-    headers: maskedHeaders.nullable().describe('Each value is masked.'),
-    bodyFormat: z.enum(BODY_FORMATS).nullable(),
-    kafka: z
-      .object({ topic: z.string(), key: z.string().nullable(), headers: maskedHeaders })
-      .nullable()
-      .describe('Null for a webhook. Each header value is masked.'),
-    timeoutSeconds: z.number(),
-    expiresAfterSeconds: z.number().nullable(),
-    queue: z.string(),
-    priority: z.int(),
-    retry: z.object({
-      maxAttempts: z.int(),
-      backoffSeconds: z.array(z.number()),
-      jitter: z.number(),
-    }),
+    ...runViewSchema.shape,
+    schedule: z.string().nullable().describe('The name of the schedule that it is a run of.'),
+    slotAt: instant.nullable().describe("A run's time in its schedule, without jitter or delay."),
+    traceparent: z.string().nullable().describe('The W3C trace context that it was registered in.'),
     idempotencyKey: z.string().nullable(),
-    payload: z.unknown().optional().describe('The registered bytes. Left out if there were none.'),
   })
   .describe('A trigger and how far it has come.');
 
@@ -163,6 +172,7 @@ export type Updated = z.infer<typeof updatedSchema>;
 export type Undecided = z.infer<typeof undecidedSchema>;
 export type TagCancelled = z.infer<typeof tagCancelledSchema>;
 export type CancelAccepted = z.infer<typeof cancelAcceptedSchema>;
+export type RunView = z.infer<typeof runViewSchema>;
 export type TriggerView = z.infer<typeof triggerViewSchema>;
 export type AttemptView = z.infer<typeof failureSchema>;
 export type RegistrationView = Omit<

@@ -31,6 +31,11 @@ export function parseInstant(text: string): number | InstantFault {
   return Number.isNaN(instant) ? 'impossible' : instant;
 }
 
+/** For the end of a range, which rounding up could take past a slot. */
+export function parseInstantRoundingDown(text: string): number | InstantFault {
+  return parseInstant(text.replace(/([.,]\d{3})\d+/, '$1'));
+}
+
 function clockMs(hours: number, minutes: number, seconds: number): number {
   if (hours > 23 || minutes > 59 || seconds > 59) return NaN;
   return ((hours * 60 + minutes) * 60 + seconds) * 1000;
@@ -50,4 +55,8 @@ export function secondsToMs(seconds: number): number {
 
 export function formatInstant(instant: number): string {
   return new Date(instant).toISOString();
+}
+
+export function formatInstantOrNull(instant: number | null): string | null {
+  return instant === null ? null : formatInstant(instant);
 }

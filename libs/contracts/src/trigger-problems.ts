@@ -7,6 +7,7 @@ import {
   type Verdict,
 } from '@tocsin/domain';
 import { type Problem, problemOf } from './problem';
+import { SCHEDULE_NOT_FOUND } from './schedule-problems';
 
 /* What a partition's owner refuses, worded alike for HTTP and for the `rejections` topic. */
 
@@ -43,6 +44,7 @@ const PROBLEMS: Record<Exclude<RefusalReason, 'trigger_not_found'>, Problem> = {
     'method, headers and bodyFormat are for webhooks, and this trigger publishes to Kafka. Give callbackUrl too, or give kafka with all its fields.',
     'callbackUrl',
   ),
+  schedule_not_found: SCHEDULE_NOT_FOUND,
   too_many_jobs: problemOf(
     'limit_reached',
     `This caller has ${MAX_RUNNING_JOBS} cancels by tag under way, so some triggers with the tag may not be cancelled. Repeat it when others have ended.`,

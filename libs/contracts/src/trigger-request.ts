@@ -1,21 +1,31 @@
-import type { Delivery, Patch, RetryPolicy, TriggerRef } from '@tocsin/domain';
+import type { Delivery, Patch, RetryPolicy, ScheduleDefinition, TriggerRef } from '@tocsin/domain';
 
 /** As the caller put it: a delay becomes a time only at acceptance. */
 export type Timing = { readonly delayMs: number } | { readonly fireAt: number };
 
-/** A valid request, with its defaults filled in, whichever way it came. */
-export interface TriggerRequest {
-  readonly timing: Timing;
+/** What a trigger states for itself, and a schedule for each of its runs. */
+export interface RunRequest {
   /** Null leaves it to the caller's settings. */
   readonly jitterMs: number | null;
   readonly expiresAfterMs: number | null;
   readonly queue: string;
   readonly priority: number;
-  readonly key: string | null;
   readonly tags: readonly string[];
   readonly delivery: Delivery;
   readonly retry: RetryPolicy;
+}
+
+/** A valid request, with its defaults filled in, whichever way it came. */
+export interface TriggerRequest extends RunRequest {
+  readonly timing: Timing;
+  readonly key: string | null;
   readonly idempotencyKey: string | null;
+  readonly traceparent: string | null;
+}
+
+export interface ScheduleRequest extends Omit<ScheduleDefinition, 'template' | 'fingerprint'> {
+  readonly name: string;
+  readonly template: RunRequest;
 }
 
 /** A valid change. What is null stays as it is. */
@@ -29,4 +39,6 @@ export type IntakeRequest = { readonly caller: string } & (
   | { readonly type: 'update'; readonly ref: TriggerRef; readonly patch: PatchRequest }
   | { readonly type: 'cancel'; readonly ref: TriggerRef; readonly purge: boolean }
   | { readonly type: 'cancelTag'; readonly tag: string }
+  | { readonly type: 'schedule'; readonly request: ScheduleRequest }
+  | { readonly type: 'unschedule'; readonly name: string }
 );

@@ -3,21 +3,32 @@ import {
   hasEnded,
   type Registration,
   type Rejection,
+  type RunTemplate,
   type Target,
   type Trigger,
+  type TriggerFired,
 } from '@tocsin/domain';
-import type { AttemptView, RegistrationView, RejectedView, TriggerView } from './response.schemas';
-import { formatInstant } from './time';
+import type {
+  AttemptView,
+  RegistrationView,
+  RejectedView,
+  RunView,
+  TriggerView,
+} from './response.schemas';
+import { formatInstant, formatInstantOrNull } from './time';
 import { problemOfRejection } from './trigger-problems';
 
 export const MASKED_VALUE = '***';
 
-/** JSON text, not an object: the payload must not pass through a parser on its way out either. */
 export function renderTrigger(row: Trigger | Rejection): string {
   if (row.type === 'Rejection') return JSON.stringify(rejectedViewOf(row));
-  const view = JSON.stringify(triggerViewOf(row));
-  const { payload } = row.registration.delivery;
-  return payload === null ? view : `${view.slice(0, -1)},"payload":${payload.toString()}}`;
+  return renderWithPayload(triggerViewOf(row), row.registration.delivery.payload);
+}
+
+/** JSON text, not an object: the payload must not pass through a parser on its way out either. */
+export function renderWithPayload(view: object, payload: Buffer | null): string {
+  const text = JSON.stringify(view);
+  return payload === null ? text : `${text.slice(0, -1)},"payload":${payload.toString()}}`;
 }
 
 /** All but the payload. */
@@ -48,17 +59,39 @@ export function attemptViewOf(result: AttemptResult): AttemptView {
 
 /** All but the payload. */
 export function registrationViewOf(registration: Registration): RegistrationView {
-  const { key, tags, fireAt, expiresAt, acceptedAt, queue, priority, delivery, retry } =
-    registration;
+  const { key, fireAt, expiresAt, acceptedAt } = registration;
   return {
     key,
-    tags: [...tags],
     fireAt: formatInstant(fireAt),
-    expiresAt: expiresAt === null ? null : formatInstant(expiresAt),
+    expiresAt: formatInstantOrNull(expiresAt),
     acceptedAt: formatInstant(acceptedAt),
+    ...runViewOf(registration, expiresAt === null ? null : expiresAt - fireAt),
+    ...lineageViewOf(registration),
+    idempotencyKey: registration.idempotency?.key ?? null,
+  };
+}
+
+/** Where a trigger came from. */
+export function lineageViewOf({
+  schedule,
+  traceparent,
+}: Pick<TriggerFired, 'schedule' | 'traceparent'>): Pick<
+  TriggerView,
+  'schedule' | 'slotAt' | 'traceparent'
+> {
+  const slotAt = formatInstantOrNull(schedule?.slotAt ?? null);
+  return { schedule: schedule?.name ?? null, slotAt, traceparent };
+}
+
+/** All but the payload. */
+export function runViewOf(
+  { tags, queue, priority, delivery, retry }: Registration | RunTemplate,
+  expiresAfterMs: number | null,
+): RunView {
+  return {
     ...targetViewOf(delivery.target),
     timeoutSeconds: delivery.timeoutMs / 1000,
-    expiresAfterSeconds: expiresAt === null ? null : (expiresAt - fireAt) / 1000,
+    expiresAfterSeconds: expiresAfterMs === null ? null : expiresAfterMs / 1000,
     queue,
     priority,
     retry: {
@@ -66,7 +99,7 @@ export function registrationViewOf(registration: Registration): RegistrationView
       backoffSeconds: retry.backoffMs.map((waitMs) => waitMs / 1000),
       jitter: retry.jitter,
     },
-    idempotencyKey: registration.idempotency?.key ?? null,
+    tags: [...tags],
   };
 }
 

@@ -17,6 +17,8 @@ export interface RefusedRecord {
   readonly caller?: string | null | undefined;
   readonly triggerId?: string | null | undefined;
   readonly key?: string | null | undefined;
+  /** Of a schedule. */
+  readonly name?: string | null | undefined;
 }
 
 export function rejectionOf(refused: RefusedRecord): PublicRecord {
@@ -32,6 +34,7 @@ export function rejectionOf(refused: RefusedRecord): PublicRecord {
       key: clipped(refused.key),
     },
     details: {
+      schedule: clipped(refused.name),
       source: { topic, partition, offset },
       problem: {
         ...problem,

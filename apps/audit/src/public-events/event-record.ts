@@ -1,6 +1,8 @@
 import {
   attemptViewOf,
   formatInstant,
+  formatInstantOrNull,
+  lineageViewOf,
   problemOfRejection,
   registrationViewOf,
   triggerViewOf,
@@ -65,7 +67,8 @@ function detailsOf(event: PublicEvent, at: number): object {
       return { fireAt: formatInstant(event.fireAt), problem: problemOfRejection(event) };
     case 'TriggerFired': {
       const { attempt, fireAt, dueAt } = event;
-      return { attempt, fireAt: formatInstant(fireAt), dueAt: formatInstant(dueAt) };
+      const times = { fireAt: formatInstant(fireAt), dueAt: formatInstant(dueAt) };
+      return { attempt, ...times, ...lineageViewOf(event) };
     }
     case 'TriggerRetried':
       return { ...resultOf(event), nextAttemptAt: formatInstant(event.nextAttemptAt) };
@@ -84,8 +87,7 @@ function detailsOf(event: PublicEvent, at: number): object {
 }
 
 function updated(registration: Registration, nextAttemptAt: number | null): object {
-  const next = nextAttemptAt === null ? null : formatInstant(nextAttemptAt);
-  return { ...registrationViewOf(registration), nextAttemptAt: next };
+  return { ...registrationViewOf(registration), nextAttemptAt: formatInstantOrNull(nextAttemptAt) };
 }
 
 function resultOf(event: PublicEvent): object {

@@ -15,9 +15,14 @@ export function recordOf(
   headers.push(
     { name: 'x-trigger-id', value: attempt.triggerId },
     { name: 'x-trigger-attempt', value: String(attempt.attempt) },
-    { name: 'x-trigger-scheduled-at', value: new Date(attempt.fireAt).toISOString() },
+    { name: 'x-trigger-scheduled-at', value: new Date(attempt.scheduledAt).toISOString() },
   );
   if (attempt.key !== null) headers.push({ name: 'x-trigger-key', value: attempt.key });
+  const { scheduleName, traceparent } = attempt;
+  if (scheduleName !== null) headers.push({ name: 'x-schedule-name', value: scheduleName });
+  if (traceparent !== null && !headers.some(({ name }) => name.toLowerCase() === 'traceparent')) {
+    headers.push({ name: 'traceparent', value: traceparent });
+  }
   return {
     key: target.key === null ? undefined : Buffer.from(target.key),
     value: payload,

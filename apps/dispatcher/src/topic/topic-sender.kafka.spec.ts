@@ -34,7 +34,9 @@ function send(topic, { payload = '1', target, ...fields } = {}) {
     caller: 'shop',
     key: null,
     attempt: 2,
-    fireAt: Date.UTC(2027, 0, 1, 8, 7),
+    scheduledAt: Date.UTC(2027, 0, 1, 8, 7),
+    scheduleName: null,
+    traceparent: null,
     startBy: Date.now() + 60_000,
     delivery: {
       target: { type: 'TopicTarget', topic, key: null, headers: [], ...target },
@@ -91,6 +93,27 @@ describe('a Kafka target', () => {
     });
     expect(tombstone.value).toBeNull();
     expect(headersOf(tombstone)).not.toHaveProperty('x-trigger-key');
+  });
+
+  it("gets a run's schedule, and one trace context: the caller's own header if it gave one", async () => {
+    const topic = await theirTopic(1);
+    const traceparent = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
+    const headers = [{ name: 'traceparent', value: seal('shop', 'mine') }];
+
+    await send(topic.name, { scheduleName: 'user:42/résumé', traceparent });
+    await send(topic.name, { traceparent, target: { headers } });
+    await send(topic.name);
+
+    const records = await readUpTo(log.foreign.follow(topic.at(0), 0), 3);
+    const others = ({ headers }) =>
+      headers
+        .filter(({ name }) => !name.startsWith('x-trigger-'))
+        .map(({ name, value }) => `${name}=${value}`);
+    expect(records.map(others)).toEqual([
+      ['x-schedule-name=user:42/résumé', `traceparent=${traceparent}`],
+      ['traceparent=mine'],
+      [],
+    ]);
   });
 
   it("gets far more than the caller's bulkhead in one request, spread over its partitions", async () => {

@@ -48,7 +48,7 @@ export class RequestBuilder {
     secrets: readonly string[],
     now: number,
   ): Dispatcher.DispatchOptions {
-    const { triggerId, delivery } = attempt;
+    const { triggerId, scheduleName, delivery } = attempt;
     const body = bodyOf(attempt);
     const timestamp = String(Math.floor(now / 1000));
 
@@ -56,21 +56,25 @@ export class RequestBuilder {
     let contentType = body === null ? undefined : 'application/json';
     let userAgent: string | undefined = USER_AGENT;
     let { authorization } = address;
+    let { traceparent } = attempt;
     for (const { name, value } of openedHeaders) {
       const lowerName = name.toLowerCase();
       if (RESERVED_HEADER.test(lowerName)) continue;
       if (lowerName === 'content-type') contentType = undefined;
       else if (lowerName === 'user-agent') userAgent = undefined;
       else if (lowerName === 'authorization') authorization = undefined;
+      else if (lowerName === 'traceparent') traceparent = null;
       headers.push(name, value);
     }
     if (contentType !== undefined) headers.push('Content-Type', contentType);
     if (userAgent !== undefined) headers.push('User-Agent', userAgent);
     if (authorization !== undefined) headers.push('Authorization', authorization);
+    if (traceparent !== null) headers.push('traceparent', traceparent);
     headers.push('X-Trigger-Id', triggerId);
     headers.push('X-Trigger-Attempt', String(attempt.attempt));
-    headers.push('X-Trigger-Scheduled-At', this.textOf(attempt.fireAt));
+    headers.push('X-Trigger-Scheduled-At', this.textOf(attempt.scheduledAt));
     if (attempt.key !== null) headers.push('X-Trigger-Key', headerTextOf(attempt.key));
+    if (scheduleName !== null) headers.push('X-Schedule-Name', headerTextOf(scheduleName));
     headers.push('webhook-id', triggerId);
     headers.push('webhook-timestamp', timestamp);
     headers.push('webhook-signature', this.sign(`${triggerId}.${timestamp}.`, body, secrets));

@@ -35,7 +35,20 @@ describe('a webhook request', () => {
       'x-trigger-scheduled-at': '2027-01-01T08:07:00.000Z',
       'webhook-id': 'trg_1',
     });
-    expect(receiver.arrivals[0].request.headers).not.toHaveProperty('x-trigger-key');
+    for (const name of ['x-trigger-key', 'x-schedule-name', 'traceparent']) {
+      expect(receiver.arrivals[0].request.headers).not.toHaveProperty(name);
+    }
+  });
+
+  it("has one trace context: the caller's own header if it gave one", async () => {
+    const traceparent = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
+    const headers = [{ name: 'TraceParent', value: seal('shop', 'mine') }];
+    await rig.send(receiver.url, { traceparent });
+    await rig.send(receiver.url, { traceparent, headers });
+    expect(receiver.arrivals.map(({ request }) => request.headers.traceparent)).toEqual([
+      traceparent,
+      'mine',
+    ]);
   });
 
   it.each([
@@ -43,8 +56,9 @@ describe('a webhook request', () => {
     ['100%25', '100%2525'],
     ['  é🔔  ', '%20 %C3%A9%F0%9F%94%94 %20'],
     ['a\r\nX-Other: 1\t\u007f', 'a%0D%0AX-Other: 1%09%7F'],
-  ])('carries the key %j so that it can be decoded', async (key, header) => {
-    await rig.send(receiver.url, { key });
+  ])('carries the key or schedule name %j so that it can be decoded', async (key, header) => {
+    await rig.send(receiver.url, { key, scheduleName: key });
+    expect(receiver.arrivals[0].request.headers['x-schedule-name']).toBe(header);
     expect(receiver.arrivals[0].request.headers['x-trigger-key']).toBe(header);
     expect(decodeURIComponent(header)).toBe(key);
   });

@@ -122,31 +122,31 @@ function addField(fields: Fields, name: string, scanner: JsonScanner, start: num
   fields[name] = readValue(scanner, path);
 }
 
-/** Checks a batch's syntax, and gives a scanner at the start of each of its triggers. */
-export function readBatchBody(scanner: JsonScanner): JsonScanner[] {
-  const shape = 'Send {"triggers": [...]}.';
+/** Checks a batch's syntax, and gives a scanner at the start of each item in its list. */
+export function readBatchBody(scanner: JsonScanner, list: string): JsonScanner[] {
+  const shape = `Send {"${list}": [...]}.`;
   expectObject(scanner, `A batch must be a JSON object. ${shape}`);
   let items = undefined as JsonScanner[] | undefined;
   scanner.eachMember((name) => {
-    if (name !== 'triggers') throw unknownField([name], ['triggers']);
+    if (name !== list) throw unknownField([name], [list]);
     if (items !== undefined) throw duplicateField([name]);
     if (scanner.nextKind() !== 'array') {
-      throw refusal('invalid_field', `triggers must be an array. ${shape}`, name);
+      throw refusal('invalid_field', `${list} must be an array. ${shape}`, name);
     }
-    items = findItems(scanner);
+    items = findItems(scanner, list);
   });
   if (items !== undefined) return items;
-  throw refusal('missing_field', `triggers is required. ${shape}`, 'triggers');
+  throw refusal('missing_field', `${list} is required. ${shape}`, list);
 }
 
-function findItems(scanner: JsonScanner): JsonScanner[] {
+function findItems(scanner: JsonScanner, list: string): JsonScanner[] {
   const items: JsonScanner[] = [];
   scanner.eachElement(() => {
     if (items.length === MAX_BATCH_TRIGGERS) {
-      const detail = `triggers may hold at most ${MAX_BATCH_TRIGGERS} items. Send several batches.`;
-      throw refusal('batch_too_large', detail, 'triggers');
+      const detail = `${list} may hold at most ${MAX_BATCH_TRIGGERS} items. Send several batches.`;
+      throw refusal('batch_too_large', detail, list);
     }
-    scanner.path = ['triggers', items.length];
+    scanner.path = [list, items.length];
     items.push(new JsonScanner(scanner.bytes, scanner.offset));
     scanner.skipValue();
   });

@@ -4,6 +4,8 @@ import { problemSchema } from '../problem';
 import * as queues from '../queue.schemas';
 import * as requests from '../request.schemas';
 import * as responses from '../response.schemas';
+import * as scheduleResponses from '../schedule-response.schemas';
+import * as schedules from '../schedule.schemas';
 import { kafkaTargetSchema } from '../target.schemas';
 import type { JsonSchema } from './openapi.types';
 
@@ -29,6 +31,20 @@ export const NAMED_SCHEMAS = {
   Purged: responses.purgedSchema,
   Cancelled: responses.cancelledSchema,
   CancelAccepted: responses.cancelAcceptedSchema,
+  ScheduleRequest: schedules.scheduleRequestSchema,
+  Schedule: scheduleResponses.scheduleViewSchema,
+  ScheduleList: scheduleResponses.scheduleListSchema,
+  ScheduleState: scheduleResponses.scheduleStateSchema,
+  ScheduleDeleted: scheduleResponses.scheduleDeletedSchema,
+  ScheduleBatchRequest: schedules.scheduleBatchSchema,
+  ScheduleItem: schedules.scheduleItemSchema,
+  ScheduleBatchResponse: scheduleResponses.scheduleBatchResponseSchema,
+  ScheduleAccepted: scheduleResponses.scheduleAcceptedSchema,
+  ScheduleUndecided: scheduleResponses.scheduleUndecidedSchema,
+  BackfillRequest: schedules.backfillRequestSchema,
+  Backfilled: scheduleResponses.backfilledSchema,
+  CronPreviewRequest: schedules.cronPreviewRequestSchema,
+  CronPreview: scheduleResponses.cronPreviewSchema,
   QueueRequest: queues.queueRequestSchema,
   Queue: queues.queueViewSchema,
   QueueList: queues.queueListSchema,

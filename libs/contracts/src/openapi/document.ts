@@ -4,6 +4,7 @@ import { componentSchemas } from './components';
 import type { OpenApiDocument } from './openapi.types';
 import { QUEUE_PATHS } from './queue-paths';
 import { REFERENCE_PATHS } from './reference-paths';
+import { SCHEDULE_PATHS } from './schedule-paths';
 import { TRIGGER_PATHS } from './trigger-paths';
 
 export function openApiDocument(): OpenApiDocument {
@@ -13,10 +14,16 @@ export function openApiDocument(): OpenApiDocument {
       title: 'Tocsin API',
       version: '1',
       description:
-        'Tocsin calls a URL, or publishes to a Kafka topic, at the time you give, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
+        'Tocsin calls a URL, or publishes to a Kafka topic, at the time you give or on a schedule, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
     },
     security: [{ apiKey: [] }],
-    paths: { ...TRIGGER_PATHS, ...QUEUE_PATHS, ...ADMIN_PATHS, ...REFERENCE_PATHS },
+    paths: {
+      ...TRIGGER_PATHS,
+      ...SCHEDULE_PATHS,
+      ...QUEUE_PATHS,
+      ...ADMIN_PATHS,
+      ...REFERENCE_PATHS,
+    },
     components: {
       schemas: componentSchemas(),
       securitySchemes: { apiKey: { type: 'http', scheme: 'bearer' } },

@@ -66,3 +66,11 @@ export const bodyProblems = {
   413: problem('The request is over a limit on size.'),
   415: problem('The body is compressed, or in UTF-16 or UTF-32.'),
 };
+
+export const targetRefused = problem(
+  'The caller may not use this URL or topic, or `caller` names someone else.',
+);
+
+export const tooFast = problemWithRetry(
+  'The caller is past its `registersPerSecond`. Nothing was stored.',
+);

@@ -15,8 +15,9 @@ import {
   callerProblems,
   pathParameter,
   problem,
-  problemWithRetry,
+  targetRefused,
   text,
+  tooFast,
 } from './parts';
 
 const id = pathParameter('id', 'The `triggerId` that registering gave.');
@@ -40,12 +41,12 @@ const idempotencyKey: Parameter = {
   schema: text,
 };
 
-const targetRefused = problem(
-  'The caller may not use this URL or topic, or `caller` names someone else.',
-);
-const tooFast = problemWithRetry(
-  'The caller is past its `registersPerSecond`. Nothing was stored.',
-);
+const traceparent: Parameter = {
+  name: 'traceparent',
+  in: 'header',
+  description: 'A W3C trace context, which the target gets as a header. An invalid one is ignored.',
+  schema: text,
+};
 
 const example = {
   callbackUrl: 'https://billing.example/trials/end',
@@ -67,7 +68,7 @@ const registerTrigger: Operation = {
   operationId: 'registerTrigger',
   summary: 'Register a trigger',
   description: 'The answer comes once the trigger is durable in the log.',
-  parameters: [idempotencyKey, caller],
+  parameters: [idempotencyKey, traceparent, caller],
   requestBody: body('TriggerRequest', example),
   responses: {
     200: {
@@ -83,7 +84,7 @@ const registerBatch: Operation = {
   operationId: 'registerBatch',
   summary: 'Register many triggers',
   description: `Takes up to ${MAX_BATCH_TRIGGERS} triggers in ${MAX_BODY_BYTES} bytes. A bad item does not affect the others.`,
-  parameters: [caller],
+  parameters: [traceparent, caller],
   requestBody: body('BatchRequest', { triggers: [{ ...example, idempotencyKey: 'trial-42' }] }),
   responses: {
     200: answer('The result of each item.', referenceTo('BatchResponse')),
@@ -98,7 +99,7 @@ const putTriggerByKey: Operation = {
   summary: "Register a trigger in the place of its key's",
   description:
     "A debounce. It replaces the key's trigger if no attempt at that has been issued. Otherwise a new trigger takes the key, and the old one is not retried.",
-  parameters: [key, idempotencyKey, caller],
+  parameters: [key, idempotencyKey, traceparent, caller],
   requestBody: body('TriggerRequest', example),
   responses: {
     ...registerResponses,

@@ -8,8 +8,9 @@ const BY_TRIGGER = 'The trigger id. Records arrive at least once; `eventId` tell
 const CHANNELS: Record<PublicTopic, { action: 'send' | 'receive'; about: string; key: string }> = {
   requests: {
     action: 'receive',
-    about: 'Registers, changes and cancels triggers. A topic bound to a caller takes the same.',
-    key: 'Any. Order holds within a partition, so give the records of one trigger the same key.',
+    about:
+      'Registers, changes and cancels triggers and schedules. A topic bound to a caller takes the same.',
+    key: 'Any. Order holds within a partition, so give the records of one trigger or schedule the same key.',
   },
   rejections: {
     action: 'send',

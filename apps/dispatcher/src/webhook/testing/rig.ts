@@ -27,6 +27,8 @@ export interface Receiver extends Listener {
 
 interface AttemptDetails extends Partial<Omit<Webhook, 'type' | 'url'>> {
   readonly caller?: string;
+  readonly scheduleName?: string;
+  readonly traceparent?: string;
   readonly key?: string;
   readonly payload?: string;
   readonly timeoutMs?: number;
@@ -51,6 +53,8 @@ export class Rig {
     const {
       caller = 'shop',
       key = null,
+      scheduleName = null,
+      traceparent = null,
       payload,
       timeoutMs = 15_000,
       startWithinMs = 5000,
@@ -61,7 +65,9 @@ export class Rig {
       caller,
       key,
       attempt: 2,
-      fireAt: Date.UTC(2027, 0, 1, 8, 7),
+      scheduledAt: Date.UTC(2027, 0, 1, 8, 7),
+      scheduleName,
+      traceparent,
       startBy: this.host.clock.now() + startWithinMs,
       delivery: {
         target: {

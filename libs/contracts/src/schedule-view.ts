@@ -1,0 +1,42 @@
+import { latestRun, nextRun } from '@tocsin/cron';
+import { nextSlots, type Schedule, type ScheduleProgress } from '@tocsin/domain';
+import { NEXT_RUNS_SHOWN } from './limits';
+import type { ScheduleState, ScheduleView } from './schedule-response.schemas';
+import { formatInstant, formatInstantOrNull } from './time';
+import { renderWithPayload, runViewOf } from './trigger-view';
+
+const CALENDAR = { nextRun, latestRun };
+
+export function renderSchedule(schedule: Schedule, now: number): string {
+  const { payload } = schedule.definition.template.delivery;
+  return renderWithPayload(scheduleViewOf(schedule, now), payload);
+}
+
+export function scheduleStateOf(name: string, progress: ScheduleProgress): ScheduleState {
+  const { status, upcoming } = progress;
+  const nextRunAt = formatInstantOrNull(upcoming?.fireAt ?? null);
+  return { name, status, nextRunAt, nextTriggerId: upcoming?.triggerId ?? null };
+}
+
+function scheduleViewOf(schedule: Schedule, now: number): ScheduleView {
+  const { name, definition, progress } = schedule;
+  const { recurrence, maxRuns, overlap, catchUp, template } = definition;
+  return {
+    ...scheduleStateOf(name, progress),
+    nextRuns: nextSlots(schedule, NEXT_RUNS_SHOWN, now, CALENDAR).map(formatInstant),
+    runs: progress.runs,
+    lastTriggerId: progress.lastRunId,
+    createdAt: formatInstant(schedule.createdAt),
+    updatedAt: formatInstant(schedule.updatedAt),
+    ...(recurrence.type === 'Cron'
+      ? { cron: recurrence.expression, timezone: recurrence.timezone, everySeconds: null }
+      : { cron: null, timezone: null, everySeconds: recurrence.everyMs / 1000 }),
+    startAt: formatInstantOrNull(definition.startAt),
+    endAt: formatInstantOrNull(definition.endAt),
+    maxRuns,
+    overlap,
+    catchUp,
+    jitterSeconds: template.jitterMs / 1000,
+    ...runViewOf(template, template.expiresAfterMs),
+  };
+}
