@@ -4,12 +4,14 @@ import { namesInIntakeRecord, parseIntakeRecord } from './intake-parser';
 import { parsePatch } from './patch-parser';
 import { isProblem, orProblem } from './problem';
 import { parseTrigger, parseUpsert } from './request-parser';
-import { batchItemSchema } from './request.schemas';
+import { batchItemSchema, triggerRequestSchema } from './request.schemas';
+import { parseSchedule } from './schedule-parser';
 import { damaged, jsonText, RUNS, space } from './testing/json-text';
 
 const caller = 'shop';
 const triggerId = `trg_${'0'.repeat(28)}`;
 const trigger = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60, payload: [1] };
+const schedule = { kafka: { topic: 't' }, cron: '@daily', timezone: 'Asia/Tokyo', payload: [1] };
 const json = (value) => Buffer.from(typeof value === 'string' ? value : JSON.stringify(value));
 const read = (value, bound?) => orProblem(() => parseIntakeRecord(json(value), bound));
 const parse = (fields, bound?) => read({ caller, ...fields }, bound);
@@ -41,6 +43,11 @@ const RECORDS = [
     { type: 'cancel', tag: 't', idempotencyKey: 'i' },
     { type: 'cancelTag', tag: 't' },
   ],
+  [
+    { type: 'schedule', name: 'user:42/digest', idempotencyKey: 'i', ...schedule },
+    { request: parseSchedule('user:42/digest', json(schedule)) },
+  ],
+  [{ type: 'unschedule', name: 'user:42/digest', traceparent: 'any' }, { name: 'user:42/digest' }],
 ];
 
 describe.each(RECORDS)('the record %j', (record, parts) => {
@@ -75,8 +82,18 @@ it.each([
   [{}, 'missing_field', 'type', 'register, upsert'],
   [{ type: 'Register' }, 'invalid_field', 'type', 'register, upsert'],
   [{ Type: 'cancel' }, 'unknown_field', 'Type', 'is type'],
-  [{ type: 'schedule', cron: '* * * * *' }, 'unsupported_field', 'type', 'no schedules'],
-  [{ type: 'unschedule', name: 'a' }, 'unsupported_field', 'type', 'no schedules'],
+  [{ type: 'schedule', ...schedule }, 'missing_field', 'name', 'Name the schedule'],
+  [
+    { type: 'schedule', ...schedule, name: 'a', cron: '0 0 30 2 *' },
+    'invalid_cron',
+    'cron',
+    'never',
+  ],
+  [{ type: 'schedule', ...trigger, name: 'a' }, 'unknown_field', 'delaySeconds', 'everySeconds'],
+  [{ type: 'unschedule', key: 'a' }, 'conflicting_fields', 'key', 'by name'],
+  [{ type: 'unschedule', name: 'a', cron: '@daily' }, 'conflicting_fields', 'cron', 'Leave'],
+  [{ type: 'register', ...trigger, cron: '@daily' }, 'conflicting_fields', 'cron', 'Leave'],
+  [{ type: 'cancel', name: 'a' }, 'conflicting_fields', 'name', 'by key'],
   [{ type: 'cancel', key: 'k', caller: 'a:b' }, 'invalid_field', 'caller', 'letters'],
   [{ type: 'register', ...trigger, precise: true }, 'unsupported_field', 'precise', 'Leave'],
   [{ type: 'register', ...trigger, tag: 't' }, 'conflicting_fields', 'tag', 'tags, an array'],
@@ -108,7 +125,7 @@ it('says what is wrong with JSON that was serialised twice', () => {
 });
 
 it('gives what HTTP gives for any value of any field', () => {
-  const names = Object.keys(batchItemSchema.shape).filter((name) => name !== 'idempotencyKey');
+  const names = Object.keys(triggerRequestSchema.shape);
   fc.assert(
     fc.property(fc.constantFrom(...names), jsonText, (name, value) => {
       const members = `${JSON.stringify({ ...trigger, [name]: undefined }).slice(1, -1)},"${name}":${value}`;
@@ -163,6 +180,7 @@ it.each([
   ],
   ['{"caller":"shop","key":"k","payload":{"cut', { caller, key: 'k' }],
   ['{"payload":{"caller":"bank"},"caller":["shop"],"key":7,"triggerId":"x"}', {}],
+  ['{"type":"schedule","name":"a/b","cron":7}', { name: 'a/b' }],
   ['garbage', {}],
 ])('finds the valid names in %s', (text, names) => {
   expect(namesInIntakeRecord(json(text))).toEqual(names);

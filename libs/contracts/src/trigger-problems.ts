@@ -47,8 +47,7 @@ const PROBLEMS: Record<Exclude<RefusalReason, 'trigger_not_found'>, Problem> = {
   schedule_not_found: SCHEDULE_NOT_FOUND,
   too_many_jobs: problemOf(
     'limit_reached',
-    `This caller has ${MAX_RUNNING_JOBS} cancels by tag under way, so some triggers with the tag may not be cancelled. Repeat it when others have ended.`,
-    'tag',
+    `This caller has ${MAX_RUNNING_JOBS} cancels by tag, deletes of schedules and backfills under way, so this one was not carried out in full. Repeat it when others have ended.`,
   ),
 };
 

@@ -86,6 +86,23 @@ describe('an Avro request', () => {
   });
 
   it.each([
+    { cron: '0 7 * * *', timezone: 'Asia/Tokyo', overlap: 'skip', catchUp: 'all', maxRuns: 3 },
+    { everySeconds: 1.5, startAt: '2027-01-01T00:00Z', endAt: '2028-01-01T00:00Z' },
+    { type: 'unschedule', kafka: null },
+    {
+      type: 'register',
+      name: null,
+      delaySeconds: 1,
+      traceparent: '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01',
+    },
+  ])('is read as the same JSON is, with %j', async (own) => {
+    const common = { type: 'schedule', caller: 'shop', name: 'user:42/é', kafka: { topic: 't' } };
+    const fields = { ...common, ...own };
+    const json = Buffer.from(JSON.stringify(fields));
+    expect(parseIntakeRecord(await decode(OURS, fields))).toEqual(parseIntakeRecord(json));
+  });
+
+  it.each([
     ['1,"caller":"other"', 'malformed_json'],
     ['plain text', 'malformed_json'],
     ['', 'malformed_json'],

@@ -11,10 +11,13 @@ const clock = { ...systemClock, after: (_delayMs, callback) => systemClock.after
 const headers = [{ name: 'Authorization', value: 'sealed-secret' }];
 const PAYLOAD = '{"n": 12345678901234567890}';
 
+const schedule = { name: 'user:42/digest', slotAt: NOW - 1000, cause: 'slot', holdsNext: false };
+const traceparent = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
+
 const subject = { triggerId: 'trg_1', caller: 'shop', key: 'hold-7' };
 const registrationTo = (target) =>
   aRegistration({
-    ...{ key: 'hold-7', tags: ['a'], expiresAt: NOW + 1500 },
+    ...{ key: 'hold-7', tags: ['a'], expiresAt: NOW + 1500, schedule, traceparent },
     idempotency: { key: 'i', fingerprint: 'f' },
     delivery: { target, payload: Buffer.from(PAYLOAD), timeoutMs: 1000 },
   });
@@ -29,6 +32,8 @@ const eventsTo = (target, registration = registrationTo(target), failure = aResu
     fireAt: NOW,
     dueAt: NOW,
     delivery: registration.delivery,
+    schedule,
+    traceparent,
   },
   { type: 'TriggerDelivered', ...subject, result: aResult(200) },
   { type: 'TriggerRetried', ...subject, failure, nextAttemptAt: NOW },
@@ -49,6 +54,7 @@ const eventsTo = (target, registration = registrationTo(target), failure = aResu
     topic: 'in',
     partition: 2,
     offset: 9,
+    name: schedule.name,
     reason: 'key_in_use',
   },
 ];
@@ -105,11 +111,19 @@ describe('the public events', () => {
     expect([outcomes, dlq.length]).toEqual([undefined, 1]);
     expect(rejections.map((record) => JSON.parse(asJson(record)))).toMatchObject([
       {
-        ...{ type: 'RequestRejected', ...subject },
+        ...{ type: 'RequestRejected', ...subject, schedule: schedule.name },
         source: { topic: 'in', partition: 2, offset: 9 },
         problem: { code: 'key_in_use', status: 409 },
       },
     ]);
+  });
+
+  it("name a run's schedule and slot when it is registered, changed, fired or dead", async () => {
+    const { outcomes } = await newBench(['shop']).project(frameOf(EVENTS));
+    const slotAt = new Date(schedule.slotAt).toISOString();
+    expect([0, 1, 3, 6].map((index) => outcomes[index].details)).toMatchObject(
+      Array(4).fill({ schedule: schedule.name, slotAt, traceparent }),
+    );
   });
 
   it('cost no decoding until a caller wants them, and start at that moment', async () => {

@@ -7,7 +7,13 @@ import fc from 'fast-check';
 import { firstLine, lastLine, parseExport, rowLine } from './export-format';
 import { linesOf, MAX_LINE_BYTES } from './lines';
 import { Resealer } from './resealer';
-import { SAMPLE_AT, sampleCaller, sampleId, sampleTrigger } from './testing/sample-rows';
+import {
+  SAMPLE_AT,
+  sampleCaller,
+  sampleId,
+  sampleScheduleRows,
+  sampleTrigger,
+} from './testing/sample-rows';
 
 const sealer = new Sealer('the secret of the export');
 const seal = (value: string, caller = 'shop') => sealer.seal('header', caller, value);
@@ -15,6 +21,7 @@ const CALLER = rowLine(sampleCaller(sealer));
 const TOPIC = { type: 'TopicTarget', topic: 'orders', key: null, headers: {} };
 const FIRST = firstLine(SAMPLE_AT);
 const ROW = rowLine(sampleTrigger());
+const [SCHEDULE, RUN] = sampleScheduleRows().map(rowLine);
 const exportOf = (...lines: string[]) => FIRST + lines.join('') + lastLine(lines.length);
 
 async function read(text: string | Buffer, chunkBytes = 65_536, opener = sealer) {
@@ -79,6 +86,7 @@ const trigger = fc
     const registration = {
       ...sample.registration,
       key: name,
+      traceparent: priority > 4 ? '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01' : null,
       tags,
       fireAt,
       expiresAt,
@@ -149,7 +157,7 @@ describe('the export format', () => {
   const text = (bytes: number) => JSON.stringify('x'.repeat(bytes - 2));
 
   it.each<[string, unknown]>([
-    ['type', 'Schedule'],
+    ['type', 'Calendar'],
     ['type', 'toString'],
     ['triggerId', 'writer:someone'],
     ['colour', 'red'],
@@ -180,6 +188,8 @@ describe('the export format', () => {
     ['registration.priority', 10],
     ['registration.key', 'of another slot'],
     ['registration.tags', ['']],
+    ['registration.schedule', JSON.parse(RUN).registration.schedule],
+    ['registration.traceparent', 'a\r\nb'],
     ['registration.delivery.target.type', 'Pigeon'],
     ['registration.delivery.target', { ...TOPIC, topic: 'a b' }],
     ['registration.delivery.target', { ...TOPIC, method: 'POST' }],
@@ -202,6 +212,26 @@ describe('the export format', () => {
     ],
   ])("names a caller's bad %s", async (field, value) => {
     await expect(read(exportOf(rowWith(field, value, CALLER)))).rejects.toThrow(`Line 2: ${field}`);
+  });
+
+  it('gives back a schedule and its run, however far ahead that is', async () => {
+    expect(await read(exportOf(SCHEDULE, RUN))).toEqual(sampleScheduleRows());
+  });
+
+  it.each<[string, unknown]>([
+    ['name', 'of another slot'],
+    ['definition.recurrence', { type: 'Cron', expression: '0 0 30 2 *', timezone: 'UTC' }],
+    ['definition.recurrence', { type: 'Cron', expression: '@daily', timezone: 'Mars/Olympus' }],
+    ['definition.recurrence', { type: 'Interval', everyMs: 0 }],
+    ['definition.overlap', 'forbid'],
+    ['definition.template.delivery.payload', '{'],
+    ['definition.template.delivery.target.headers', { Note: seal('not ours', 'bank') }],
+    ['progress.status', 'paused'],
+    ['progress.spent', Array(100).fill(SAMPLE_AT)],
+  ])("names a schedule's bad %s (%#)", async (field, value) => {
+    await expect(read(exportOf(rowWith(field, value, SCHEDULE)))).rejects.toThrow(
+      `Line 2: ${field}`,
+    );
   });
 
   it('needs the secret of the export, and moves its values to the current one', async () => {

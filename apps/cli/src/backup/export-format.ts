@@ -6,7 +6,7 @@ import {
   MAX_YEARS_AHEAD,
   parseInstant,
 } from '@tocsin/contracts';
-import type { PortableRow, Row, Trigger } from '@tocsin/domain';
+import type { Delivery, PortableRow, Row, Schedule, Trigger } from '@tocsin/domain';
 import { OperatorError } from '@tocsin/system';
 import type { Resealer } from './resealer';
 import { type ExportRow, ROW_SCHEMAS } from './row.schemas';
@@ -46,8 +46,9 @@ export function firstLine(exportedAt: number): string {
 
 export function rowLine(row: ExportRow): string {
   if (row.type === 'Caller') return lineOf(row);
+  if (row.type === 'Schedule') return lineOf(scheduleWithText(row));
   // The store's codec decides the order of a row's fields, and a reader wants these two first.
-  const { type, triggerId, ...rest } = row.type === 'Trigger' ? withText(row) : row;
+  const { type, triggerId, ...rest } = row.type === 'Trigger' ? triggerWithText(row) : row;
   return lineOf({ type, triggerId, ...rest });
 }
 
@@ -101,15 +102,21 @@ const quote = (value: unknown): string =>
   value === undefined ? 'none' : JSON.stringify(value).slice(0, MAX_QUOTED_LENGTH);
 
 /** A payload is a string and not a nested value, which any JSON tool would be free to respell. */
-function withText(trigger: Trigger): Fields {
-  const { registration, failures } = trigger;
-  const { target, payload, timeoutMs } = registration.delivery;
+function deliveryWithText({ target, payload, timeoutMs }: Delivery): Fields {
   const headers = Object.fromEntries(target.headers.map(({ name, value }) => [name, value]));
-  const delivery = {
-    target: { ...target, headers },
-    payload: payload?.toString() ?? null,
-    timeoutMs,
-  };
+  return { target: { ...target, headers }, payload: payload?.toString() ?? null, timeoutMs };
+}
+
+function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule): Fields {
+  const { template } = definition;
+  const delivery = deliveryWithText(template.delivery);
+  const withDelivery = { ...definition, template: { ...template, delivery } };
+  return { type, caller, name, definition: withDelivery, ...rest };
+}
+
+function triggerWithText(trigger: Trigger): Fields {
+  const { registration, failures } = trigger;
+  const delivery = deliveryWithText(registration.delivery);
   return {
     ...trigger,
     // Jobs have ended before an export is written, and a trigger that awaits a purge is not in it.
@@ -146,8 +153,9 @@ function readFirst(number: number, { format, version, exportedAt }: Fields): num
   throw badLine(number, `expected an RFC 3339 time in exportedAt, found ${quote(exportedAt)}.`);
 }
 
-/** A change may have put the trigger off at any time up to the export. */
+/** A change may have put the trigger off at any time up to the export. Cron can rest for decades. */
 function checkHorizon(number: number, { registration }: Trigger, exportedAt: number): void {
+  if (registration.schedule) return;
   if (registration.fireAt - Math.max(registration.acceptedAt, exportedAt) <= MAX_AHEAD_MS) return;
   const fault = `is more than ${MAX_YEARS_AHEAD} years after the export.`;
   throw badLine(number, `registration.fireAt ${fault}`);

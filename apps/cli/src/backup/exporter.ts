@@ -20,6 +20,7 @@ export class Exporter {
       this.partition = partition;
       for await (const page of settledRows(this.context, partition, signal)) {
         signal.throwIfAborted();
+        // Keys put schedules before triggers. An import drops an upcoming run that comes sooner.
         const rows = page.filter(isPortable);
         if (rows.length > 0) yield rows.map(rowLine).join('');
         this.progress.add(rows.length, { partition, partitions: topics.partitionCount });

@@ -1,3 +1,4 @@
+import { partitionOf, SLOT_COUNT } from '@tocsin/domain';
 import { z } from 'zod';
 
 /* Every message is worded to follow the name of its field. */
@@ -38,6 +39,10 @@ export function between(min: number, max: number, kind: string): z.ZodNumber {
 const MILLISECONDS = 'whole milliseconds since 1970,';
 export const instant = whole(0, LATEST_INSTANT, MILLISECONDS);
 export const dueInstant = whole(EARLIEST_FIRE_AT, LATEST_INSTANT, MILLISECONDS);
+/** Counters are stored in 32 bits, and go on counting after the import. */
+export const counter = whole(0, 1_000_000_000);
 export const flag = z.boolean('must be true or false.');
 /** What it holds is checked once it has been opened. */
 export const sealed = z.string('must be a sealed value, as an export has it.');
+
+export const slotOfId = (id: string): number => partitionOf(id, SLOT_COUNT);

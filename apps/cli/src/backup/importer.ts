@@ -1,4 +1,4 @@
-import { partitionOf } from '@tocsin/domain';
+import { partitionOf, partitionOfSchedule } from '@tocsin/domain';
 import { type Context, InboxWriter } from '@tocsin/journal';
 import { OperatorError } from '@tocsin/system';
 import { LOG_PATIENCE_MS } from './log-access';
@@ -19,6 +19,7 @@ export async function submitRows(
     lingerMs: () => LINGER_MS,
     patienceMs: LOG_PATIENCE_MS,
   });
+  const { partitionCount } = context.topics;
   const progress = new Progress(context, 'Importing');
   const frames = new Set<Promise<number | undefined>>();
 
@@ -32,7 +33,7 @@ export async function submitRows(
     }
   };
   // Frames that the log has taken leave the backlog, but stay here until they are awaited.
-  const maxFrames = 2 * context.topics.partitionCount;
+  const maxFrames = 2 * partitionCount;
   const hasRoom = (): boolean =>
     writer.backlogBytes <= MAX_BACKLOG_BYTES && frames.size <= maxFrames;
 
@@ -40,7 +41,10 @@ export async function submitRows(
     for await (const row of rows) {
       signal.throwIfAborted();
       if (row.type === 'Caller') continue;
-      const partition = partitionOf(row.triggerId, context.topics.partitionCount);
+      const partition =
+        row.type === 'Schedule'
+          ? partitionOfSchedule(row.caller, row.name, partitionCount)
+          : partitionOf(row.triggerId, partitionCount);
       frames.add(writer.add(partition, { type: 'ImportRow', row }).logged);
       progress.add(1);
       if (!hasRoom()) await awaitFramesUntil(hasRoom);

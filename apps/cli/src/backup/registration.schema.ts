@@ -11,14 +11,17 @@ import {
   MAX_TIMEOUT_SECONDS,
   nameSchema,
   recordKeySchema,
+  scheduleNameSchema,
   tagSchema,
   topicSchema,
+  traceparentOf,
 } from '@tocsin/contracts';
-import { BODY_FORMATS, HTTP_METHODS, MAX_PRIORITY } from '@tocsin/domain';
+import { BODY_FORMATS, HTTP_METHODS, MAX_PRIORITY, RUN_CAUSES } from '@tocsin/domain';
 import { z } from 'zod';
 import {
   between,
   dueInstant,
+  flag,
   instant,
   list,
   matching,
@@ -94,16 +97,15 @@ const delivery = record({
   },
 );
 
-export const idempotency = record({
-  key: idempotencyKeySchema,
-  fingerprint: matching((text) => /^[\w-]{1,64}$/.test(text), 'must be a digest in base64url.'),
-});
+export const fingerprint = matching(
+  (text) => /^[\w-]{1,64}$/.test(text),
+  'must be a digest in base64url.',
+);
 
-export const registration = record({
-  caller: nameSchema,
-  acceptedAt: instant,
-  fireAt: dueInstant,
-  expiresAt: dueInstant.nullable(),
+export const idempotency = record({ key: idempotencyKeySchema, fingerprint });
+
+/** What a run has from its schedule. */
+export const inherited = {
   queue: nameSchema,
   priority: whole(0, MAX_PRIORITY),
   delivery,
@@ -112,9 +114,29 @@ export const registration = record({
     backoffMs: list(whole(0, MAX_BACKOFF_SECONDS * 1000), 1, MAX_BACKOFF_STEPS),
     jitter: between(0, 1, 'a fraction'),
   }),
+  tags: list(tagSchema, 0, MAX_TAGS).transform((tags) => [...new Set(tags)]),
+};
+
+const scheduledRun = record({
+  name: scheduleNameSchema,
+  slotAt: instant,
+  cause: oneOf(RUN_CAUSES),
+  holdsNext: flag,
+});
+
+export const registration = record({
+  caller: nameSchema,
+  acceptedAt: instant,
+  fireAt: dueInstant,
+  expiresAt: dueInstant.nullable(),
+  ...inherited,
   idempotency: idempotency.nullable(),
   key: keySchema.nullable(),
-  tags: list(tagSchema, 0, MAX_TAGS).transform((tags) => [...new Set(tags)]),
+  schedule: scheduledRun.nullable(),
+  traceparent: matching(
+    (text) => traceparentOf(text) === text,
+    'must be null, or a W3C trace context of version 00.',
+  ).nullable(),
 }).refine(({ fireAt, expiresAt }) => expiresAt === null || expiresAt >= fireAt, {
   path: ['expiresAt'],
   error: 'is before fireAt, so the trigger could never fire. Move both, or set it to null.',

@@ -1,10 +1,8 @@
 import { fieldName, recordHeadersSchema, webhookHeadersSchema } from '@tocsin/contracts';
 import { type Purpose, type Sealer, sealingKeyIdOf } from '@tocsin/control';
-import type { Trigger } from '@tocsin/domain';
+import type { Delivery } from '@tocsin/domain';
 import type { CallerRow } from './caller-row.schema';
 import type { ExportRow } from './row.schemas';
-
-const HEADERS_PATH = ['registration', 'delivery', 'target', 'headers'];
 
 type Path = readonly PropertyKey[];
 type Refuse = (fault: string) => Error;
@@ -21,28 +19,50 @@ export class Resealer {
 
   /** @throws What `refuse` makes of a fault. */
   reseal(row: ExportRow, refuse: Refuse): ExportRow {
-    if (row.type === 'Trigger') return this.resealHeaders(row, refuse);
+    if (row.type === 'Trigger') {
+      const { registration } = row;
+      const path = ['registration'];
+      return {
+        ...row,
+        registration: this.resealHeaders(registration, registration.caller, path, refuse),
+      };
+    }
+    if (row.type === 'Schedule') {
+      const { caller, definition } = row;
+      const template = this.resealHeaders(
+        definition.template,
+        caller,
+        ['definition', 'template'],
+        refuse,
+      );
+      return { ...row, definition: { ...definition, template } };
+    }
     return row.type === 'Caller' ? this.resealSecrets(row, refuse) : row;
   }
 
-  private resealHeaders(trigger: Trigger, refuse: Refuse): Trigger {
-    const { registration } = trigger;
-    const { caller, delivery } = registration;
-    if (delivery.target.headers.length === 0) return trigger;
+  private resealHeaders<Holder extends { readonly delivery: Delivery }>(
+    holder: Holder,
+    caller: string,
+    pathOfHolder: Path,
+    refuse: Refuse,
+  ): Holder {
+    const { delivery } = holder;
+    if (delivery.target.headers.length === 0) return holder;
+    const path = [...pathOfHolder, 'delivery', 'target', 'headers'];
     const opened = delivery.target.headers.map(({ name, value }) => ({
       name,
-      ...this.open('header', caller, value, [...HEADERS_PATH, name], refuse),
+      ...this.open('header', caller, value, [...path, name], refuse),
     }));
 
     // The API's limits are on what is sent, and so on the values in the clear.
     const sent = Object.fromEntries(opened.map(({ name, clear }) => [name, clear]));
     const schema = delivery.target.type === 'Webhook' ? webhookHeadersSchema : recordHeadersSchema;
     const issue = schema.safeParse(sent).error?.issues[0];
-    if (issue) throw refuse(`${fieldName([...HEADERS_PATH, ...issue.path])} ${issue.message}`);
+    if (issue) throw refuse(`${fieldName([...path, ...issue.path])} ${issue.message}`);
 
     const headers = opened.map(({ name, sealed }) => ({ name, value: sealed }));
     const target = { ...delivery.target, headers };
-    return { ...trigger, registration: { ...registration, delivery: { ...delivery, target } } };
+    return { ...holder, delivery: { ...delivery, target } };
   }
 
   private resealSecrets(row: CallerRow, refuse: Refuse): CallerRow {

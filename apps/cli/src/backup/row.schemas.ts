@@ -3,33 +3,37 @@ import {
   MAX_ERROR_LENGTH,
   MAX_FAILURES_KEPT,
   MAX_RESPONSE_BYTES,
-  partitionOf,
   type PortableRow,
-  SLOT_COUNT,
   slotOf,
   slotOfKey,
 } from '@tocsin/domain';
 import { z } from 'zod';
 import { type CallerRow, callerRow } from './caller-row.schema';
-import { dueInstant, flag, instant, list, matching, oneOf, record, whole } from './field.schemas';
+import {
+  counter,
+  dueInstant,
+  flag,
+  instant,
+  list,
+  matching,
+  oneOf,
+  record,
+  slotOfId,
+  whole,
+} from './field.schemas';
 import { idempotency, registration } from './registration.schema';
+import { scheduleRow } from './schedule-row.schema';
 
 /*
  * A processor trusts its inbox, so a row from a file is held to all that the API and the stored
  * formats demand. Every message is worded to follow the name of its field.
  */
 
-/** Counters are stored in 32 bits, and go on counting after the import. */
-const MAX_COUNTER = 1_000_000_000;
 const MAX_STATUS_CODE = 999;
 const STATUSES = ['pending', 'in_flight', 'delivered', 'failed', 'cancelled', 'expired'] as const;
 
-const slotOfId = (id: string): number => partitionOf(id, SLOT_COUNT);
-
 const WRONG_SLOT =
   'does not go with this id and caller, so the trigger could not be found by it. Put back what was changed.';
-
-const counter = whole(0, MAX_COUNTER);
 
 const responseError = `must be base64 of at most ${MAX_RESPONSE_BYTES} bytes.`;
 
@@ -62,9 +66,12 @@ const trigger = record({
   failures: list(failure, 0, MAX_FAILURES_KEPT),
 })
   .check(({ value, issues }) => {
-    const slot = issues.length === 0 ? slotOf(value.registration) : undefined;
+    if (issues.length > 0) return;
+    const { caller, key, schedule } = value.registration;
+    const slot = schedule ? slotOfKey(caller, schedule.name) : slotOf(value.registration);
     if (slot === undefined || slot === slotOfId(value.triggerId)) return;
-    const path = ['registration', value.registration.key === null ? 'idempotency' : 'key'];
+    const own = key === null ? 'idempotency' : 'key';
+    const path = ['registration', schedule ? 'schedule' : own];
     issues.push({ code: 'custom', path, message: WRONG_SLOT, input: value });
   })
   .transform((row) => ({ ...row, purgeRequested: false, jobsBefore: 0 }))
@@ -115,6 +122,7 @@ export type ExportRow = PortableRow | CallerRow;
 export const ROW_SCHEMAS: {
   readonly [Kind in ExportRow['type']]: z.ZodType<Extract<ExportRow, { type: Kind }>>;
 } = {
+  Schedule: scheduleRow,
   Trigger: trigger,
   Alias: alias,
   Rejection: rejection,

@@ -6,6 +6,8 @@ import {
   newTrigger,
   newTriggerId,
   OPEN_QUEUE,
+  type Schedule,
+  slotOfKey,
   type Trigger,
 } from '@tocsin/domain';
 import type { CallerRow } from '../caller-row.schema';
@@ -38,7 +40,45 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
     idempotency: null,
     key: null,
     tags: [],
+    schedule: null,
+    traceparent: null,
   });
+}
+
+/** A schedule and its upcoming run, which lies further ahead than a trigger may be set. */
+export function sampleScheduleRows(name = 'user:42/résumé'): [Schedule, Trigger] {
+  const triggerId = sampleId(slotOfKey('shop', name));
+  const { registration } = sampleTrigger(triggerId);
+  const { caller, queue, priority, delivery, retry, tags } = registration;
+  const slotAt = Date.parse('2044-02-29T06:00:00Z');
+  const schedule: Schedule = {
+    type: 'Schedule',
+    caller,
+    name,
+    definition: {
+      recurrence: { type: 'Cron', expression: '0 7 * 2 MON#5', timezone: 'Europe/Paris' },
+      startAt: null,
+      endAt: slotAt,
+      maxRuns: 3,
+      overlap: 'skip',
+      catchUp: 'all',
+      template: { queue, priority, delivery, retry, tags, jitterMs: 0, expiresAfterMs: null },
+      fingerprint: 'a-B_9',
+    },
+    createdAt: SAMPLE_AT,
+    updatedAt: SAMPLE_AT,
+    progress: {
+      status: 'active',
+      upcoming: { triggerId, slotAt, fireAt: slotAt },
+      wakeAt: null,
+      doneThrough: SAMPLE_AT,
+      spent: [],
+      runs: 0,
+      lastRunId: null,
+    },
+  };
+  const run = { name, slotAt, cause: 'slot', holdsNext: false } as const;
+  return [schedule, newTrigger(triggerId, { ...registration, fireAt: slotAt, schedule: run })];
 }
 
 export function sampleCaller(sealer: Sealer): CallerRow {
