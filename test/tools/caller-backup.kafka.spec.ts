@@ -9,6 +9,8 @@ const ADMIN = TEST_SECRETS.TOCSIN_ADMIN_KEY;
 const OLD_SECRET = TEST_SECRETS.TOCSIN_CLUSTER_SECRET;
 const NEW_SECRET = 'the-secret-of-the-new-cluster';
 const SHOP = '/v1/admin/callers/shop';
+const TICK = '/v1/schedules/user:42%2Ftick';
+const TRACEPARENT = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
 
 async function call(
   service: TocsinProcess,
@@ -19,6 +21,7 @@ async function call(
 ) {
   const headers = {
     authorization: `Bearer ${key}`,
+    traceparent: TRACEPARENT,
     ...(body && { 'content-type': 'application/json' }),
   };
   const response = await fetch(service.url + path, { method, headers, body: JSON.stringify(body) });
@@ -51,11 +54,11 @@ function registerOverKafka(key: string) {
   return producer.send({ topic: requests, messages: [{ value: JSON.stringify(request) }] });
 }
 
-it('moves callers, keys, queues and topics to a cluster with another secret, and undoes nothing', async () => {
-  const receiver = await bench.receiver();
+it('moves callers, keys, queues, topics and schedules to a cluster with another secret, and undoes nothing', async () => {
+  const [receiver, ticks] = [await bench.receiver(), await bench.receiver()];
   const old = await bench.service(['serve', '--embedded']);
   await call(old, ADMIN, 'PUT', SHOP, {
-    allowedUrls: [receiver.url],
+    allowedUrls: [receiver.url, ticks.url],
     allowPrivateNetworks: true,
     allowedTopics: [events],
     intakeTopics: [requests],
@@ -63,6 +66,13 @@ it('moves callers, keys, queues and topics to a cluster with another secret, and
   const { apiKey, keyId } = await call(old, ADMIN, 'POST', `${SHOP}/keys`);
   const { signingSecret } = await call(old, ADMIN, 'GET', `${SHOP}/signing-secret`);
   await call(old, apiKey, 'PUT', '/v1/queues/mail', { paused: true });
+  const tick = {
+    callbackUrl: ticks.url,
+    everySeconds: 1,
+    catchUp: 'all',
+    headers: { 'X-Token': 'open sesame' },
+  };
+  const { createdAt } = await call(old, apiKey, 'PUT', TICK, tick);
   const { triggerId } = await call(old, apiKey, 'POST', '/v1/triggers', {
     callbackUrl: receiver.url,
     delaySeconds: 0,
@@ -75,6 +85,7 @@ it('moves callers, keys, queues and topics to a cluster with another secret, and
     delaySeconds: 3600,
     tags: ['carts'],
   });
+  await ticks.arrivals.find(() => true);
   await old.stop('SIGTERM');
 
   bench.environment = {};
@@ -115,7 +126,7 @@ it('moves callers, keys, queues and topics to a cluster with another secret, and
   await call(fresh, apiKey, 'PATCH', '/v1/queues/mail', { paused: false });
   await receiver.receive([triggerId]);
   const [{ headers, body }] = receiver.arrivalsOf(triggerId);
-  expect(headers['x-token']).toBe('open sesame');
+  expect(headers).toMatchObject({ 'x-token': 'open sesame', traceparent: TRACEPARENT });
   expect(() => new Webhook(signingSecret).verify(body, headers)).not.toThrow();
 
   await consumer.subscribe({ topic: events, fromBeginning: true });
@@ -126,10 +137,16 @@ it('moves callers, keys, queues and topics to a cluster with another secret, and
   expect(await byKey('GET', 'cart%2F7')).toMatchObject({ status: 'pending', tags: ['carts'] });
   await byKey('PATCH', 'cart%2F7', { delaySeconds: 0 });
   const record = await arrivalOf('cart/7');
-  expect([record.key, record.headers.token].map(String)).toEqual(['7', 'open sésame']);
+  expect([record.key, record.headers.token, record.headers.traceparent].map(String)).toEqual([
+    '7',
+    'open sésame',
+    TRACEPARENT,
+  ]);
   await registerOverKafka('after');
   await arrivalOf('after');
   expect((await byKey('GET', 'before')).code).toBe('trigger_not_found');
+
+  expect(await call(fresh, apiKey, 'PUT', TICK, tick)).toMatchObject({ updatedAt: createdAt });
 
   await call(fresh, ADMIN, 'DELETE', `${SHOP}/keys/${keyId}`);
   expect(await importWith(NEW_SECRET, OLD_SECRET)).toMatchObject({
@@ -137,4 +154,21 @@ it('moves callers, keys, queues and topics to a cluster with another secret, and
     stderr: expect.stringContaining('has this caller already'),
   });
   expect((await call(fresh, apiKey, 'GET', '/v1/queues')).status).toBe(401);
+
+  // The schedule ran on the old cluster, stood still, and went on through the second import.
+  const slotCount = Math.ceil((Date.now() - Date.parse(createdAt)) / 1000) + 1;
+  for (let slot = 1; slot <= slotCount; slot++) {
+    const slotAt = new Date(Date.parse(createdAt) + slot * 1000).toISOString();
+    const run = await ticks.arrivals.find(
+      ({ headers }) => headers['x-trigger-scheduled-at'] === slotAt,
+      `the run of ${slotAt}`,
+    );
+    expect(run.headers).toMatchObject({
+      'x-schedule-name': 'user:42/tick',
+      'x-token': 'open sesame',
+    });
+    expect(run.headers).not.toHaveProperty('traceparent');
+  }
+  const distinct = (name) => new Set(ticks.arrivals.items.map(({ headers }) => headers[name])).size;
+  expect(distinct('x-trigger-id')).toBe(distinct('x-trigger-scheduled-at'));
 }, 120_000);
