@@ -5,20 +5,33 @@ import { startKafka } from '../test/kafka';
 import { TOCSIN_BIN } from '../test/support/tocsin-process';
 import { type Figures, mediansOf } from './figures';
 import { RemoteReceiver } from './remote-receiver';
-import { Rig, type Scenario } from './rig';
+import { Rig, type Scenario, type Sizes } from './rig';
 import { burst, lateness } from './scenarios/firing';
 import { failover, restart } from './scenarios/recovering';
+import { schedules } from './scenarios/recurring';
 import { isolation, queue } from './scenarios/sharing';
 import { batch, register } from './scenarios/registering';
 
-const SCENARIOS = { register, batch, burst, lateness, failover, restart, isolation, queue };
+const SCENARIOS = {
+  register,
+  batch,
+  burst,
+  lateness,
+  failover,
+  restart,
+  isolation,
+  queue,
+  schedules,
+};
 type Name = keyof typeof SCENARIOS;
 const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
 
-interface Options {
+interface Options extends Sizes {
   readonly runs: number;
   readonly profile?: string;
 }
+
+const countOf = (text: string): number => Math.max(1, parseInt(text, 10) || 1);
 
 /** What the `tocsin` command gives to Node. A script that is started through `node` loses them. */
 function shebangFlags(): string[] {
@@ -26,7 +39,7 @@ function shebangFlags(): string[] {
   return shebang.match(/(?<= )--\S+/g) ?? [];
 }
 
-async function bench(names: readonly Name[], { runs, profile }: Options): Promise<void> {
+async function bench(names: readonly Name[], { runs, profile, ...sizes }: Options): Promise<void> {
   console.log(
     `${cpus().length} × ${cpus()[0]?.model ?? 'CPU'}, Node ${process.version}. Starting Kafka…`,
   );
@@ -36,7 +49,7 @@ async function bench(names: readonly Name[], { runs, profile }: Options): Promis
   const nodeFlags = [...shebangFlags(), ...profiling];
   const runOnce = async (scenario: Scenario): Promise<Figures> => {
     const rig = new Rig(kafka.brokers, receiver, nodeFlags);
-    return scenario(rig).finally(() => rig.close());
+    return scenario(rig, sizes).finally(() => rig.close());
   };
 
   try {
@@ -59,12 +72,8 @@ async function bench(names: readonly Name[], { runs, profile }: Options): Promis
 new Command('npm run bench --')
   .description('Measures Tocsin on a real Kafka broker. Run nothing beside it.')
   .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL))
-  .option(
-    '--runs <count>',
-    'runs of each scenario',
-    (text) => Math.max(1, parseInt(text, 10) || 1),
-    3,
-  )
+  .option('--runs <count>', 'runs of each scenario', countOf, 3)
+  .option('--schedules <count>', 'schedules in the scenario of that name', countOf, 500_000)
   .option('--profile <directory>', "write Tocsin's CPU profiles there")
   .action(bench)
   .parseAsync()

@@ -3,7 +3,12 @@ import type { AddressInfo } from 'node:net';
 import type { Arrivals, ReceiverMessage, ReceiverRequest } from './remote-receiver';
 
 const send = (message: ReceiverMessage): void => void process.send?.(message);
-const empty = (): Arrivals => ({ triggerIds: [], times: [], scheduledTimes: [] });
+const empty = (): Arrivals => ({
+  triggerIds: [],
+  times: [],
+  scheduledTimes: [],
+  scheduleNames: [],
+});
 
 let arrivals = empty();
 let distinct = new Set<string>();
@@ -20,6 +25,7 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
   arrivals.times.push(Date.now());
   arrivals.triggerIds.push(triggerId);
   arrivals.scheduledTimes.push(Date.parse(String(request.headers['x-trigger-scheduled-at'])));
+  arrivals.scheduleNames.push(request.headers['x-schedule-name']?.toString() ?? null);
   distinct.add(triggerId);
   request.resume().on('end', () => response.end());
   reportIfComplete();

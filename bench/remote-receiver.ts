@@ -2,11 +2,12 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 
-/** Three columns, with a row for each request. */
+/** Four columns, with a row for each request. */
 export interface Arrivals {
   readonly triggerIds: string[];
   readonly times: number[];
   readonly scheduledTimes: number[];
+  readonly scheduleNames: (string | null)[];
 }
 
 export type ReceiverMessage =
@@ -32,19 +33,24 @@ export class RemoteReceiver {
     return new RemoteReceiver(child, `http://127.0.0.1:${port}/hook`);
   }
 
-  /** Waits for the triggers, and throws unless exactly those came, and none of them early. */
-  async receive(triggerIds: readonly string[]): Promise<Arrivals> {
-    this.child.send({ count: triggerIds.length } satisfies ReceiverRequest);
-    const signal = AbortSignal.timeout(RECEIVE_WITHIN_MS);
+  /** Waits for this many different triggers, and throws if any came early. */
+  async collect(count: number, limitMs = RECEIVE_WITHIN_MS): Promise<Arrivals> {
+    this.child.send({ count } satisfies ReceiverRequest);
+    const signal = AbortSignal.timeout(limitMs);
     const [{ arrivals }] = (await once(this.child, 'message', { signal })) as [
       { arrivals: Arrivals },
     ];
+    const early = latenessOf(arrivals).filter((lateMs) => lateMs < 0).length;
+    if (early > 0) throw new Error(`${early} triggers came early`);
+    return arrivals;
+  }
 
+  /** Waits for the triggers, and throws unless exactly those came, and none of them early. */
+  async receive(triggerIds: readonly string[]): Promise<Arrivals> {
+    const arrivals = await this.collect(triggerIds.length);
     const arrived = new Set(arrivals.triggerIds);
     const missing = triggerIds.filter((triggerId) => !arrived.has(triggerId)).length;
-    const early = latenessOf(arrivals).filter((lateMs) => lateMs < 0).length;
-    if (missing + early > 0)
-      throw new Error(`${missing} triggers are missing, and ${early} came early`);
+    if (missing > 0) throw new Error(`${missing} triggers are missing`);
     return arrivals;
   }
 

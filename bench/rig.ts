@@ -7,7 +7,12 @@ import { TocsinProcess } from '../test/support/tocsin-process';
 import type { Figures } from './figures';
 import type { RemoteReceiver } from './remote-receiver';
 
-export type Scenario = (rig: Rig) => Promise<Figures>;
+/** The counts that the command line can set. */
+export interface Sizes {
+  readonly schedules: number;
+}
+
+export type Scenario = (rig: Rig, sizes: Sizes) => Promise<Figures>;
 
 /** That of `tocsin dev`. */
 export const PARTITIONS = 4;
@@ -16,6 +21,23 @@ export const PARTITIONS = 4;
 const PAYLOAD = { note: 'x'.repeat(189) };
 const BATCH_SIZE = 1000;
 const BATCHES_AT_ONCE = 4;
+
+export async function residentMiB(client: ApiClient): Promise<number> {
+  const { text } = await client.call('GET', '/metrics');
+  return Math.round(Number(/^process_resident_memory_bytes (.+)$/m.exec(text)?.[1]) / 2 ** 20);
+}
+
+async function inBatches(count: number, send: (indexes: number[]) => Promise<void>): Promise<void> {
+  let next = 0;
+  const sendBatches = async (): Promise<void> => {
+    while (next < count) {
+      const first = next;
+      next = Math.min(count, first + BATCH_SIZE);
+      await send(Array.from({ length: next - first }, (_, index) => first + index));
+    }
+  };
+  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
+}
 
 /** One scenario's Tocsin processes, with default settings, on topics of their own. */
 export class Rig {
@@ -76,24 +98,33 @@ export class Rig {
     fields?: object,
   ): Promise<string[]> {
     const triggerIds: string[] = [];
-    let next = 0;
-    const sendBatches = async (): Promise<void> => {
-      while (next < count) {
-        const first = next;
-        next = Math.min(count, first + BATCH_SIZE);
-        const batch = Array.from({ length: next - first }, (_, index) =>
-          this.trigger(fireAtOf(first + index), fields),
-        );
-        const { json, text } = await client.registerBatch(batch);
-        const results = (json.results ?? [{}]) as { triggerId?: string }[];
-        for (const { triggerId } of results) {
-          if (triggerId === undefined) throw new Error(`A register failed: ${text.slice(0, 300)}`);
-          triggerIds.push(triggerId);
-        }
+    await inBatches(count, async (indexes) => {
+      const batch = indexes.map((index) => this.trigger(fireAtOf(index), fields));
+      const { json, text } = await client.registerBatch(batch);
+      const results = (json.results ?? [{}]) as { triggerId?: string }[];
+      for (const { triggerId } of results) {
+        if (triggerId === undefined) throw new Error(`A register failed: ${text.slice(0, 300)}`);
+        triggerIds.push(triggerId);
       }
-    };
-    await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
+    });
     return triggerIds;
+  }
+
+  /** Puts in batches, and returns the names once the owners have decided on every one. */
+  async putSchedules(client: ApiClient, count: number, fields: object): Promise<string[]> {
+    const nameAt = (index: number): string => `user-${index}`;
+    const schedule = { callbackUrl: this.receiver.url, payload: PAYLOAD, ...fields };
+    await inBatches(count, async (indexes) => {
+      const schedules = indexes.map((index) => ({ name: nameAt(index), ...schedule }));
+      for (let isDecided = false; !isDecided;) {
+        const { json, text } = await client.call('POST', '/v1/schedules/batch', { schedules });
+        const results = (json.results ?? [{ httpStatus: 500 }]) as { httpStatus: number }[];
+        if (results.some(({ httpStatus }) => httpStatus > 202))
+          throw new Error(`A put failed: ${text.slice(0, 300)}`);
+        isDecided = results.every(({ httpStatus }) => httpStatus !== 202);
+      }
+    });
+    return Array.from({ length: count }, (_, index) => nameAt(index));
   }
 
   /** Resolves once the owners have applied every register so far, since a read waits for that. */

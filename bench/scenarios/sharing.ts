@@ -4,17 +4,12 @@ import type { ApiClient } from '../../test/support/api-client';
 import { Receiver } from '../../test/support/receiver';
 import { percentile, perSecond } from '../figures';
 import { latenessOf } from '../remote-receiver';
-import type { Scenario } from '../rig';
+import { residentMiB, type Scenario } from '../rig';
 
 const FLOOD = 100_000;
 const FLOOD_LEAD_MS = 20_000;
 const BYSTANDERS = { count: 2000, everyMs: 10 };
 const WATCH_IDLE_MS = 20_000;
-
-async function residentMiB(client: ApiClient): Promise<number> {
-  const { text } = await client.call('GET', '/metrics');
-  return Math.round(Number(/^process_resident_memory_bytes (.+)$/m.exec(text)?.[1]) / 2 ** 20);
-}
 
 /**
  * 100,000 triggers fall due at a receiver that never answers. From that instant, for 20 s, the same
