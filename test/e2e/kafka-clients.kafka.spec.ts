@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { PROBLEM_KINDS } from '@tocsin/contracts';
 import { kafkaClassPath, testBrokers, uniquePrefix } from '../kafka';
-import { TEST_SECRETS } from '../support/tocsin-process';
 import { FRAGILE_PAYLOAD, withFragilePayload } from './scenarios/delivery';
 import { kafkaAt } from './support/back-ends';
+import { expectExamplesToWork, pageOf } from './support/examples';
 import { KafkaUser } from './support/kafka-user';
 import { describeWith, run } from './support/programs';
 import { sharedSite } from './support/site';
@@ -90,28 +88,15 @@ describeWith(['kcat'], 'kcat', () => {
 });
 
 describeWith(['kcat', 'curl'], 'the page on Kafka', () => {
-  const page = readFileSync(join(__dirname, '../../docs/kafka.md'), 'utf8');
-  const forThisRun = (text) =>
-    text
-      .replaceAll('127.0.0.1:9092', brokers)
-      .replaceAll('http://127.0.0.1:8080', tocsin.url)
-      .replaceAll('$KEY', TEST_SECRETS.TOCSIN_API_KEY)
-      .replaceAll('$ADMIN_KEY', TEST_SECRETS.TOCSIN_ADMIN_KEY)
-      .replace(/\btocsin\.(?=\w)/g, prefix)
-      .replace(/\bshop\.(?=\w)/g, theirs);
-  const anyTextForDots = (_, value) => (value === '…' ? expect.anything() : value);
+  const page = pageOf('kafka.md');
 
   it('has examples that work, and print what it says', async () => {
     await Promise.all([user.createTopic(`${theirs}requests`), user.createTopic(`${theirs}due`)]);
-    const blocks = /```sh\n([^`]+)```(?:\s+```json\n([^`]+)```)?/g;
-    const examples = [...forThisRun(page).matchAll(blocks)];
-    expect(examples).toHaveLength(page.split('```sh').length - 1);
-
-    for (const [, script, shown = '{}'] of examples) {
-      const { stdout } = await run('bash', ['-euo', 'pipefail', '-c', script]);
-      expect(JSON.parse(String(stdout) || '{}')).toMatchObject(JSON.parse(shown, anyTextForDots));
-      await drained();
-    }
+    const withOurTopics = page
+      .replaceAll('127.0.0.1:9092', brokers)
+      .replace(/\btocsin\.(?=\w)/g, prefix)
+      .replace(/\bshop\.(?=\w)/g, theirs);
+    await expectExamplesToWork(withOurTopics, tocsin, drained);
   });
 
   it('names only problem codes that exist', () => {

@@ -21,6 +21,16 @@ import { DocsController } from './docs/docs.controller';
 import { IntakeController } from './intake/intake.controller';
 import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
 import { QueuesController } from './queues/queues.controller';
+import { BackfillScheduleHandler } from './schedules/backfill-schedule.handler';
+import { CronController } from './schedules/cron.controller';
+import { DefinitionService } from './schedules/definition.service';
+import { DeleteScheduleHandler } from './schedules/delete-schedule.handler';
+import { PauseScheduleHandler, ResumeScheduleHandler } from './schedules/pause.handlers';
+import { PutScheduleBatchHandler } from './schedules/put-schedule-batch.handler';
+import { PutScheduleHandler } from './schedules/put-schedule.handler';
+import { GetScheduleHandler, ListSchedulesHandler } from './schedules/read.handlers';
+import { RunScheduleHandler } from './schedules/run-schedule.handler';
+import { SchedulesController } from './schedules/schedules.controller';
 import { CONTROL, GATEWAY, HOST } from './tokens';
 import { AcceptanceService } from './triggers/acceptance.service';
 import { CancelTagHandler } from './triggers/cancel-tag.handler';
@@ -57,6 +67,8 @@ export class ApiModule {
       imports: [CqrsModule.forRoot()],
       controllers: [
         TriggersController,
+        SchedulesController,
+        CronController,
         IntakeController,
         QueuesController,
         CallersController,
@@ -80,6 +92,16 @@ export class ApiModule {
         CancelTriggerHandler,
         CancelTagHandler,
         GetTriggerHandler,
+        DefinitionService,
+        PutScheduleHandler,
+        PutScheduleBatchHandler,
+        DeleteScheduleHandler,
+        PauseScheduleHandler,
+        ResumeScheduleHandler,
+        RunScheduleHandler,
+        BackfillScheduleHandler,
+        GetScheduleHandler,
+        ListSchedulesHandler,
         ConfigureQueueHandler,
         GetQueueHandler,
         ListQueuesHandler,

@@ -26,7 +26,7 @@ export class AccessService {
   private async existing(caller: string | undefined): Promise<string> {
     if (caller === undefined) {
       const detail =
-        'The admin key has no triggers or queues of its own. Add ?caller= with a caller id.';
+        'The admin key has no triggers, schedules or queues of its own. Add ?caller= with a caller id.';
       throw refusal('missing_field', detail, 'caller');
     }
     if (await callerExists(this.control, caller)) return caller;

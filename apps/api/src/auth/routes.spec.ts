@@ -1,4 +1,5 @@
 import { openApiDocument } from '@tocsin/contracts';
+import { CREATED } from '../testing/recording-gateway';
 import { walkRoutes } from '../testing/route-walk';
 import { startTestApi } from '../testing/test-api';
 
@@ -10,6 +11,38 @@ const pending = {
   cancelRequested: false,
   failures: [],
 };
+
+/** Stands in for the owners of schedules, of which a caller has one at most. */
+function scheduleOwners() {
+  const schedules = new Map();
+  const change = (caller, verdict) => {
+    if (!schedules.has(caller)) return { type: 'ScheduleNotFound' };
+    schedules.get(caller).updatedAt++;
+    return { ...CREATED, ...verdict };
+  };
+  const verdicts = {
+    PutSchedule: 'ScheduleCreated',
+    PauseSchedule: 'SchedulePaused',
+    ResumeSchedule: 'ScheduleResumed',
+    RunSchedule: 'RunStarted',
+  };
+  return {
+    submitSchedules: async (requests) =>
+      requests.map(({ type, caller, name, definition }) => {
+        if (definition) schedules.set(caller, { ...CREATED, type: 'Schedule', name, definition });
+        return change(caller, { type: verdicts[type] });
+      }),
+    deleteSchedule: async (caller) =>
+      change(caller, { type: 'ScheduleDeleted', cancelled: 1, inFlight: 0 }),
+    backfill: async (caller) => change(caller, { type: 'Backfilled', runs: 0 }),
+    lookUpSchedule: async (caller) => schedules.get(caller) ?? { type: 'NotFound' },
+    listSchedules: async (caller) => ({
+      type: 'SchedulePage',
+      schedules: schedules.has(caller) ? [schedules.get(caller)] : [],
+      next: null,
+    }),
+  };
+}
 
 let api;
 beforeEach(async () => {
@@ -34,6 +67,7 @@ beforeEach(async () => {
       const verdict = { triggerId: found.triggerId, fireAt: 0, status: 'pending' };
       return { ...verdict, type: type === 'UpdateTrigger' ? 'Updated' : 'Cancelled' };
     });
+  Object.assign(api.gateway, scheduleOwners());
 });
 afterEach(() => api.close());
 

@@ -10,6 +10,11 @@ export function sendJson(reply: FastifyReply, status: number, body: object): voi
   sendJsonText(reply, status, JSON.stringify(body));
 }
 
+/** An answer with an `outcome` is not final. */
+export function sendDecision(reply: FastifyReply, answer: object, decidedStatus = 200): void {
+  sendJson(reply, 'outcome' in answer ? 202 : decidedStatus, answer);
+}
+
 export function sendJsonText(reply: FastifyReply, status: number, text: string): void {
   void reply.code(status).type(JSON_CONTENT_TYPE).send(text);
 }

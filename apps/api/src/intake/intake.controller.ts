@@ -11,6 +11,8 @@ import {
 import type { CallerAdmin } from '@tocsin/control';
 import type { RefusedRecord } from '@tocsin/public-topics';
 import type { Host } from '@tocsin/system';
+import { DeleteScheduleCommand } from '../schedules/delete-schedule.handler';
+import { PutScheduleCommand } from '../schedules/put-schedule.handler';
 import { CONTROL, HOST } from '../tokens';
 import { CancelTagCommand } from '../triggers/cancel-tag.handler';
 import { CancelTriggerCommand } from '../triggers/cancel-trigger.handler';
@@ -98,6 +100,12 @@ export class IntakeController {
         return undefined;
       case 'cancelTag':
         await commands.execute(new CancelTagCommand(caller, request.tag, entrance));
+        return undefined;
+      case 'schedule':
+        await commands.execute(new PutScheduleCommand(caller, request.request, entrance));
+        return undefined;
+      case 'unschedule':
+        await commands.execute(new DeleteScheduleCommand(caller, request.name, entrance));
         return undefined;
     }
   }

@@ -8,6 +8,13 @@ import { TestIntake } from '../testing/test-intake';
 
 const trigger = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60 };
 const register = { type: 'register', caller: 'shop', ...trigger };
+const schedule = {
+  type: 'schedule',
+  caller: 'shop',
+  name: 'n',
+  cron: '@daily',
+  callbackUrl: trigger.callbackUrl,
+};
 
 let rig, context;
 beforeEach(async () => {
@@ -55,9 +62,11 @@ describe('the intake', () => {
       { type: 'update', caller: 'shop', key: 'k', delaySeconds: 5 },
       { type: 'cancel', caller: 'shop', key: 'k', purge: true },
       { type: 'cancel', caller: 'shop', tag: 't' },
+      schedule,
+      { type: 'unschedule', caller: 'shop', name: 'n' },
     );
     await rig.start();
-    await committed(5);
+    await committed(7);
 
     expect((await rig.inbox()).map(({ input }) => input)).toMatchObject([
       { type: 'RegisterTrigger', registration: { fireAt: appendedAt + 60_000 } },
@@ -65,6 +74,8 @@ describe('the intake', () => {
       { type: 'UpdateTrigger', ref: { key: 'k' }, patch: { fireAt: appendedAt + 5000 } },
       { type: 'CancelTrigger', ref: { key: 'k' }, purge: true },
       { type: 'CancelTag', tag: 't' },
+      { type: 'PutSchedule', name: 'n', acceptedAt: appendedAt },
+      { type: 'DeleteSchedule', name: 'n' },
     ]);
   });
 
@@ -77,7 +88,8 @@ describe('the intake', () => {
       ['caller_not_found', 'nobody', { ...register, caller: 'nobody' }],
       ['intake_not_allowed', 'bank', { ...register, caller: 'bank' }],
       ['unknown_field', 'shop', { ...register, delay: 1 }],
-      ['unsupported_field', 'shop', { ...register, type: 'schedule' }],
+      ['invalid_cron', 'shop', { ...schedule, cron: '0 0 30 2 *' }],
+      ['url_not_allowed', 'shop', { ...schedule, callbackUrl: 'https://other.example' }],
       ['url_not_allowed', 'shop', { ...register, callbackUrl: 'https://other.example' }],
       ['topic_not_allowed', 'shop', { ...register, callbackUrl: null, kafka: { topic: 'due' } }],
       ['payload_too_large', 'shop', { ...register, payload: 'x'.repeat(70_000) }],

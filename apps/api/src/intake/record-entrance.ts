@@ -1,11 +1,11 @@
-import type { Outcome, TagOutcome } from '@tocsin/cluster';
-import type { CallerInput, TriggerInput } from '@tocsin/domain';
+import type { CallerInput } from '@tocsin/domain';
 import type { Random } from '@tocsin/system';
 import type { Entrance } from '../triggers/entrance';
 import type { IntakeBatch, IntakeRecord } from './intake-batch';
 
 const JOB_ID_BYTES = 12;
 const UNDECIDED = { type: 'Undecided' } as const;
+type Undecided = typeof UNDECIDED;
 
 /** Keeps what one record comes to, for the transport to write. Nobody waits for a verdict on it. */
 export class RecordEntrance implements Entrance {
@@ -30,15 +30,27 @@ export class RecordEntrance implements Entrance {
     return Promise.resolve();
   }
 
-  submit(inputs: readonly TriggerInput[]): Promise<Outcome[]> {
+  submit(inputs: readonly CallerInput[]): Promise<Undecided[]> {
     this.inputs.push(...inputs);
     return Promise.resolve(inputs.map(() => UNDECIDED));
   }
 
-  /** A repeat gets another job id, which does no harm: owners drop it by its offset. */
-  cancelTag(caller: string, tag: string): Promise<TagOutcome> {
-    const jobId = this.random.bytes(JOB_ID_BYTES).toString('base64url');
-    this.inputs.push({ type: 'CancelTag', caller, tag, jobId });
+  submitSchedules(inputs: readonly CallerInput[]): Promise<Undecided[]> {
+    return this.submit(inputs);
+  }
+
+  cancelTag(caller: string, tag: string): Promise<Undecided> {
+    this.inputs.push({ type: 'CancelTag', caller, tag, jobId: this.newJobId() });
     return Promise.resolve(UNDECIDED);
+  }
+
+  deleteSchedule(caller: string, name: string): Promise<Undecided> {
+    this.inputs.push({ type: 'DeleteSchedule', caller, name, jobId: this.newJobId() });
+    return Promise.resolve(UNDECIDED);
+  }
+
+  /** A repeat gets another, which does no harm: owners drop it by its offset. */
+  private newJobId(): string {
+    return this.random.bytes(JOB_ID_BYTES).toString('base64url');
   }
 }

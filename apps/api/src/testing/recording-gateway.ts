@@ -1,14 +1,41 @@
 import type {
+  BackfillOutcome,
+  DeleteOutcome,
   Gateway,
   Lookup,
   Outcome,
+  PageRequest,
   PartitionStatus,
+  ScheduleLookup,
+  ScheduleOutcome,
+  SchedulePage,
   SourceWriter,
   TagOutcome,
 } from '@tocsin/cluster';
-import type { TriggerInput, TriggerRef } from '@tocsin/domain';
+import type {
+  ScheduleRequest,
+  ScheduleStanding,
+  SlotRange,
+  TriggerInput,
+  TriggerRef,
+} from '@tocsin/domain';
 
 type Submission = readonly TriggerInput[];
+
+export const CREATED: ScheduleStanding = {
+  type: 'ScheduleCreated',
+  createdAt: 0,
+  updatedAt: 0,
+  progress: {
+    status: 'active',
+    upcoming: null,
+    wakeAt: null,
+    doneThrough: 0,
+    spent: [],
+    runs: 0,
+    lastRunId: null,
+  },
+};
 
 /** Keeps what it is asked, and answers what the test has set. */
 export class RecordingGateway implements Gateway {
@@ -19,6 +46,18 @@ export class RecordingGateway implements Gateway {
   outcomes: Outcome[] = [];
   found: Lookup = { type: 'NotFound' };
   tagOutcome: TagOutcome = { type: 'TagCancelled', cancelled: 0, inFlight: 0 };
+  /** Every request, job and read that is about schedules. */
+  readonly scheduleCalls: object[] = [];
+  /** Used up in order. After them, every request is `CREATED`. */
+  scheduleOutcomes: ScheduleOutcome[] = [];
+  deleteOutcome: DeleteOutcome = { type: 'ScheduleNotFound' };
+  backfillOutcome: BackfillOutcome = { type: 'ScheduleNotFound' };
+  foundSchedule: ScheduleLookup = { type: 'NotFound' };
+  page: SchedulePage | { type: 'Unavailable' } = {
+    type: 'SchedulePage',
+    schedules: [],
+    next: null,
+  };
 
   submit(inputs: Submission): Promise<Outcome[]> {
     this.submissions.push(inputs);
@@ -33,6 +72,31 @@ export class RecordingGateway implements Gateway {
   cancelTag(caller: string, tag: string): Promise<TagOutcome> {
     this.tagCancels.push({ caller, tag });
     return Promise.resolve(this.tagOutcome);
+  }
+
+  submitSchedules(requests: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]> {
+    this.scheduleCalls.push(...requests);
+    return Promise.resolve(requests.map(() => this.scheduleOutcomes.shift() ?? CREATED));
+  }
+
+  deleteSchedule(caller: string, name: string): Promise<DeleteOutcome> {
+    this.scheduleCalls.push({ caller, name });
+    return Promise.resolve(this.deleteOutcome);
+  }
+
+  backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome> {
+    this.scheduleCalls.push({ caller, name, range });
+    return Promise.resolve(this.backfillOutcome);
+  }
+
+  lookUpSchedule(caller: string, name: string): Promise<ScheduleLookup> {
+    this.scheduleCalls.push({ caller, name });
+    return Promise.resolve(this.foundSchedule);
+  }
+
+  listSchedules(caller: string, page: PageRequest): Promise<RecordingGateway['page']> {
+    this.scheduleCalls.push({ caller, page });
+    return Promise.resolve(this.page);
   }
 
   openSource(): SourceWriter {

@@ -4,7 +4,7 @@ export interface Owner {
   readonly apiKey: string;
   readonly spareKeyId: string;
   readonly triggerId: string;
-  /** The key and the tag of that trigger. */
+  /** The key and the tag of that trigger, and the name of a schedule. */
   readonly name: string;
   readonly queue: string;
   readonly callbackUrl: string;
@@ -22,6 +22,9 @@ export function probesOf(owner: Owner): Record<string, Probe> {
   const trigger = { callbackUrl: owner.callbackUrl, delaySeconds: 3600 };
   const triggerPath = `/v1/triggers/${owner.triggerId}`;
   const keyPath = `/v1/triggers/by-key/${owner.name}`;
+  const schedule = { callbackUrl: owner.callbackUrl, everySeconds: 7200 };
+  const schedulePath = `/v1/schedules/${owner.name}`;
+  const past = { from: '2020-01-01T00:00:00Z', to: '2020-01-01T01:00:00Z' };
   const queuePath = `/v1/queues/${owner.queue}`;
   const callerPath = `/v1/admin/callers/${owner.id}`;
   const owners = (path: string, neighbourGets: number, body?: unknown): Probe => ({
@@ -42,6 +45,18 @@ export function probesOf(owner: Owner): Record<string, Probe> {
     'POST /v1/triggers/cancel': owners('/v1/triggers/cancel', 200, { tag: owner.name }),
     'DELETE /v1/triggers/{id}': owners(triggerPath, 404),
     'DELETE /v1/triggers/by-key/{key}': owners(keyPath, 404),
+    'GET /v1/schedules': owners('/v1/schedules', 200),
+    'GET /v1/schedules/{name}': owners(schedulePath, 404),
+    'PUT /v1/schedules/{name}': owners(schedulePath, 403, schedule),
+    'POST /v1/schedules/batch': owners('/v1/schedules/batch', 200, {
+      schedules: [{ name: owner.name, ...schedule }],
+    }),
+    'POST /v1/schedules/{name}/pause': owners(`${schedulePath}/pause`, 404),
+    'POST /v1/schedules/{name}/resume': owners(`${schedulePath}/resume`, 404),
+    'POST /v1/schedules/{name}/run': owners(`${schedulePath}/run`, 404),
+    'POST /v1/schedules/{name}/backfill': owners(`${schedulePath}/backfill`, 404, past),
+    'DELETE /v1/schedules/{name}': owners(schedulePath, 404),
+    'POST /v1/cron/preview': owners('/v1/cron/preview', 200, { cron: '@daily' }),
     'GET /v1/queues': owners('/v1/queues', 200),
     'GET /v1/queues/{name}': owners(queuePath, 200),
     'PUT /v1/queues/{name}': owners(queuePath, 200, { concurrency: 1 }),

@@ -12,7 +12,7 @@ export type Call = (
 
 export interface WalkOptions {
   readonly adminKey: string;
-  /** A loopback origin for triggers to name. None falls due during the walk. */
+  /** A loopback origin for triggers and schedules to name. */
   readonly receiverUrl: string;
 }
 
@@ -105,6 +105,8 @@ class RouteWalk {
       await this.succeed('POST', '/v1/triggers', apiKey, trigger),
       'triggerId',
     );
+    const schedule = { callbackUrl, everySeconds: 3600, payload: MARK };
+    await this.succeed('PUT', `/v1/schedules/${name}`, apiKey, schedule);
     const spareKeyId = fieldOf(await this.administer('POST', `${id}/keys`), 'keyId');
     const secret = fieldOf(await this.administer('GET', `${id}/signing-secret`), 'signingSecret');
     this.secrets.push(apiKey, spareKeyId, secret);
@@ -128,6 +130,7 @@ class RouteWalk {
       this.administer('GET', `${id}/keys`),
       this.administer('GET', `${id}/signing-secret`),
       this.succeed('GET', '/v1/queues', apiKey),
+      this.succeed('GET', '/v1/schedules', apiKey),
       this.succeed('GET', `/v1/triggers/${triggerId}`, apiKey),
     ]);
   }

@@ -3,6 +3,7 @@ import { type Acceptance, isProblem, type Problem, problemOfTarget } from '@tocs
 import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
 import type { CallerSettings, Target, WebhookPatch } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
+import { RateLimiter } from '../rate-limiter';
 import { CONTROL, HOST } from '../tokens';
 import type { Entrance } from './entrance';
 
@@ -11,10 +12,14 @@ const REFUSED_BY_SETTINGS = ['url_not_allowed', 'topic_not_allowed', 'payload_to
 /** Holds requests to their caller's settings. */
 @Injectable()
 export class AcceptanceService {
+  private readonly limiter: RateLimiter;
+
   constructor(
     @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
-  ) {}
+  ) {
+    this.limiter = new RateLimiter(host.clock, 'registersPerSecond', 1);
+  }
 
   /**
    * A refusal may rest on settings that another instance has just changed, so it is judged twice. It
@@ -35,7 +40,12 @@ export class AcceptanceService {
     return problemOfTarget(target, settings, (topic) => this.control.isOurTopic(topic));
   }
 
-  settingsOf(caller: string): CallerSettings {
+  /** Throws a 429 past the caller's rate, which its triggers and schedules share. */
+  countRegisters(caller: string, count: number): void {
+    this.limiter.take(caller, this.settingsOf(caller).registersPerSecond, count);
+  }
+
+  private settingsOf(caller: string): CallerSettings {
     const settings = this.control.caller(caller);
     if (settings !== undefined) return settings;
     throw new UnknownCallerError(caller);

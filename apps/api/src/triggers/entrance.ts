@@ -1,12 +1,15 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { Gateway, Outcome, TagOutcome } from '@tocsin/cluster';
+import type { DeleteOutcome, Gateway, Outcome, ScheduleOutcome, TagOutcome } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
-import { SLOT_COUNT, type TriggerInput } from '@tocsin/domain';
+import { type ScheduleRequest, SLOT_COUNT, type TriggerInput } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
 import { CONTROL, GATEWAY, HOST } from '../tokens';
 
 /** All that differs between a command that came over HTTP and one that came through Kafka. */
-export interface Entrance extends Pick<Gateway, 'submit' | 'cancelTag'> {
+export interface Entrance extends Pick<
+  Gateway,
+  'submit' | 'cancelTag' | 'submitSchedules' | 'deleteSchedule'
+> {
   /** What a delay counts from. */
   acceptedAt(): number;
   /** The slot of a trigger that has no key of either kind. */
@@ -41,5 +44,13 @@ export class HttpEntrance implements Entrance {
 
   cancelTag(caller: string, tag: string): Promise<TagOutcome> {
     return this.gateway.cancelTag(caller, tag);
+  }
+
+  submitSchedules(inputs: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]> {
+    return this.gateway.submitSchedules(inputs);
+  }
+
+  deleteSchedule(caller: string, name: string): Promise<DeleteOutcome> {
+    return this.gateway.deleteSchedule(caller, name);
   }
 }

@@ -19,7 +19,6 @@ import {
   type UpsertTrigger,
 } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
-import { RateLimiter } from '../rate-limiter';
 import { HOST } from '../tokens';
 import { AcceptanceService } from './acceptance.service';
 import type { Entrance } from './entrance';
@@ -36,14 +35,10 @@ export interface RegisterAnswer {
 /** The one path from valid requests to the log: for a single trigger, an upsert and a batch. */
 @Injectable()
 export class RegistrationService {
-  private readonly limiter: RateLimiter;
-
   constructor(
     @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
     @Inject(HOST) private readonly host: Host,
-  ) {
-    this.limiter = new RateLimiter(host.clock, 'registersPerSecond', 1);
-  }
+  ) {}
 
   async registerOne(
     type: NewTrigger['type'],
@@ -80,8 +75,7 @@ export class RegistrationService {
   }
 
   private submit(caller: string, inputs: NewTrigger[], entrance: Entrance): Promise<Outcome[]> {
-    const { registersPerSecond } = this.acceptances.settingsOf(caller);
-    this.limiter.take(caller, registersPerSecond, inputs.length);
+    this.acceptances.countRegisters(caller, inputs.length);
     return entrance.submit(inputs);
   }
 

@@ -21,7 +21,7 @@ import { byId, byKey, isTriggerId, type TriggerRef } from '@tocsin/domain';
 import type { FastifyReply } from 'fastify';
 import { AccessService } from '../auth/access.service';
 import { type ApiRequest, jsonBodyOf } from '../http/api-request';
-import { sendJson, sendJsonText, sendProblem } from '../http/replies';
+import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { CancelTagCommand } from './cancel-tag.handler';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
 import { HttpEntrance } from './entrance';
@@ -50,7 +50,11 @@ export class TriggersController {
   @Post()
   async register(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
     const caller = await this.access.callerOf(request);
-    const trigger = parseTrigger(jsonBodyOf(request), idempotencyKeyOf(request));
+    const trigger = parseTrigger(
+      jsonBodyOf(request),
+      idempotencyKeyOf(request),
+      request.headers.traceparent,
+    );
     const command = new RegisterTriggerCommand(caller, trigger, this.entrance);
     sendRegistered(reply, await this.commands.execute(command));
   }
@@ -64,7 +68,7 @@ export class TriggersController {
     }
     const command = new RegisterBatchCommand(
       caller,
-      parseBatch(jsonBodyOf(request)),
+      parseBatch(jsonBodyOf(request), request.headers.traceparent),
       this.entrance,
     );
     sendJson(reply, 200, { results: await this.commands.execute(command) });
@@ -73,7 +77,12 @@ export class TriggersController {
   @Put(BY_KEY)
   async upsert(@Req() request: RequestByKey, @Res() reply: FastifyReply): Promise<void> {
     const caller = await this.access.callerOf(request);
-    const trigger = parseUpsert(request.params.key, jsonBodyOf(request), idempotencyKeyOf(request));
+    const trigger = parseUpsert(
+      request.params.key,
+      jsonBodyOf(request),
+      idempotencyKeyOf(request),
+      request.headers.traceparent,
+    );
     const command = new UpsertTriggerCommand(caller, trigger, this.entrance);
     sendRegistered(reply, await this.commands.execute(command));
   }
@@ -122,10 +131,6 @@ function refOf({ params }: RequestByRef): TriggerRef {
 
 function idempotencyKeyOf({ headers }: ApiRequest): string | undefined {
   return headers['idempotency-key']?.toString();
-}
-
-function sendDecision(reply: FastifyReply, answer: object): void {
-  sendJson(reply, 'outcome' in answer ? 202 : 200, answer);
 }
 
 function sendRegistered(reply: FastifyReply, { result, isRepeat }: RegisterAnswer): void {

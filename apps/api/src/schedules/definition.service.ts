@@ -1,0 +1,81 @@
+import { Inject, Injectable } from '@nestjs/common';
+import type { ScheduleOutcome } from '@tocsin/cluster';
+import {
+  type Acceptance,
+  definitionOf,
+  isProblem,
+  orProblem,
+  type Problem,
+  type ScheduleRequest,
+} from '@tocsin/contracts';
+import type { PutSchedule, Schedule } from '@tocsin/domain';
+import { AcceptanceService } from '../triggers/acceptance.service';
+import type { Entrance } from '../triggers/entrance';
+import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
+
+export type PutAnswer =
+  | { readonly httpStatus: 200 | 201; readonly schedule: Schedule }
+  | { readonly httpStatus: 202; readonly name: string; readonly outcome: 'undecided' }
+  | { readonly httpStatus: number; readonly error: Problem };
+
+/** The one path from valid schedules to the log: for a PUT, a record and a batch. */
+@Injectable()
+export class DefinitionService {
+  constructor(@Inject(AcceptanceService) private readonly acceptances: AcceptanceService) {}
+
+  async putAll(
+    caller: string,
+    items: readonly (ScheduleRequest | Problem)[],
+    entrance: Entrance,
+  ): Promise<PutAnswer[]> {
+    const entries = await this.acceptances.judge(caller, entrance, (acceptance) =>
+      items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
+    );
+    const inputs = entries.filter((entry): entry is PutSchedule => !isProblem(entry));
+    const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs, entrance);
+    let next = 0;
+    return entries.map((entry) =>
+      isProblem(entry) ? failure(entry) : answerOf(entry, outcomes[next++]),
+    );
+  }
+
+  private submit(
+    caller: string,
+    inputs: PutSchedule[],
+    entrance: Entrance,
+  ): Promise<ScheduleOutcome[]> {
+    this.acceptances.countRegisters(caller, inputs.length);
+    return entrance.submitSchedules(inputs);
+  }
+
+  private entryOf(request: ScheduleRequest, acceptance: Acceptance): PutSchedule | Problem {
+    const definition =
+      this.acceptances.problemOfTarget(request.template.delivery.target, acceptance) ??
+      orProblem(() => definitionOf(request, acceptance));
+    if (isProblem(definition)) return definition;
+    const { caller, acceptedAt } = acceptance;
+    return { type: 'PutSchedule', caller, name: request.name, acceptedAt, definition };
+  }
+}
+
+function answerOf(input: PutSchedule, outcome: ScheduleOutcome | undefined): PutAnswer {
+  const { caller, name, definition } = input;
+  switch (outcome?.type) {
+    case 'ScheduleCreated':
+    case 'ScheduleChanged':
+    case 'ScheduleUnchanged': {
+      const schedule: Schedule = { ...outcome, type: 'Schedule', caller, name, definition };
+      return { httpStatus: outcome.type === 'ScheduleCreated' ? 201 : 200, schedule };
+    }
+    case 'Undecided':
+      return { httpStatus: 202, name, outcome: 'undecided' };
+    case 'Unavailable':
+      return failure(CHANGE_UNAVAILABLE);
+    default:
+      throw new Error(`Expected the outcome of a put, but found ${outcome?.type ?? 'none'}`);
+  }
+}
+
+function failure(error: Problem): PutAnswer {
+  return { httpStatus: error.status, error };
+}

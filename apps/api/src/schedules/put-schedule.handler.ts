@@ -1,0 +1,29 @@
+import { Inject } from '@nestjs/common';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import { ProblemError, type ScheduleRequest } from '@tocsin/contracts';
+import type { Entrance } from '../triggers/entrance';
+import { DefinitionService, type PutAnswer } from './definition.service';
+
+type Accepted = Exclude<PutAnswer, { error: unknown }>;
+
+export class PutScheduleCommand extends Command<Accepted> {
+  constructor(
+    readonly caller: string,
+    readonly request: ScheduleRequest,
+    readonly entrance: Entrance,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(PutScheduleCommand)
+export class PutScheduleHandler implements ICommandHandler<PutScheduleCommand> {
+  constructor(@Inject(DefinitionService) private readonly definitions: DefinitionService) {}
+
+  async execute({ caller, request, entrance }: PutScheduleCommand): Promise<Accepted> {
+    const [answer] = await this.definitions.putAll(caller, [request], entrance);
+    if (answer === undefined) throw new Error('Expected the answer to a put, but found none');
+    if ('error' in answer) throw new ProblemError(answer.error);
+    return answer;
+  }
+}

@@ -1,0 +1,42 @@
+import { Inject } from '@nestjs/common';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Gateway } from '@tocsin/cluster';
+import { formatInstant, type Registered, type UndecidedRegister } from '@tocsin/contracts';
+import { ID_ENTROPY_BYTES, newTriggerId, slotOfKey } from '@tocsin/domain';
+import type { Host } from '@tocsin/system';
+import { GATEWAY, HOST } from '../tokens';
+import { AcceptanceService } from '../triggers/acceptance.service';
+import { RUNS_UNAVAILABLE, undecidedOrThrow } from './schedule-problems';
+
+type RunAnswer = Registered | UndecidedRegister;
+
+export class RunScheduleCommand extends Command<RunAnswer> {
+  constructor(
+    readonly caller: string,
+    readonly name: string,
+  ) {
+    super();
+  }
+}
+
+@CommandHandler(RunScheduleCommand)
+export class RunScheduleHandler implements ICommandHandler<RunScheduleCommand> {
+  constructor(
+    @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
+    @Inject(GATEWAY) private readonly gateway: Gateway,
+    @Inject(HOST) private readonly host: Host,
+  ) {}
+
+  async execute({ caller, name }: RunScheduleCommand): Promise<RunAnswer> {
+    this.acceptances.countRegisters(caller, 1);
+    const acceptedAt = this.host.clock.now();
+    const entropy = this.host.random.bytes(ID_ENTROPY_BYTES);
+    const triggerId = newTriggerId(acceptedAt, slotOfKey(caller, name), entropy);
+    const [outcome] = await this.gateway.submitSchedules([
+      { type: 'RunSchedule', caller, name, acceptedAt, triggerId },
+    ]);
+    const run = { triggerId, fireAt: formatInstant(acceptedAt) };
+    if (outcome?.type === 'RunStarted') return { ...run, status: 'pending' };
+    return { ...undecidedOrThrow(outcome, RUNS_UNAVAILABLE), ...run };
+  }
+}

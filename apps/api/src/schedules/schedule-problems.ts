@@ -1,0 +1,37 @@
+import {
+  ProblemError,
+  problemOf,
+  SCHEDULE_NOT_FOUND,
+  TOO_MANY_JOBS,
+  type Undecided,
+} from '@tocsin/contracts';
+import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
+
+export const RUNS_UNAVAILABLE = problemOf(
+  'unavailable',
+  'The log did not confirm the request in time, though it may still take effect. If you repeat it, its runs may be made twice.',
+);
+
+export const SCHEDULES_UNAVAILABLE = problemOf(
+  'unavailable',
+  'A process that holds schedules did not answer in time. Try again.',
+);
+
+/** Deals with the outcomes that any call on an existing schedule can have. */
+export function undecidedOrThrow(
+  outcome: { readonly type: string } | undefined,
+  unavailable = CHANGE_UNAVAILABLE,
+): Undecided {
+  switch (outcome?.type) {
+    case 'Undecided':
+      return { outcome: 'undecided' };
+    case 'ScheduleNotFound':
+      throw new ProblemError(SCHEDULE_NOT_FOUND);
+    case 'TooManyJobs':
+      throw new ProblemError(TOO_MANY_JOBS);
+    case 'Unavailable':
+      throw new ProblemError(unavailable);
+    default:
+      throw new Error(`Expected an outcome of this call, but found ${outcome?.type ?? 'none'}`);
+  }
+}
