@@ -1,0 +1,60 @@
+import type { Rejection, Trigger } from '@tocsin/domain';
+import type { DeadLetterFilter, Page, PageQuery, TriggerFilter } from './filters';
+import type { DeadLetterGroups, DestinationBacklog, Statistics, Window } from './figures';
+import type { Timeline } from './timeline';
+
+/** A trigger as history has it, which may be long after its owner has forgotten it. */
+export type Recorded = Trigger | Rejection;
+
+/** Some partitions have nobody to answer for them, and a partial answer would mislead. */
+export interface Unavailable {
+  readonly type: 'Unavailable';
+  readonly partitions: readonly number[];
+}
+
+/** The cursor is not one that this list gave out for this filter. */
+export interface BadCursor {
+  readonly type: 'BadCursor';
+}
+
+export interface Answered<Value> {
+  readonly type: 'Answered';
+  readonly value: Value;
+  /** The answer reflects every event that was journaled more than this long ago. */
+  readonly lagMs: number;
+}
+
+export type Answer<Value> = Answered<Value> | Unavailable;
+
+export interface PartitionLag {
+  readonly partition: number;
+  /** The advertised URL of the process that projects it. With none that answers, all three are null. */
+  readonly server: string | null;
+  readonly lagMs: number | null;
+  /** Journal records that are not projected yet. */
+  readonly lagRecords: number | null;
+}
+
+/** The API's way to the audit role's projections. No call rejects, and each ends within seconds. */
+export interface History {
+  /** In the order of `fireAt`, and then of id. */
+  triggers(
+    caller: string,
+    filter: TriggerFilter,
+    page: PageQuery,
+  ): Promise<Answer<Page<Recorded>> | BadCursor>;
+  /** Null if it is unknown, purged or another caller's. An alias gives the trigger it stands for. */
+  trigger(caller: string, triggerId: string): Promise<Answer<Recorded | null>>;
+  timeline(caller: string, triggerId: string): Promise<Answer<Timeline | null>>;
+  statistics(caller: string, window: Window): Promise<Answer<Statistics>>;
+  /** In the order of their failure, which is their `statusAt`, and then of id. */
+  deadLetters(
+    caller: string,
+    filter: DeadLetterFilter,
+    page: PageQuery,
+  ): Promise<Answer<Page<Trigger>> | BadCursor>;
+  deadLetterGroups(caller: string): Promise<Answer<DeadLetterGroups>>;
+  /** Those that have unfinished triggers or dead letters, the longest overdue first. */
+  destinations(caller: string): Promise<Answer<readonly DestinationBacklog[]>>;
+  partitions(): Promise<PartitionLag[]>;
+}

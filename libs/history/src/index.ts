@@ -1,0 +1,4 @@
+export * from './figures';
+export * from './filters';
+export type * from './history';
+export * from './timeline';
