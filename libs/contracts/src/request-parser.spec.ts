@@ -12,6 +12,7 @@ describe('parseTrigger', () => {
   it('fills in the defaults', () => {
     expect(parse({})).toEqual({
       timing: { delayMs: 60_000 },
+      traceparent: null,
       jitterMs: null,
       expiresAfterMs: null,
       queue: 'default',
@@ -55,6 +56,7 @@ describe('parseTrigger', () => {
     const headers = [{ name: 'Content-Type', value: 'text/plain' }];
     expect(parse(fields, 'k')).toEqual({
       timing: { fireAt: Date.UTC(2027, 0, 1, 8) },
+      traceparent: null,
       jitterMs: 0,
       expiresAfterMs: 1500,
       queue: 'Mail_1.eu-west',

@@ -37,9 +37,9 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
       timeoutMs: 15_000,
     },
     retry: DEFAULT_RETRY,
+    tags: [],
     idempotency: null,
     key: null,
-    tags: [],
     schedule: null,
     traceparent: null,
   });
