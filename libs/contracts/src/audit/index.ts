@@ -1,0 +1,2 @@
+export * from './audit-response.schemas';
+export * from './figure.schemas';
