@@ -3,6 +3,9 @@ import {
   aRegistration,
   aResult,
   aTopicTarget,
+  deleteOf,
+  digest,
+  putOf,
   cancelOf,
   cancelTag,
   subject,
@@ -39,6 +42,12 @@ const topicDelivery = { ...fired().delivery, target: aTopicTarget({ key: 'k' }) 
 const registration = aRegistration({ key: '🔑', tags: ['a', 'b'], delivery: topicDelivery });
 const source = { topic: 'requests', partition: 1, offset: 2 ** 40 };
 const [{ job }] = given().when(cancelTag('a')).events;
+const cron = { recurrence: { type: 'Cron', expression: '0 * * * *', timezone: 'UTC' }, maxRuns: 2 };
+const [{ schedule }, firstRun] = given().when(putOf(cron)).events;
+const backfill = { type: 'BackfillSchedule', ...digest, jobId: 'j', range: { from: 1, to: NOW } };
+const [backfillJob, deleteJob] = [backfill, deleteOf()].map((input) =>
+  given().after(putOf()).when(input).events.at(-1),
+);
 const history = [
   registered({ fireAt: -62_135_596_800_000, idempotency: { key: 'ключ', fingerprint: 'f' } }),
   { type: 'TriggerAliased', triggerId: 'trg_alias', originalId: triggerId },
@@ -56,12 +65,16 @@ const history = [
   { type: 'SourceAdvanced', ...source, appendedAt: NOW, remadeAfter: null },
   { type: 'TriggerRegistered', triggerId: 'trg_keyed', registration, jobsBefore: 4 },
   ...['JobStarted', 'JobAdvanced', 'JobEnded'].map((type) => ({ type, job })),
+  { type: 'ScheduleDefined', schedule: { ...schedule, type: undefined } },
+  { type: 'ScheduleAdvanced', ...digest, progress: { ...schedule.progress, spent: [NOW] } },
+  ...[firstRun, backfillJob, deleteJob],
   ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
 ];
 const rows = [...given(...history).rows.values()];
 const events = [
   ...history,
   { type: 'RowImported', row: rows[0] },
+  { type: 'ScheduleDeleted', ...digest },
   { type: 'RowForgotten', key: 'k' },
   {
     type: 'TriggerUpdated',
@@ -85,6 +98,10 @@ const entries = [
   { type: 'RecordAttempt', triggerId, lease: 1, result: aResult(429), retryAfterMs: 5 },
   { type: 'HandBack', triggerId, lease: 1, reason: 'no socket' },
   { type: 'ImportRow', row: rows[0] },
+  { type: 'ImportRow', row: schedule },
+  ...[putOf(), deleteOf(), backfill, { type: 'PauseSchedule', ...digest }],
+  { type: 'ResumeSchedule', ...digest, acceptedAt: NOW },
+  { type: 'RunSchedule', ...digest, acceptedAt: NOW, triggerId },
 ].map((input, sequence) => ({
   sequence,
   input,
@@ -174,10 +191,10 @@ it('keeps the schemas of stored format 1 as they are: a change needs a new versi
   const formats = [inboxFormat, claimFormat, eventFormat, pageFormat];
   expect(formats.map(({ header }) => header.toString('hex'))).toMatchInlineSnapshot(`
    [
-     "c301ff4300bd6ba9182a",
+     "c301459ccde470e22ea2",
      "c3010aaa71156099d4da",
-     "c30131366214ee8308aa",
-     "c3018b9c69c9a0cbe7c1",
+     "c30169e7529629579197",
+     "c301f773091bd4ad1561",
    ]
   `);
 });

@@ -1,15 +1,18 @@
-import { byId, byKey } from '@tocsin/domain';
+import { byId, byKey, isStalled, scheduleKey } from '@tocsin/domain';
 import {
   aRegistration,
   aResult,
+  aTemplate,
   aTopicTarget,
   cancelOf,
   cancelTag,
   NOW,
+  putOf,
   updateOf,
 } from '@tocsin/domain/testing';
 import { MemoryStore } from '@tocsin/store/testing';
 import { ManualClock, seededRandom, testHost } from '@tocsin/system/testing';
+import { circumstancesAt } from '../circumstances';
 import { FrameDraft } from '../owner/frame-draft';
 import { Jobs } from '../owner/jobs';
 import { DeposedError } from '../owner/journal-writer';
@@ -23,15 +26,20 @@ beforeEach(async () => {
 });
 afterEach(() => partition.close());
 
-async function decide({ context, replica, writer }, commands, random = () => 0.5) {
+async function decide(
+  { context, replica, writer },
+  commands,
+  random = () => 0.5,
+  onChange = () => undefined,
+) {
   const now = clock.now();
   const jobs = new Jobs(context, replica);
   await jobs.load();
   if (random() < 0.5) await jobs.readAhead();
   const draft = new FrameDraft(
     replica.rows,
-    { now, random, retention: context.settings.retention },
-    () => undefined,
+    { ...circumstancesAt(now, context), random },
+    onChange,
   );
   await draft.run(commands);
   await jobs.advance(draft);
@@ -102,40 +110,103 @@ function commandsFrom(random) {
   };
 }
 
-it.each([1, 2, 3, 4])(
-  'random history %d: after every step, a restarted and a new replica equal the live one',
-  async (seed) => {
+/** Hears of the runs that the owner makes, and checks that none repeats a slot. */
+function scheduleCommandsFrom(random) {
+  const pick = (items) => items[Math.floor(random() * items.length)];
+  const [runs, firedFor] = [['trg_none'], new Map()];
+  let jobs = 0;
+  const next = () => {
+    const now = clock.now();
+    const [name, triggerId] = [pick(['a', 'b']), pick(runs.slice(-4))];
+    const named = { caller: 'shop', name, acceptedAt: now, jobId: `job${++jobs}` };
+    const definition = {
+      recurrence: pick([
+        { type: 'Interval', everyMs: 4000 },
+        { type: 'Cron', expression: '*/3 * * * * *', timezone: 'UTC' },
+      ]),
+      overlap: pick(['allow', 'skip', 'queue']),
+      catchUp: pick(['latest', 'all', 'skip']),
+      template: aTemplate({
+        tags: ['s'],
+        jitterMs: pick([0, 9000]),
+        expiresAfterMs: pick([null, 6000]),
+      }),
+      fingerprint: pick(['x', 'y']),
+    };
+    const rare = pick([
+      { ...putOf(definition, now), name },
+      { ...putOf(definition, now), name },
+      {
+        ...named,
+        type: pick(['PauseSchedule', 'ResumeSchedule', 'ResumeSchedule', 'DeleteSchedule']),
+      },
+      { ...named, type: 'RunSchedule', triggerId: `trg_now${jobs}` },
+      { ...named, type: 'BackfillSchedule', range: { from: now - 5000, to: now } },
+      pick([cancelOf(triggerId, random() < 0.5), cancelTag('s', named.jobId)]),
+      updateOf(pick([{ fireAt: now }, { priority: 3 }]), triggerId),
+      { type: pick(['ExpireTrigger', 'ExpireLease']), key: triggerId },
+    ]);
+    const result = aResult(pick([200, 200, 410, 500]));
+    return pick([
+      rare,
+      { type: 'FireTrigger', key: triggerId, heldMs: pick([0, 0, 60_000]) },
+      { type: 'WakeSchedule', key: scheduleKey('shop', name) },
+      { type: 'RecordAttempt', triggerId, lease: 1, result, retryAfterMs: null },
+    ]);
+  };
+  const hear = (_, { type, triggerId, schedule }) => {
+    if (type === 'TriggerRegistered') runs.push(triggerId);
+    if (type !== 'TriggerFired' || !['slot', 'moved'].includes(schedule.cause)) return;
+    const slot = `${schedule.name} ${schedule.slotAt}`;
+    expect(firedFor.get(slot) ?? triggerId).toBe(triggerId);
+    firedFor.set(slot, triggerId);
+  };
+  return { next, hear };
+}
+
+const HISTORIES = {
+  triggers: {
+    from: (random) => ({ next: commandsFrom(random) }),
+    types: ['TriggerUpdated', 'TriggerPurged', 'JobEnded', 'TriggerFired'],
+  },
+  schedules: {
+    from: scheduleCommandsFrom,
+    types: ['ScheduleDefined', 'ScheduleAdvanced', 'JobEnded', 'TriggerFired'],
+  },
+};
+
+it.each([
+  ...[1, 2, 3, 4].map((seed) => ['triggers', seed]),
+  ...[1, 2, 3].map((seed) => ['schedules', seed]),
+])(
+  'random history of %s %d: after every step, a restarted and a new replica equal the live one',
+  async (kind, seed) => {
     const source = seededRandom(seed);
     const random = () => source.fraction();
-    const nextCommand = commandsFrom(random);
+    const { next, hear } = HISTORIES[kind].from(random);
     const owner = await partition.own();
-    const snapshotter = new Snapshotter(
-      owner.context,
-      owner.replica,
-      owner.writer,
-      async () => true,
-    );
+    const { context, replica, writer } = owner;
+    const snapshotter = new Snapshotter(context, replica, writer, async () => true);
     const kept = new MemoryStore();
     const seen = [];
 
     for (let step = 0; step < 80; step++) {
       await clock.advance(Math.floor(random() * 8000));
-      const types = await decide(
-        owner,
-        Array.from({ length: 1 + Math.floor(random() * 8) }, nextCommand),
-        random,
-      );
-      seen.push(...types);
+      const commands = Array.from({ length: 1 + Math.floor(random() * 8) }, next);
+      seen.push(...(await decide(owner, commands, random, hear)));
       await snapshotter.step();
 
+      const stalled = await replica.rows.read(['a', 'b'], (name) => {
+        const schedule = replica.rows.get(scheduleKey('shop', name));
+        return schedule && isStalled(replica.rows, schedule);
+      });
+      expect(stalled).not.toContain(true);
       const live = await storedBy(owner);
       expect(await storedBy(await partition.follow(kept))).toEqual(live);
       expect(await storedBy(await partition.follow())).toEqual(live);
     }
-    expect(owner.replica.restoreFrom).toBeGreaterThan(0);
-    expect(seen).toEqual(
-      expect.arrayContaining(['TriggerUpdated', 'TriggerPurged', 'JobEnded', 'TriggerFired']),
-    );
+    expect(replica.restoreFrom).toBeGreaterThan(0);
+    expect(seen).toEqual(expect.arrayContaining(HISTORIES[kind].types));
   },
 );
 
