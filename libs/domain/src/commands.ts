@@ -33,6 +33,14 @@ export interface CancelTrigger {
   readonly purge: boolean;
 }
 
+export interface ReplayTrigger {
+  readonly type: 'ReplayTrigger';
+  readonly caller: string;
+  readonly triggerId: string;
+  /** The past means at once. A replay in bulk spreads its triggers out with it. */
+  readonly notBefore: number;
+}
+
 /** It goes to every partition. A job id that a partition knows starts nothing there. */
 export interface CancelTag {
   readonly type: 'CancelTag';
@@ -64,7 +72,8 @@ export interface ImportRow {
 }
 
 /** What a caller asks about one trigger. */
-export type TriggerInput = RegisterTrigger | UpsertTrigger | UpdateTrigger | CancelTrigger;
+export type TriggerInput =
+  RegisterTrigger | UpsertTrigger | UpdateTrigger | CancelTrigger | ReplayTrigger;
 
 export type CallerInput = TriggerInput | CancelTag | ScheduleInput;
 
@@ -118,7 +127,10 @@ export type Verdict =
   | { readonly type: 'Cancelled'; readonly triggerId: string }
   | { readonly type: 'InFlight'; readonly triggerId: string }
   | { readonly type: 'AlreadyDelivered'; readonly triggerId: string }
-  // To an update or a cancel.
+  // To a replay, which can also meet `KeyInUse`.
+  | { readonly type: 'Replayed'; readonly triggerId: string; readonly fireAt: number }
+  | { readonly type: 'NotReplayable'; readonly triggerId: string; readonly status: TriggerStatus }
+  // To an update, a cancel or a replay.
   | { readonly type: 'AlreadyRejected' }
   | { readonly type: 'NotFound' }
   // To an input that starts a job.
@@ -131,7 +143,12 @@ export function needsVerdict(input: Input): boolean {
   if (input.type === 'RegisterTrigger') {
     return input.registration.idempotency !== null || input.registration.key !== null;
   }
-  return input.type === 'UpsertTrigger' || 'ref' in input || 'name' in input;
+  return (
+    input.type === 'UpsertTrigger' ||
+    input.type === 'ReplayTrigger' ||
+    'ref' in input ||
+    'name' in input
+  );
 }
 
 export function partitionOfInput(input: TriggerInput | ScheduleInput, partitions: number): number {

@@ -13,6 +13,7 @@ import { importRow } from './rules/import-row';
 import { recordAttempt } from './rules/record-attempt';
 import { register } from './rules/register';
 import { expireLease, handBack } from './rules/release-lease';
+import { replay } from './rules/replay';
 import { update } from './rules/update';
 import { upsert } from './rules/upsert';
 import { backfillSchedule } from './schedules/backfill-schedule';
@@ -25,6 +26,7 @@ import { runSchedule } from './schedules/run-schedule';
 import { scheduleAt, upcomingRunOf } from './schedules/runs';
 import { wakeSchedule } from './schedules/wake-schedule';
 import { latestOfKey, lookUp, type State, triggerAt } from './state';
+import { byId } from './trigger';
 
 /**
  * What a command leads to. It changes nothing, so it can be asked twice.
@@ -69,6 +71,8 @@ function rule(state: State, command: Command, when: Circumstances): Decision {
       return update(state, command);
     case 'CancelTrigger':
       return cancel(state, command);
+    case 'ReplayTrigger':
+      return replay(state, command, when);
     case 'CancelTag':
       return startJob(state, { ...command, task: newTagCancellation(command.tag) }, when);
     case 'AdvanceJob':
@@ -118,8 +122,10 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
       return latestOfKey(state, row.registration.caller, row.registration.key);
     }
     case 'UpdateTrigger':
-    case 'CancelTrigger': {
-      const found = lookUp(state, command.caller, command.ref);
+    case 'CancelTrigger':
+    case 'ReplayTrigger': {
+      const ref = 'ref' in command ? command.ref : byId(command.triggerId);
+      const found = lookUp(state, command.caller, ref);
       return found?.type === 'Trigger' ? found : undefined;
     }
     case 'RecordAttempt':

@@ -60,6 +60,7 @@ export interface TriggerFired extends Subject {
   readonly lease: Lease;
   readonly delivery: Delivery;
   readonly schedule: ScheduledRun | null;
+  readonly traceparent: string | null;
 }
 
 export interface TriggerDelivered extends Subject {
@@ -80,6 +81,15 @@ export interface TriggerDeadLettered {
   readonly registration: Registration;
   readonly attempts: number;
   readonly failures: readonly AttemptResult[];
+}
+
+/** A dead letter is pending again, with no attempt spent, and is the latest trigger of its key. */
+export interface TriggerReplayed {
+  readonly type: 'TriggerReplayed';
+  readonly triggerId: string;
+  /** The whole of it, with the new `fireAt`. */
+  readonly registration: Registration;
+  readonly jobsBefore: number;
 }
 
 /** A lease ended with no attempt reported, so none is spent. */
@@ -158,6 +168,8 @@ export interface RequestRefused {
   /** The trigger that it named, or that held its key. */
   readonly triggerId: string | null;
   readonly key: string | null;
+  /** The schedule that it named. */
+  readonly name: string | null;
 }
 
 export interface SourceAdvanced extends Omit<Source, 'type'> {
@@ -190,6 +202,7 @@ export type Event =
   | TriggerDelivered
   | TriggerRetried
   | TriggerDeadLettered
+  | TriggerReplayed
   | LeaseReleased
   | TriggerCancelRequested
   | TriggerCancelled

@@ -30,6 +30,13 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
   switch (event.type) {
     case 'TriggerRegistered':
       return registered(event);
+    case 'TriggerReplayed': {
+      const trigger = triggerAt(state, event.triggerId);
+      const holder = keyHolderFor(event.triggerId, event.registration);
+      return [trigger && advance(trigger, event, at), holder].flatMap((row) =>
+        row ? put(row) : [],
+      );
+    }
     case 'TriggerAliased':
       return [put({ type: 'Alias', triggerId: event.triggerId, originalId: event.originalId, at })];
     case 'TriggerRejected':
@@ -130,6 +137,11 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
         replacedAt: event.isReplacement ? at : trigger.replacedAt,
         jobsBefore: event.jobsBefore,
       };
+    case 'TriggerReplayed': {
+      const { leases, replacedAt } = trigger;
+      const fresh = newTrigger(event.triggerId, event.registration, event.jobsBefore);
+      return { ...fresh, leases, voidLeases: leases, replacedAt };
+    }
     case 'LeaseReleased': {
       const releases = trigger.releases + 1;
       return { ...trigger, status: 'pending', statusAt: event.nextAttemptAt, releases };

@@ -16,6 +16,7 @@ export { START_WINDOW_MS } from './rules/fire';
 export { BREAKER_PATIENCE_MS } from './rules/give-up';
 export { SHORTEST_HOLD_MS } from './schedules/catch-up';
 export * from './schedules/commands';
+export { MAX_SPENT_SLOTS } from './schedules/plan';
 export * from './schedules/schedule';
 export { nextSlots } from './schedules/slots';
 export { isStalled } from './schedules/wake-schedule';

@@ -38,21 +38,28 @@ export type PatchFault = 'payload_with_get' | 'not_a_webhook';
 const WEBHOOK_DEFAULTS = { method: 'POST', headers: [], bodyFormat: 'envelope' } as const;
 
 export function patched(registration: Registration, patch: Patch): Registration | PatchFault {
-  const { delivery, expiresAt, schedule } = registration;
+  const { delivery } = registration;
   const target = patchedTarget(delivery.target, patch.target);
   if (!target) return 'not_a_webhook';
   const payload = patch.payload ?? delivery.payload;
   if (target.type === 'Webhook' && target.method === 'GET' && payload) return 'payload_with_get';
 
-  const fireAt = patch.fireAt ?? registration.fireAt;
-  const isMoved = schedule?.cause === 'slot' && patch.fireAt !== null;
+  return {
+    ...(patch.fireAt === null ? registration : movedTo(registration, patch.fireAt)),
+    priority: patch.priority ?? registration.priority,
+    delivery: { ...delivery, target, payload },
+  };
+}
+
+/** Its expiry moves along, and a run leaves its schedule's care. */
+export function movedTo(registration: Registration, fireAt: number): Registration {
+  const { expiresAt, schedule } = registration;
   return {
     ...registration,
     fireAt,
     expiresAt: expiresAt === null ? null : expiresAt + fireAt - registration.fireAt,
-    priority: patch.priority ?? registration.priority,
-    delivery: { ...delivery, target, payload },
-    schedule: isMoved ? { ...schedule, cause: 'moved', holdsNext: false } : schedule,
+    schedule:
+      schedule?.cause === 'slot' ? { ...schedule, cause: 'moved', holdsNext: false } : schedule,
   };
 }
 

@@ -3,6 +3,7 @@ import {
   aRegistration,
   cancelOf,
   cancelTag,
+  deleteOf,
   delivered,
   fired,
   given,
@@ -39,7 +40,7 @@ describe('an input from a source', () => {
   const keyed = (type) => ({ type, triggerId: 'trg_b', registration: aRegistration({ key: 'k' }) });
   const eventsOf = (history, input) =>
     eventsForSource(input, origin, given(registered({ key: 'k' }), ...history).when(input));
-  const refused = { type: 'RequestRefused', ...place, offset: 9, caller: 'shop' };
+  const refused = { type: 'RequestRefused', ...place, offset: 9, caller: 'shop', name: null };
 
   it.each([
     ['key_in_use', [], keyed('RegisterTrigger'), triggerId, 'k'],
@@ -49,6 +50,12 @@ describe('an input from a source', () => {
     ['already_delivered', [fired(), delivered], cancelOf(), triggerId, null],
   ])('is refused in the journal: %s', (reason, history, input, id, key) => {
     expect(eventsOf(history, input).at(-1)).toEqual({ ...refused, reason, triggerId: id, key });
+  });
+
+  it('names the schedule that it did not find', () => {
+    expect(eventsOf([], deleteOf())).toEqual([
+      { ...refused, reason: 'schedule_not_found', triggerId: null, key: null, name: 'digest' },
+    ]);
   });
 
   it.each([

@@ -71,15 +71,18 @@ function reasonOf(verdict: AnyVerdict, isPurge: boolean): RefusalReason | undefi
   }
 }
 
-function namedBy(input: CallerInput): Pick<RequestRefused, 'caller' | 'triggerId' | 'key'> {
+function namedBy(
+  input: CallerInput,
+): Pick<RequestRefused, 'caller' | 'triggerId' | 'key' | 'name'> {
   if ('registration' in input) {
     const { caller, key } = input.registration;
-    return { caller, triggerId: null, key };
+    return { caller, triggerId: null, key, name: null };
   }
   const ref = 'ref' in input ? input.ref : undefined;
   return {
     caller: input.caller,
     triggerId: ref?.type === 'ById' ? ref.triggerId : null,
     key: ref?.type === 'ByKey' ? ref.key : null,
+    name: 'name' in input ? input.name : null,
   };
 }

@@ -90,6 +90,8 @@ export interface Registration {
   readonly key: string | null;
   readonly tags: readonly string[];
   readonly schedule: ScheduledRun | null;
+  /** The W3C trace context of the request, which each attempt passes on. */
+  readonly traceparent: string | null;
 }
 
 /** How a caller names a trigger. A key names the latest trigger that took it. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { entryOn, entryOnTag } from '@tocsin/domain';
+import { entryOn, entryOnList, tagKey } from '@tocsin/domain';
 import { fired, given, LEASE_END, NOW, registered, triggerId } from '@tocsin/domain/testing';
 import { rowCodec } from '@tocsin/journal';
 import { silentLogger } from '@tocsin/system';
@@ -52,7 +52,9 @@ describe.each([
     const tags = ['a', 'a 0', 'a\0', 'A', 'a:', '🏷', '\uffff'];
     const rows = tags.map((tag, index) => due(`t${index}`, NOW, { tags: [tag] }));
     await store.commit([...rows, due('z', NOW, { tags, caller: 'shop2' })], checkpoint);
-    const lists = await Promise.all(tags.map((tag) => keysOn(entryOnTag('shop', tag, 0, ''))));
+    const lists = await Promise.all(
+      tags.map((tag) => keysOn(entryOnList(tagKey('shop', tag), 0, ''))),
+    );
     expect(lists).toEqual(rows.map(({ key }) => [key]));
   });
 

@@ -1,4 +1,4 @@
-import { entryOnTag, jobBoardKey, jobKey, MAX_RUNNING_JOBS, tagKey } from '..';
+import { entryOnList, jobBoardKey, jobKey, MAX_RUNNING_JOBS, tagKey } from '..';
 import {
   aRegistration,
   aResult,
@@ -28,7 +28,7 @@ const request = (type, id, more = {}) => ({
 const page = (ids, isLastPage = true, jobId = 'first') => ({
   type: 'AdvanceJob',
   key: jobKey('shop', jobId),
-  entries: ids.map((id) => entryOnTag('shop', 'sale', 0, id)),
+  entries: ids.map((id) => entryOnList(tagKey('shop', 'sale'), 0, id)),
   isLastPage,
 });
 const jobIn = ({ rows }, jobId = 'first') => rows.get(jobKey('shop', jobId));

@@ -21,7 +21,7 @@ export function attemptOn(trigger: Trigger, now: number): TriggerFired | Trigger
     return { type: 'TriggerExpired', ...subjectOf(trigger), failure: null };
   }
 
-  const { caller, key, fireAt, expiresAt, delivery, schedule } = trigger.registration;
+  const { caller, key, fireAt, expiresAt, delivery, schedule, traceparent } = trigger.registration;
   const startBy = Math.min(now + START_WINDOW_MS, expiresAt ?? Infinity);
   return {
     type: 'TriggerFired',
@@ -34,5 +34,6 @@ export function attemptOn(trigger: Trigger, now: number): TriggerFired | Trigger
     lease: { number: trigger.leases + 1, until: startBy + delivery.timeoutMs },
     delivery,
     schedule,
+    traceparent,
   };
 }

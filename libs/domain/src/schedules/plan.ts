@@ -9,7 +9,7 @@ import type { Schedule, ScheduleProgress, UpcomingRun } from './schedule';
 import { slotAfter } from './slots';
 
 /** A schedule has one spent slot ahead of it, and one more for each time that it was changed since. */
-const MAX_SPENT_SLOTS = 20;
+export const MAX_SPENT_SLOTS = 20;
 
 export interface Plan {
   readonly progress: ScheduleProgress;

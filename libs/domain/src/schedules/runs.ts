@@ -55,5 +55,6 @@ export function registrationOfRun(
     key: null,
     tags,
     schedule: { name, slotAt, cause, holdsNext },
+    traceparent: null,
   };
 }

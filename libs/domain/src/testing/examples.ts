@@ -37,6 +37,7 @@ export function aRegistration(overrides: Partial<Registration> = {}): Registrati
     key: null,
     tags: [],
     schedule: null,
+    traceparent: null,
     ...overrides,
   };
 }

@@ -25,6 +25,7 @@ export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
   lease: { number: lease, until: LEASE_END },
   delivery: aRegistration().delivery,
   schedule: null,
+  traceparent: null,
 });
 
 export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({

@@ -1,0 +1,32 @@
+import type { ReplayTrigger } from '../commands';
+import type { Circumstances, Decision } from '../decision';
+import { movedTo } from '../patch';
+import { hasEnded } from '../rows';
+import { jobsSoFar, latestOfKey, lookUp, type State } from '../state';
+import { byId } from '../trigger';
+
+/**
+ * The replay's time becomes the trigger's `fireAt`, so its expiry and its lateness count from then.
+ * A later time that a PATCH gave the dead letter stands.
+ */
+export function replay(state: State, command: ReplayTrigger, { now }: Circumstances): Decision {
+  const found = lookUp(state, command.caller, byId(command.triggerId));
+  if (!found) return { events: [], verdict: { type: 'NotFound' } };
+  if (found.type === 'Rejection') return { events: [], verdict: { type: 'AlreadyRejected' } };
+
+  const { triggerId, status } = found;
+  if (status !== 'failed')
+    return { events: [], verdict: { type: 'NotReplayable', triggerId, status } };
+  const holder = latestOfKey(state, command.caller, found.registration.key);
+  if (holder && !hasEnded(holder)) {
+    return { events: [], verdict: { type: 'KeyInUse', triggerId: holder.triggerId } };
+  }
+
+  const fireAt = Math.max(now, command.notBefore, found.registration.fireAt);
+  const registration = movedTo(found.registration, fireAt);
+  const jobsBefore = jobsSoFar(state, registration);
+  return {
+    events: [{ type: 'TriggerReplayed', triggerId, registration, jobsBefore }],
+    verdict: { type: 'Replayed', triggerId, fireAt },
+  };
+}
