@@ -1,3 +1,4 @@
+export * from './audit';
 export * from './caller.schemas';
 export * from './caller-settings';
 export * from './cancel-parser';
