@@ -56,6 +56,7 @@ describe('the OpenAPI document', () => {
         ? newTriggerId(NOW, 0, Buffer.alloc(10))
         : 'bank';
       api.gateway.outcomes = [{ type: 'Undecided' }];
+      api.gateway.backfillOutcome = { type: 'Undecided' };
       const { statusCode } = await api.call(method.toUpperCase(), path.replace(/{\w+}/, name), {
         headers: { authorization: `Bearer ${key}` },
         payload: requestBody.content['application/json'].example,

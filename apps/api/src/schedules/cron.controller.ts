@@ -18,6 +18,6 @@ export class CronController {
   @Post('preview')
   async preview(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
     await this.access.callerOf(request);
-    sendJson(reply, 200, previewCron(jsonBodyOf(request), this.host.clock.now()));
+    sendJson(reply, 200, await previewCron(jsonBodyOf(request), this.host.clock.now()));
   }
 }

@@ -29,6 +29,8 @@ const stored = (changes = {}, payload = null) => ({
     idempotency: null,
     key: null,
     tags: [],
+    schedule: null,
+    traceparent: null,
   },
   status: 'pending',
   statusAt: NOW + 1000,

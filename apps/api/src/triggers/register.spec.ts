@@ -17,6 +17,14 @@ const batch = (triggers, headers = {}) =>
   api.call('POST', '/v1/triggers/batch', { payload: { triggers }, headers });
 const submitted = () => api.gateway.submissions.flat();
 
+it('keeps the traceparent header of a register, a batch and an upsert', async () => {
+  const headers = { traceparent: `00-${'a'.repeat(32)}-${'b'.repeat(16)}-01` };
+  await register(trigger, headers);
+  await batch([trigger], headers);
+  await api.call('PUT', '/v1/triggers/by-key/k', { payload: trigger, headers });
+  expect(submitted()).toMatchObject(Array(3).fill({ registration: headers }));
+});
+
 describe('POST /v1/triggers', () => {
   it('submits the registration with its payload untouched', async () => {
     const payload = '{"id":3889108265204450030, "b":1,"2":0,"1":1.0}';
