@@ -160,5 +160,5 @@ it('has the reconciler give a stalled schedule its run, and leave the others alo
   } while (reconciler.dueInMs < 60_000);
   await bench.fire();
   expect(alarms).toEqual([scheduleKey('shop', 'lost')]);
-  expect(bench.statusOf((await upcomingOf('lost')).triggerId)).toBe('pending');
+  expect(await rowAt((await upcomingOf('lost')).triggerId)).toMatchObject({ status: 'pending' });
 });
