@@ -1,13 +1,21 @@
-import type { Gateway, Outcome, TagOutcome } from '@tocsin/cluster';
-import type { CallerInput, TriggerRef } from '@tocsin/domain';
+import type { Gateway } from '@tocsin/cluster';
+import {
+  byKey,
+  type CallerInput,
+  type Schedule,
+  type ScheduleName,
+  type TriggerRef,
+} from '@tocsin/domain';
 import { describeItem } from './describe';
-import type { Call, Read } from './history';
+import type { Call, Read, WriteOutcome } from './history';
 import type { Cluster } from './world/cluster';
+
+const ONLY_BY_CALL = ['PauseSchedule', 'ResumeSchedule', 'RunSchedule', 'BackfillSchedule'];
 
 /** Sends a request through an API instance or, where the seed has one, the intake topic. */
 export function write(cluster: Cluster, input: CallerInput): void {
   const { processes, source, world } = cluster;
-  if (world.dice.chance(world.scenario.intakeShare)) {
+  if (!ONLY_BY_CALL.includes(input.type) && world.dice.chance(world.scenario.intakeShare)) {
     source.produce(input);
     return;
   }
@@ -25,9 +33,28 @@ export function read(cluster: Cluster, caller: string, ref: TriggerRef): void {
   call(cluster, cluster.world.history.reads, input, (gateway) => gateway.lookUp(caller, ref));
 }
 
-async function submit(gateway: Gateway, input: CallerInput): Promise<Outcome | TagOutcome> {
+/** It is how a caller learns of a run. The call goes into no history. */
+export function readSchedule(
+  cluster: Cluster,
+  { caller, name }: ScheduleName,
+  then: (schedule: Schedule) => void,
+): void {
+  const input = { type: 'LookUp', caller, ref: byKey(name) } as const;
+  call(cluster, [], input, async (gateway) => {
+    const found = await gateway.lookUpSchedule(caller, name);
+    if (found.type === 'Schedule') then(found);
+    return found;
+  });
+}
+
+async function submit(gateway: Gateway, input: CallerInput): Promise<WriteOutcome> {
   if (input.type === 'CancelTag') return gateway.cancelTag(input.caller, input.tag);
-  const [outcome] = await gateway.submit([input]);
+  if (input.type === 'DeleteSchedule') return gateway.deleteSchedule(input.caller, input.name);
+  if (input.type === 'BackfillSchedule')
+    return gateway.backfill(input.caller, input.name, input.range);
+  const [outcome] = await ('name' in input
+    ? gateway.submitSchedules([input])
+    : gateway.submit([input]));
   if (!outcome) throw new Error('Expected an outcome for the input, found none');
   return outcome;
 }

@@ -36,8 +36,14 @@ export function describeItem(item: Event | Input | Read['input']): string {
     return `${item.type} ${ref.type === 'ById' ? ref.triggerId : `${caller}'s key ${ref.key}`}`;
   }
   if ('job' in item) return `${item.type} ${item.job.jobId} ${JSON.stringify(item.job.task)}`;
-  if ('tag' in item) return `${item.type} ${item.caller}'s tag ${item.tag}`;
+  if (item.type === 'ScheduleDefined')
+    return `${item.type} ${item.schedule.caller}'s ${item.schedule.name}`;
   if ('offset' in item) return `${item.type} [${item.partition}]@${item.offset}`;
+  if ('name' in item) {
+    const progress = 'progress' in item ? ` ${JSON.stringify(item.progress)}` : '';
+    return `${item.type} ${item.caller}'s ${item.name}${progress}`;
+  }
+  if ('tag' in item) return `${item.type} ${item.caller}'s tag ${item.tag}`;
   if ('triggerId' in item) return `${item.type} ${item.triggerId}`;
   return 'key' in item ? `${item.type} ${item.key}` : item.type;
 }

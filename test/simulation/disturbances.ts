@@ -1,5 +1,5 @@
+import { CALLERS } from './inputs';
 import type { Limits } from './scenario';
-import { CALLERS } from './workload';
 import { queueKey } from './world/control';
 import { URLS } from './world/receivers';
 import type { World } from './world/world';

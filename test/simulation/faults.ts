@@ -17,15 +17,7 @@ const FAULTS: Readonly<Record<string, Fault>> = {
     return mend;
   },
 
-  'all processors down': (cluster) => {
-    const losesDisks = cluster.world.dice.chance(0.4);
-    const processors = cluster.machines.filter(({ roles }) => roles.includes('processor'));
-    const mend = together(processors.map((machine) => crash(cluster, machine)));
-    if (losesDisks) for (const { disk } of processors) disk.wipe();
-    // The next owner finds triggers that are due, and their cancel further on in its inbox.
-    cancelHerd(cluster);
-    return mend;
-  },
+  'all processors down': crashProcessors,
 
   'crash during a job': crashDuringJob,
 
@@ -77,6 +69,9 @@ export function scheduleFaults(cluster: Cluster): void {
   const all = Object.entries(FAULTS);
   const kinds = Array.from({ length: dice.between(1, 5) }, () => dice.pick(all));
   if (scenario.theme === 'tags') kinds.push(['crash during a job', crashDuringJob]);
+  if (scenario.theme === 'schedules') {
+    kinds.push(['crash during a job', crashDuringJob], ['all processors down', crashProcessors]);
+  }
   for (let made = 0; made < scenario.faults; made++) {
     const [name, inject] = dice.pick(kinds);
     const machine = dice.pick(cluster.machines);
@@ -111,6 +106,16 @@ function crash(cluster: Cluster, machine: Machine): () => void {
   cluster.kill(machine);
   machine.disk.loseNewestWrites();
   return () => cluster.start(machine);
+}
+
+function crashProcessors(cluster: Cluster): () => void {
+  const losesDisks = cluster.world.dice.chance(0.4);
+  const processors = cluster.machines.filter(({ roles }) => roles.includes('processor'));
+  const mend = together(processors.map((machine) => crash(cluster, machine)));
+  if (losesDisks) for (const { disk } of processors) disk.wipe();
+  // The next owner finds triggers that are due, and their cancel further on in its inbox.
+  cancelHerd(cluster);
+  return mend;
 }
 
 /** A job is over so soon that a fault at a time of its own would hardly ever meet one. */

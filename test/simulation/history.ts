@@ -1,6 +1,13 @@
-import type { Lookup, Outcome, TagOutcome } from '@tocsin/cluster';
+import type {
+  BackfillOutcome,
+  DeleteOutcome,
+  Lookup,
+  Outcome,
+  ScheduleOutcome,
+  TagOutcome,
+} from '@tocsin/cluster';
 import type { Attempt } from '@tocsin/dispatcher';
-import type { CallerInput, TriggerRef } from '@tocsin/domain';
+import type { CallerInput, ScheduleDefinition, ScheduleName, TriggerRef } from '@tocsin/domain';
 
 /** A call as its caller saw it. A call to a process that dies has no answer. Times are true. */
 export interface Call<Input, Result> {
@@ -15,7 +22,8 @@ export interface Call<Input, Result> {
   };
 }
 
-export type Write = Call<CallerInput, Outcome | TagOutcome>;
+export type WriteOutcome = Outcome | TagOutcome | ScheduleOutcome | DeleteOutcome | BackfillOutcome;
+export type Write = Call<CallerInput, WriteOutcome>;
 export type Read = Call<{ type: 'LookUp'; caller: string; ref: TriggerRef }, Lookup>;
 
 /** An attempt as its receiver saw it. */
@@ -34,6 +42,8 @@ export class History {
   /** The call behind each input that a gateway numbered, by `ticketOf`. */
   readonly tickets = new Map<string, Write>();
   readonly reads: Read[] = [];
+  /** Each schedule that was put, by a call or through the intake. */
+  readonly definitions: (ScheduleName & { readonly definition: ScheduleDefinition })[] = [];
   readonly arrivals: Arrival[] = [];
   /** Each time that a process logged that it had begun to serve a partition. */
   readonly owners: {

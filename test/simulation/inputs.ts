@@ -13,6 +13,7 @@ import {
 import { TOPICS, URLS } from './world/receivers';
 import type { World } from './world/world';
 
+export const CALLERS = ['alice', 'bob'];
 export const YEAR_MS = 365 * 24 * 60 * 60 * 1000;
 /** One is the start of another, and one holds a separator and a character beyond 16 bits. */
 export const TAGS = ['sale', 'sales', 'a: 🔔'];
@@ -53,7 +54,12 @@ export function drawPatch(world: World): Patch {
   };
 }
 
-function drawRegistration(world: World, caller: string, wishes: Wishes): Registration {
+/** It is for the intake. A gateway draws its own. */
+export function drawJobId({ dice }: World): string {
+  return dice.bytes(6).toString('hex');
+}
+
+export function drawRegistration(world: World, caller: string, wishes: Wishes = {}): Registration {
   const { clock, dice, scenario } = world;
   const { idempotencyKey, key = null } = wishes;
   const acceptedAt = clock.now();
@@ -79,6 +85,8 @@ function drawRegistration(world: World, caller: string, wishes: Wishes): Registr
         : { key: idempotencyKey, fingerprint: dice.pick(['a', 'a', 'b']) },
     key,
     tags: TAGS.filter((tag) => tag === wishes.tag || dice.chance(0.2)),
+    schedule: null,
+    traceparent: null,
   };
 }
 

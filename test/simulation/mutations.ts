@@ -25,8 +25,8 @@ export const MUTATIONS: Readonly<Record<string, Mutation>> = {
     replacement: 'true',
   },
   'job-block': {
-    file: 'libs/domain/src/jobs/tag-cancellation.ts',
-    find: 'job && covers(job, trigger)',
+    file: 'libs/domain/src/jobs/cancellation.ts',
+    find: 'job && isCancellation(job) && covers(job, trigger)',
     replacement: 'false',
   },
   'source-offset-check': {

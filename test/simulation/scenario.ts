@@ -12,7 +12,8 @@ export const ROLES = ['api', 'processor', 'dispatcher', 'audit'] as const;
 export type Role = (typeof ROLES)[number];
 
 /** What a seed dwells on, since one with everything would be slow and go deep into nothing. */
-export type Theme = 'plain' | 'breakers' | 'queues' | 'order' | 'flood' | 'keys' | 'tags';
+export type Theme =
+  'plain' | 'breakers' | 'queues' | 'order' | 'flood' | 'keys' | 'tags' | 'schedules';
 
 const SHARES: Record<Theme, number> = {
   flood: 1,
@@ -22,6 +23,7 @@ const SHARES: Record<Theme, number> = {
   breakers: 4,
   queues: 4,
   order: 1,
+  schedules: 4,
 };
 const THEMES = Object.entries(SHARES).flatMap(([theme, share]) =>
   Array<Theme>(share).fill(theme as Theme),
@@ -118,6 +120,15 @@ const VARIATIONS: Record<Theme, (dice: Dice, plain: Scenario) => Partial<Scenari
     intakeShare: dice.pick([0, 0.3]),
     busyMs: dice.between(6000, 12_000),
     requests: dice.between(8, 18),
+  }),
+
+  // A paused queue or an open breaker holds a run up as an outage does.
+  schedules: (dice, plain) => ({
+    ...(dice.chance(0.15) ? withLaneTrouble(dice, plain) : {}),
+    queues: dice.chance(0.15) ? drawQueues(dice) : {},
+    busyMs: dice.between(10_000, 18_000),
+    requests: dice.between(4, 12),
+    waitsAYear: false,
   }),
 };
 

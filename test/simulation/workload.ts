@@ -1,17 +1,19 @@
 import { byId, byKey, SLOT_COUNT, type TriggerRef } from '@tocsin/domain';
 import { read, write } from './calls';
 import { wasLogged } from './history';
-import { drawPatch, drawRegister, TAGS, type Wishes } from './inputs';
+import { CALLERS, drawJobId, drawPatch, drawRegister, TAGS, type Wishes } from './inputs';
 import type { Theme } from './scenario';
+import { put, SCHEDULE_REQUESTS } from './schedule-workload';
 import type { Cluster } from './world/cluster';
 import { BYSTANDER_URL, URLS } from './world/receivers';
 import type { World } from './world/world';
 
-export const CALLERS = ['alice', 'bob'];
 /** Each is used as a key and as an idempotency key, which must never be taken for each other. */
 const KEYS = ['one', 'two', 'one:two'];
 const FLOOD_SIZE = 30;
 const FLOOD_AT_MS = 2000;
+/** By then most processes have started. */
+const FIRST_SCHEDULES_AT_MS = [300, 600, 900];
 /** Changes, cancels and look-ups go to recent triggers, where the races are. */
 const RECENT_REGISTERS = 12;
 
@@ -53,11 +55,15 @@ const REQUESTS: Record<Theme, readonly Request[]> = {
     lookUp,
   ],
   tags: [cancelHerd, cancelHerd, registerBurst, raceForKey, update, cancel, cancelTag, lookUp],
+  schedules: [...SCHEDULE_REQUESTS, cancelTag, raceForKey],
 };
 
 export function scheduleWorkload(cluster: Cluster): void {
   const { clock, dice, scenario } = cluster.world;
   if (scenario.theme === 'flood') clock.after(FLOOD_AT_MS, () => flood(cluster));
+  if (scenario.theme === 'schedules') {
+    for (const atMs of FIRST_SCHEDULES_AT_MS) clock.after(atMs, () => put(cluster));
+  }
   for (let made = 0; made < scenario.requests; made++) {
     const request = dice.pick(REQUESTS[scenario.theme]);
     clock.after(dice.between(0, scenario.busyMs), () => request(cluster));
@@ -172,10 +178,8 @@ function register(cluster: Cluster, caller: string, wishes?: Wishes): void {
   write(cluster, drawRegister(cluster.world, caller, wishes));
 }
 
-/** The job's id is for the intake. A gateway draws its own. */
 function writeCancelTag(cluster: Cluster, caller: string, tag: string): void {
-  const jobId = cluster.world.dice.bytes(6).toString('hex');
-  write(cluster, { type: 'CancelTag', caller, tag, jobId });
+  write(cluster, { type: 'CancelTag', caller, tag, jobId: drawJobId(cluster.world) });
 }
 
 /** A key, or an id that a caller was given. Now and then another caller tries it. */

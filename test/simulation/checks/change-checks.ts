@@ -9,7 +9,8 @@ const NO_VERDICT = ['Undecided', 'Unavailable'];
 /** A copy of a request has no claim to an event, so one that took effect again shows here. */
 export function* everyChangeWasAskedFor(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
-  for (const { triggerId, happenings } of evidence.triggers) {
+  for (const { triggerId, happenings, registration } of evidence.triggers) {
+    if (registration.schedule) continue;
     const changes = evidence.changesOf(triggerId);
     const unasked = happenings.filter(isChange)[changes.length];
     if (unasked) {

@@ -1,9 +1,11 @@
-import type { Event, Registration, Trigger } from '@tocsin/domain';
+import type { Event, Registration } from '@tocsin/domain';
 import type { LogRecord } from '@tocsin/log';
 import type { Arrival } from '../history';
 import type { World } from '../world/world';
 import type { Ledger, Story, TriggerStory } from './ledger';
-import type { Change, Request } from './requests';
+import { type Change, isChange, type Request } from './requests';
+import { type Run, runsAmong } from './runs';
+import type { Term } from './terms';
 
 export type Changing = Request & { readonly change: Change };
 
@@ -14,6 +16,7 @@ export class Evidence {
   readonly triggers: readonly TriggerStory[];
   /** The requests that made or changed a trigger. */
   readonly changes: readonly Changing[];
+  readonly runs: readonly Run[];
 
   constructor(
     readonly world: World,
@@ -21,12 +24,14 @@ export class Evidence {
     readonly deadLetters: readonly LogRecord[],
     /** In order within each partition. */
     readonly requests: readonly Request[],
+    readonly terms: readonly Term[],
   ) {
     this.stories = new Map(ledgers.flatMap(({ stories }) => [...stories]));
     this.triggers = [...this.stories.values()].filter(
       (story): story is TriggerStory => story.registration !== undefined,
     );
     this.changes = requests.filter((one): one is Changing => one.change !== undefined);
+    this.runs = runsAmong(this.triggers, terms);
   }
 
   eventsOf<Type extends Event['type']>(id: string, type: Type): Extract<Event, { type: Type }>[] {
@@ -49,11 +54,17 @@ export class Evidence {
 
   /** What its caller had made of a trigger by a moment. No change is answered before it is journaled. */
   askedOf(triggerId: string, at: number): Registration | undefined {
+    const { registration, happenings = [] } = this.stories.get(triggerId) ?? {};
+    // A run is what the journal says, which the checks of schedules hold against its definition.
+    if (registration?.schedule) {
+      return happenings.findLast((one) => isChange(one) && one.appendedAt <= at)?.after
+        ?.registration;
+    }
     return this.changesOf(triggerId).findLast(({ change }) => change.appendedAt <= at)?.change
       .asked;
   }
 
-  /** By id, by key or by tag, and the upserts that superseded it. */
+  /** By id, by key, by tag or by schedule, and the upserts that superseded it. */
   cancelsOf(triggerId: string): Request[] {
     return this.requests.filter(({ cancels }) =>
       cancels.some((one) => one.triggerId === triggerId),
@@ -79,12 +90,6 @@ export class Evidence {
       ...this.purgesOf(triggerId).map(({ loggedAt }) => loggedAt),
     );
   }
-}
-
-/** A trigger's row just before the event of this order. Undefined if it had none then. */
-export function rowBefore({ happenings, gone }: Story, order: number): Trigger | undefined {
-  if (gone && gone.order < order) return undefined;
-  return happenings.findLast((happening) => happening.order < order)?.after;
 }
 
 /** Yields a sentence for each time that its rule was broken. */

@@ -9,6 +9,8 @@ import * as queues from './queue-checks';
 import { readsSeeEarlierWrites } from './read-checks';
 import * as receivers from './receiver-checks';
 import { Pairing } from './requests';
+import * as schedules from './schedule-checks';
+import * as slots from './slot-checks';
 import { sourceRecordsCountOnce } from './source-checks';
 import { replayPastStores } from './stored-state';
 import * as tags from './tag-checks';
@@ -34,6 +36,14 @@ const CHECKS: readonly (readonly [rule: string, check: Check])[] = [
   ['exactly once', changes.everyChangeWasAskedFor],
   ['exactly once', sourceRecordsCountOnce],
   ['exactly once', tags.eachCancelIsOneJob],
+  ['exactly once', schedules.scheduleRequestsCountOnce],
+  ['exactly once', schedules.runNowMakesOneRun],
+  ['exactly once', schedules.scheduleJobsFinish],
+  ['exactly once', slots.noSlotRunsTwice],
+  ['exactly once', slots.noSlotIsMissing],
+  ['schedule', schedules.runsAreInherited],
+  ['schedule', slots.overlapIsKept],
+  ['schedule', slots.droppedRunsAreEarned],
   ['tag', tags.jobsCancelAndCount],
   ['purge', callers.purgeLeavesNoRow],
   ['stale read', readsSeeEarlierWrites],
@@ -49,13 +59,15 @@ export async function checkRun(cluster: Cluster, inboxes: Inboxes): Promise<void
   const { broker, world } = cluster;
   const ledgers = [];
   const requests = [];
+  const terms = [];
   for (const [partition, logged] of inboxes.readOn().requests.entries()) {
     const ledger = await replayPastStores(cluster, partition);
     const pairing = new Pairing(ledger);
     ledgers.push(ledger);
     requests.push(...logged.map((request) => pairing.follow(request)));
+    terms.push(...pairing.terms.all);
   }
-  const evidence = new Evidence(world, ledgers, broker.deadLetters, requests);
+  const evidence = new Evidence(world, ledgers, broker.deadLetters, requests, terms);
   for (const [rule, check] of CHECKS) {
     for (const detail of check(evidence)) world.violate(rule, detail);
   }

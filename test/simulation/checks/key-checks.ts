@@ -1,5 +1,6 @@
 import { hasEnded } from '@tocsin/domain';
-import { type Changing, type Evidence, rowBefore } from './evidence';
+import type { Changing, Evidence } from './evidence';
+import { rowBefore } from './ledger';
 import type { Request } from './requests';
 
 /** An attempt that was under way when an upsert came may finish beside the new trigger. */

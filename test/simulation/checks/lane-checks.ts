@@ -31,14 +31,14 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
 export function* expiryIsKept(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
   const { maxLatencyMs, maxSkewMs } = world.scenario;
-  for (const { triggerId, happenings } of evidence.triggers) {
+  for (const { triggerId, happenings, registration } of evidence.triggers) {
     for (const { startedAt, clockAtStart } of evidence.arrivalsOf(triggerId)) {
       const expiresAt = evidence.askedOf(triggerId, startedAt)?.expiresAt ?? Infinity;
       if (clockAtStart <= expiresAt && startedAt <= expiresAt + maxSkewMs + maxLatencyMs) continue;
       yield `${triggerId} was sent ${Math.max(startedAt, clockAtStart) - expiresAt} ms after it expired`;
     }
     for (const { event, appendedAt } of happenings) {
-      if (event.type !== 'TriggerExpired') continue;
+      if (event.type !== 'TriggerExpired' || registration.schedule) continue;
       world.count('trigger expired');
       const expiresAt = evidence.askedOf(triggerId, appendedAt)?.expiresAt ?? Infinity;
       // A failure ends it early if the retry would come too late.

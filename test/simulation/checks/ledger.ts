@@ -1,7 +1,7 @@
 import {
   type AgendaEntry,
   entryOn,
-  entryOnTag,
+  entryOnList,
   type Event,
   evolve,
   type Job,
@@ -10,6 +10,9 @@ import {
   type Registration,
   type RequestRefused,
   type Row,
+  runsKey,
+  scheduleKey,
+  tagKey,
   type Trigger,
 } from '@tocsin/domain';
 import {
@@ -21,6 +24,7 @@ import {
 } from '@tocsin/journal';
 import type { LogRecord } from '@tocsin/log';
 import type { World } from '../world/world';
+import { type Turn, turnOf } from './terms';
 
 /** Where and when an event counted. Times are true. */
 export interface Moment {
@@ -58,6 +62,12 @@ export interface Story {
 
 export type TriggerStory = Story & { readonly registration: Registration };
 
+/** A trigger's row just before the event of this order. Undefined if it had none then. */
+export function rowBefore({ happenings, gone }: Story, order: number): Trigger | undefined {
+  if (gone && gone.order < order) return undefined;
+  return happenings.findLast((happening) => happening.order < order)?.after;
+}
+
 /**
  * A partition's journal, replayed from its very first record. It has its own copy of the reader's
  * rule, since it must go on telling the truth when the real one is broken.
@@ -66,10 +76,11 @@ export class Ledger {
   readonly rows = new Map<string, Row>();
   readonly stories = new Map<string, Story>();
   readonly jobs = new Map<string, JobStory>();
+  readonly turns: Turn[] = [];
   readonly refusals: (RequestRefused & Moment)[] = [];
   /** How far each frame that counted had read the inbox. */
   readonly frames: { readonly offset: number; readonly inbox: InboxPosition }[] = [];
-  /** The start of the list of each tag, and each lane and priority, that has had a trigger. */
+  /** The start of the list of each tag, schedule, and lane and priority, that has had a trigger. */
   readonly lists = new Map<string, AgendaEntry>();
   readonly takeoversAt: number[] = [];
   inbox: InboxPosition = { offset: 0, index: 0 };
@@ -128,6 +139,10 @@ export class Ledger {
     }
     this.frames.push({ offset, inbox: frame.inbox });
     for (const event of events) {
+      const before =
+        event.type === 'ScheduleAdvanced' || event.type === 'ScheduleDeleted'
+          ? rows.get(scheduleKey(event.caller, event.name))
+          : undefined;
       for (const { key, row } of evolve(rows, event, at)) {
         if (row) rows.set(key, row);
         else rows.delete(key);
@@ -135,7 +150,7 @@ export class Ledger {
         else leased.delete(key);
       }
       if (event.type === 'RowForgotten') world?.count('row forgotten');
-      this.note(event, {
+      this.note(event, before, {
         frame: offset,
         order: this.order++,
         decidedAfter,
@@ -149,8 +164,11 @@ export class Ledger {
     }
   }
 
-  private note(event: Event, moment: Moment): void {
-    if ('job' in event) {
+  private note(event: Event, before: Row | undefined, moment: Moment): void {
+    const turn = turnOf(event, before, moment);
+    if (turn) {
+      this.turns.push(turn);
+    } else if ('job' in event) {
       const story = this.jobs.get(event.job.jobId) ?? { starts: [] };
       this.jobs.set(event.job.jobId, story);
       if (event.type === 'JobStarted') story.starts.push(moment);
@@ -173,9 +191,11 @@ export class Ledger {
 
   private noteRegistration(story: Story, registration: Registration): void {
     story.registration = registration;
-    const { caller, priority, tags } = registration;
+    const { caller, priority, schedule, tags } = registration;
+    const lists = tags.map((tag) => tagKey(caller, tag));
+    if (schedule) lists.push(runsKey(caller, schedule.name));
     const inLane = { ...entryOn('lane'), lane: laneOf(registration), priority };
-    for (const start of [inLane, ...tags.map((tag) => entryOnTag(caller, tag, 0, ''))]) {
+    for (const start of [inLane, ...lists.map((list) => entryOnList(list, 0, ''))]) {
       this.lists.set(`${start.lane} ${start.priority}`, start);
     }
   }

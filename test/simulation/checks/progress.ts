@@ -30,6 +30,9 @@ export class Progress {
     for (const ledger of this.ledgers) {
       for (const row of ledger.readTo().rows.values()) {
         if (row.type === 'Job' && row.endedAt === null) return `the job ${row.jobId} has not ended`;
+        if (row.type === 'Schedule' && row.progress.status === 'active') {
+          return `${row.caller}'s schedule ${row.name} has not finished`;
+        }
         if (row.type !== 'Trigger' || hasEnded(row)) continue;
         const isFarOff = row.registration.fireAt > world.clock.now() + YEAR_MS / 2;
         if (!isFarOff) return `${row.triggerId} is still ${row.status}`;

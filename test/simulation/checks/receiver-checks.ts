@@ -6,7 +6,7 @@ import { isSame } from './same';
 export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
   const published = new Set(evidence.deadLetters.map(({ key }) => key?.toString()));
-  for (const { triggerId, happenings } of evidence.triggers) {
+  for (const { triggerId, happenings, registration } of evidence.triggers) {
     const [delivered, cancelled, dead, expired] = (
       ['TriggerDelivered', 'TriggerCancelled', 'TriggerDeadLettered', 'TriggerExpired'] as const
     ).map((type) => evidence.eventsOf(triggerId, type).length > 0);
@@ -17,7 +17,11 @@ export function* endingsAreEarned(evidence: Evidence): Iterable<string> {
       yield `${triggerId} counts as delivered, but no receiver took it`;
     }
     const cancel = happenings.find(({ event }) => event.type.startsWith('TriggerCancel'));
-    if (cancel && !evidence.cancelsOf(triggerId).some(({ frame }) => frame <= cancel.frame)) {
+    const mustBeAskedFor = cancel && !registration.schedule;
+    if (
+      mustBeAskedFor &&
+      !evidence.cancelsOf(triggerId).some(({ frame }) => frame <= cancel.frame)
+    ) {
       yield `${triggerId} was cancelled, but no cancel, upsert or tag had covered it`;
     }
     if (dead !== published.delete(triggerId)) {
@@ -65,10 +69,13 @@ export function* duplicatesNeedAFault(evidence: Evidence): Iterable<string> {
 /** What arrives is what the latest change asked for, to the byte. */
 export function* payloadIsBytes(evidence: Evidence): Iterable<string> {
   const { deadLetters, world } = evidence;
-  for (const { triggerId, startedAt, delivery, fireAt, key } of world.history.arrivals) {
+  for (const arrival of world.history.arrivals) {
+    const { triggerId, startedAt, delivery, scheduledAt, scheduleName, key } = arrival;
     const asked = evidence.askedOf(triggerId, startedAt);
-    if (isSame([delivery, fireAt, key], [asked?.delivery, asked?.fireAt, asked?.key])) continue;
-    yield `${triggerId} arrived with another payload, target, time or key than was last asked for`;
+    const { name = null, slotAt = asked?.fireAt } = asked?.schedule ?? {};
+    const expected = [asked?.delivery, slotAt, name, asked?.key];
+    if (isSame([delivery, scheduledAt, scheduleName, key], expected)) continue;
+    yield `${triggerId} arrived with another payload, target, time, schedule or key than was last asked for`;
   }
   for (const { triggerId, happenings } of evidence.triggers) {
     const death = happenings.find(({ event }) => event.type === 'TriggerDeadLettered');

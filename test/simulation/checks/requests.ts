@@ -1,15 +1,19 @@
-import type {
-  CancelTag,
-  Patch,
-  RegisterTrigger,
-  Registration,
-  TriggerRef,
-  UpsertTrigger,
+import {
+  type CancelTag,
+  hasEnded,
+  type Patch,
+  type RegisterTrigger,
+  type Registration,
+  type ScheduleInput,
+  type Trigger,
+  type TriggerRef,
+  type UpsertTrigger,
 } from '@tocsin/domain';
 import { webhookAt } from '../inputs';
 import { isBefore, type Logged } from './inboxes';
-import type { Happening, Ledger, Story } from './ledger';
+import { type Happening, type Ledger, rowBefore, type Story } from './ledger';
 import { isSame } from './same';
+import { type Term, Terms, type Turn } from './terms';
 
 /** A request, and what it must be about by its place in the inbox. */
 export interface Request extends Logged {
@@ -21,6 +25,9 @@ export interface Request extends Logged {
   /** The triggers that may have no more attempts because of it. */
   readonly cancels: readonly Story[];
   readonly change: Change | undefined;
+  /** The schedule that it met, and where it changed that. */
+  readonly found: Term | undefined;
+  readonly turn: Turn | undefined;
 }
 
 /** An event that gave a trigger just what a request asked for. */
@@ -29,7 +36,7 @@ export interface Change extends Happening {
   readonly asked: Registration;
 }
 
-type Consequences = Partial<Pick<Request, 'named' | 'cancels' | 'change'>>;
+type Consequences = Partial<Pick<Request, 'named' | 'cancels' | 'change' | 'found' | 'turn'>>;
 
 export const nameOfKey = (caller: string, key: string): string => JSON.stringify([caller, key]);
 
@@ -39,27 +46,35 @@ export function isChange({ event }: Happening): boolean {
 
 /** Pairs one partition's requests with its journal. It uses none of the domain's rules. */
 export class Pairing {
+  readonly terms: Terms;
   private readonly holders = new Map<string, Story>();
   private readonly changes = new Map<Story, Change[]>();
 
-  constructor(private readonly ledger: Ledger) {}
+  constructor(private readonly ledger: Ledger) {
+    this.terms = new Terms(ledger.turns);
+  }
 
   /** Call it for each request, in order. */
   follow(logged: Logged): Request {
     const { ledger } = this;
     const frame = ledger.frames.find(({ inbox }) => isBefore(logged, inbox))?.offset ?? Infinity;
-    const { named, cancels = [], change } = this.consequencesOf(logged, frame);
-    return { ...logged, ledger, frame, named, cancels, change };
+    const { named, cancels = [], change, found, turn } = this.consequencesOf(logged, frame);
+    return { ...logged, ledger, frame, named, cancels, change, found, turn };
   }
 
   private consequencesOf({ input }: Logged, frame: number): Consequences {
     if (input.type === 'CancelTag') return { cancels: this.tagged(input, frame) };
     if ('registration' in input) return this.register(input, frame);
+    if ('name' in input) return this.schedule(input, frame);
+    if (!('ref' in input))
+      throw new Error(`Expected a request of the workload, found ${input.type}`);
 
     const named = this.find(input.caller, input.ref, frame);
-    const before = named && this.changes.get(named)?.at(-1)?.asked;
-    if (!named || !before) return {};
+    if (!named) return {};
     if (input.type === 'CancelTrigger') return { named, cancels: [named] };
+    if (named.registration?.schedule) return { named, change: moveOf(named, frame, input.patch) };
+    const before = this.changes.get(named)?.at(-1)?.asked;
+    if (!before) return {};
     return { named, change: this.claim(named, frame, withPatch(before, input.patch)) };
   }
 
@@ -79,13 +94,40 @@ export class Pairing {
     return { named, cancels, change: this.claim(own, frame, registration) };
   }
 
-  private tagged({ caller, tag }: CancelTag, frame: number): Story[] {
-    return [...this.changes].flatMap(([story, changes]) => {
+  private schedule(input: ScheduleInput, frame: number): Consequences {
+    const { found, turn } = this.terms.follow(input, frame);
+    const named = 'triggerId' in input ? this.ledger.stories.get(input.triggerId) : undefined;
+    if (turn?.type !== 'DeleteSchedule') return { found, turn, named };
+    const cancels = this.runsBefore(
+      turn.order,
+      (run) =>
+        !hasEnded(run) &&
+        run.registration.caller === input.caller &&
+        run.registration.schedule?.name === input.name,
+    );
+    return { found, turn, cancels };
+  }
+
+  /** No request stands behind a run, so it is the journal that says which there were. */
+  private runsBefore(order: number, isMeant: (run: Trigger) => boolean): Story[] {
+    return [...this.ledger.stories.values()].filter((story) => {
+      const row = rowBefore(story, order);
+      return row?.registration.schedule && isMeant(row);
+    });
+  }
+
+  private tagged({ caller, tag, jobId }: CancelTag, frame: number): Story[] {
+    const runs = this.runsBefore(
+      this.ledger.jobs.get(jobId)?.starts[0]?.order ?? 0,
+      ({ registration }) => registration.caller === caller && registration.tags.includes(tag),
+    );
+    const triggers = [...this.changes].flatMap(([story, changes]) => {
       const asked = changes.at(-1)?.asked;
       return asked?.caller === caller && asked.tags.includes(tag) && isKept(story, frame)
         ? story
         : [];
     });
+    return [...runs, ...triggers];
   }
 
   private find(caller: string, ref: TriggerRef, frame: number): Story | undefined {
@@ -108,6 +150,15 @@ export class Pairing {
     this.changes.set(story, [...claimed, change]);
     return change;
   }
+}
+
+/** A schedule changes its runs too, so a patch of one is known by the time that it gives. */
+function moveOf({ triggerId, happenings }: Story, frame: number, patch: Patch): Change | undefined {
+  const move = happenings.find(
+    (one) =>
+      one.frame === frame && isChange(one) && one.after?.registration.fireAt === patch.fireAt,
+  );
+  return move?.after && { ...move, triggerId, asked: move.after.registration };
 }
 
 /** A row that goes in the same frame may have been there for the request. */

@@ -35,8 +35,9 @@ export function* sourceRecordsCountOnce({ ledgers, requests, world }: Evidence):
 }
 
 /** Whether it can rightly lead to neither a change nor a refusal. */
-function mayPass({ input, named }: Request): boolean {
+function mayPass({ found, input, named }: Request): boolean {
   if ('registration' in input) return input.registration.idempotency !== null;
   if (input.type === 'CancelTrigger') return named !== undefined || input.purge;
-  return input.type === 'CancelTag';
+  if (input.type === 'DeleteSchedule') return found !== undefined;
+  return input.type === 'CancelTag' || input.type === 'PutSchedule';
 }

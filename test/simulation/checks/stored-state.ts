@@ -12,6 +12,7 @@ const AGENDAS: readonly AgendaName[] = [
   'dead',
   'writers',
   'jobs',
+  'asleep',
 ];
 const EVERYTHING = { count: Infinity, bytes: Infinity };
 

@@ -1,14 +1,14 @@
-import type { TriggerStatus } from '@tocsin/domain';
+import type { TagCancellation, TriggerStatus } from '@tocsin/domain';
 import { describeItem } from '../describe';
 import type { World } from '../world/world';
-import { type Evidence, rowBefore } from './evidence';
-import type { JobStory, Moment, Story } from './ledger';
+import type { Evidence } from './evidence';
+import { type Moment, rowBefore, type Story } from './ledger';
 import type { Request } from './requests';
 
 /** One partition's share of a cancel by tag. */
 interface Run extends Request {
   readonly start: Moment;
-  readonly end: NonNullable<JobStory['end']>;
+  readonly end: Moment & { readonly task: TagCancellation };
 }
 
 const OPEN: readonly (TriggerStatus | undefined)[] = ['pending', 'failed', 'expired'];
@@ -22,7 +22,11 @@ export function* eachCancelIsOneJob({ ledgers, requests }: Evidence): Iterable<s
     }
   }
   for (const [key, row] of ledgers.flatMap(({ rows }) => [...rows])) {
-    if (row.type === 'TagBlock' || (row.type === 'JobBoard' && row.running !== 0)) {
+    if (
+      row.type === 'TagBlock' ||
+      row.type === 'RunBlock' ||
+      (row.type === 'JobBoard' && row.running !== 0)
+    ) {
       yield `every job has ended, but ${key} says otherwise`;
     }
   }
@@ -31,6 +35,7 @@ export function* eachCancelIsOneJob({ ledgers, requests }: Evidence): Iterable<s
 /** Of two jobs that cover a trigger, just one counts it as cancelled. */
 export function* jobsCancelAndCount(evidence: Evidence): Iterable<string> {
   const runs = runsOf(evidence);
+  const deleted = evidence.requests.flatMap(({ cancels, turn }) => (turn ? cancels : []));
   for (const run of runs) {
     const { cancels, end, input, start } = run;
     countMilestones(evidence.world, run);
@@ -42,7 +47,10 @@ export function* jobsCancelAndCount(evidence: Evidence): Iterable<string> {
     }
 
     const ended = endedDuring(run);
-    const shared = runs.filter((other) => other !== run).flatMap(endedDuring);
+    const shared = runs
+      .filter((other) => other !== run)
+      .flatMap(endedDuring)
+      .concat(deleted);
     const inFlightAt = ({ order }: Moment): number =>
       cancels.filter((story) => rowBefore(story, order)?.status === 'in_flight').length;
     const bounds = {
@@ -55,8 +63,11 @@ export function* jobsCancelAndCount(evidence: Evidence): Iterable<string> {
       yield `${describeItem(input)} counted ${found} ${count}, and not ${least} to ${most}`;
     }
   }
-  const [counted, ended] = [totalOf(runs, 'cancelled'), new Set(runs.flatMap(endedDuring)).size];
-  if (counted !== ended) yield `the jobs ended ${ended} triggers, and counted ${counted}`;
+  const [counted, ended] = [totalOf(runs, 'cancelled'), [...new Set(runs.flatMap(endedDuring))]];
+  const theirOwn = ended.filter((story) => !deleted.includes(story));
+  if (counted < theirOwn.length || counted > ended.length) {
+    yield `the jobs ended ${ended.length} triggers, and counted ${counted}`;
+  }
 }
 
 export function* tagCancelIsFinal(evidence: Evidence): Iterable<string> {
@@ -100,7 +111,9 @@ function runsOf({ requests }: Evidence): Run[] {
     const { input, ledger } = request;
     const job = input.type === 'CancelTag' ? ledger.jobs.get(input.jobId) : undefined;
     const [start, end] = [job?.starts[0], job?.end];
-    return start && end ? { ...request, start, end } : [];
+    return start && end?.task.type === 'TagCancellation'
+      ? { ...request, start, end: { ...end, task: end.task } }
+      : [];
   });
 }
 

@@ -128,7 +128,8 @@ export class Cluster {
     const successor = owners.find(({ epoch }) => epoch > ownEpoch);
     const deposedForMs = successor ? world.clock.now() - successor.at : 0;
     const answer = await processor?.answer(question);
-    if (answer && question.type !== 'Enquiry' && deposedForMs > OUT_OF_TOUCH_AFTER_MS) {
+    const isAboutQueue = question.type === 'Offer' || question.type === 'Nudge';
+    if (answer && isAboutQueue && deposedForMs > OUT_OF_TOUCH_AFTER_MS) {
       world.violate(
         'queue',
         `${name} answered a queue's ${question.type} ${deposedForMs} ms after it was deposed`,
