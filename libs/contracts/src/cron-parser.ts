@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { nextRun, parseCron } from '@tocsin/cron';
 import { DEFAULT_PREVIEW_RUNS } from './limits';
 import { refusal } from './problem';
@@ -5,6 +6,9 @@ import type { CronPreview } from './schedule-response.schemas';
 import { cronPreviewRequestSchema, DEFAULT_TIMEZONE } from './schedule.schemas';
 import { parseSettings } from './settings-reader';
 import { formatInstant } from './time';
+
+/** A long preview computes for tenths of a second, in a process that may also be firing. */
+const RUNS_PER_TURN = 10;
 
 /** Gives both in their tidy spelling. */
 export function cronOf(
@@ -17,7 +21,7 @@ export function cronOf(
   throw refusal(field === 'cron' ? 'invalid_cron' : 'unknown_timezone', detail, field);
 }
 
-export function previewCron(body: Buffer | undefined, now: number): CronPreview {
+export async function previewCron(body: Buffer | undefined, now: number): Promise<CronPreview> {
   const fields = parseSettings(cronPreviewRequestSchema, body);
   const { expression, timezone } = cronOf(fields.cron, fields.timezone);
   const runs: string[] = [];
@@ -25,7 +29,7 @@ export function previewCron(body: Buffer | undefined, now: number): CronPreview 
   while (runs.length < (fields.count ?? DEFAULT_PREVIEW_RUNS)) {
     at = nextRun(expression, timezone, at);
     if (at === null) break;
-    runs.push(formatInstant(at));
+    if (runs.push(formatInstant(at)) % RUNS_PER_TURN === 0) await setImmediate();
   }
   return { runs };
 }

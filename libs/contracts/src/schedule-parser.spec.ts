@@ -145,10 +145,10 @@ it('lets a call with no fields have an empty body of any spelling, and no other'
 });
 
 describe('a preview', () => {
-  const preview = (fields) => orProblem(() => previewCron(json(fields), NOW));
+  const preview = (fields) => previewCron(json(fields), NOW).catch(({ problem }) => problem);
 
-  it('gives five runs after now, in UTC', () => {
-    expect(preview({ cron: '@daily' }).runs).toEqual(
+  it('gives five runs after now, in UTC', async () => {
+    expect((await preview({ cron: '@daily' })).runs).toEqual(
       [2, 3, 4, 5, 6].map((day) => `2027-01-0${day}T00:00:00.000Z`),
     );
   });
@@ -157,13 +157,16 @@ describe('a preview', () => {
     ['2027-01-01T07:59:59.9999Z', ['2027-01-01T08:00:00.000Z']],
     ['2027-01-01T08:00:00Z', ['2027-01-02T08:00:00.000Z']],
     ['9999-12-31T09:00:00Z', []],
-  ])('is strictly after %s', (after, runs) => {
+  ])('is strictly after %s', async (after, runs) => {
     const fields = { cron: '0 9 * * *', timezone: 'Europe/Paris', count: 1 };
-    expect(preview({ ...fields, after })).toEqual({ runs });
+    expect(await preview({ ...fields, after })).toEqual({ runs });
   });
 
-  it('has a limit', () => {
-    expect(preview({ cron: '* * * * *', count: 1000 }).runs).toHaveLength(1000);
-    expect(preview({ cron: '* * * * *', count: 1001 })).toMatchObject({ field: 'count' });
+  it('has a limit, and lets other work go on meanwhile', async () => {
+    const other = jest.fn();
+    setImmediate(other);
+    expect((await preview({ cron: '* * * * *', count: 1000 })).runs).toHaveLength(1000);
+    expect(other).toHaveBeenCalled();
+    expect(await preview({ cron: '* * * * *', count: 1001 })).toMatchObject({ field: 'count' });
   });
 });
