@@ -30,6 +30,24 @@ export interface JwtConfig {
     { readonly jwksUrl: string } | { readonly publicKey: string } | { readonly secret: string };
 }
 
+export interface BucketConfig {
+  /** The bucket's URL and the prefix in it, with no slash at its end. */
+  readonly url: string;
+  readonly region: string;
+  readonly credentials: {
+    readonly accessKeyId: string;
+    readonly secretAccessKey: string;
+    readonly sessionToken: string | undefined;
+  };
+}
+
+export interface ArchiveConfig {
+  /** A directory's path is absolute. */
+  readonly store: { readonly directory: string } | { readonly bucket: BucketConfig };
+  readonly intervalMs: number;
+  readonly withPayloads: boolean;
+}
+
 export interface Config {
   readonly mode: Mode;
   readonly http: {
@@ -46,6 +64,8 @@ export interface Config {
   readonly kafka: KafkaSettings | undefined;
   /** Undefined means that the public topics are JSON. */
   readonly schemaRegistry: RegistrySettings | undefined;
+  /** Undefined also in a process without the audit role. */
+  readonly archive: ArchiveConfig | undefined;
   readonly topicPrefix: string;
   readonly partitions: number;
   readonly adminKey: string | undefined;

@@ -1,6 +1,7 @@
 import { isIPv4 } from 'node:net';
 import { resolve } from 'node:path';
 import type { Random } from '@tocsin/system';
+import { archiveConfigOf } from './archive';
 import { checkCallerSettings } from './caller-settings';
 import { type Config, type Mode, ROLES } from './config';
 import { checkServeCredentials, credentialsOf, sealingSecretsOf } from './credentials';
@@ -43,6 +44,7 @@ export function loadConfig(
   const sealingSecrets = sealingSecretsOf(reading);
   const jwt = jwtConfigOf(reading);
   const schemaRegistry = registrySettingsOf(reading);
+  const archive = archiveConfigOf(reading);
   reading.throwIfRefused();
 
   const dataDir = resolve(values.dataDir);
@@ -54,6 +56,7 @@ export function loadConfig(
     roles: values.roles,
     kafka,
     schemaRegistry,
+    archive,
     topicPrefix: values.topicPrefix,
     partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
     ...credentialsOf(reading, dataDir, random),

@@ -120,7 +120,7 @@ export class Reading {
     }
   }
 
-  private variable(variable: string): string | undefined {
+  variable(variable: string): string | undefined {
     const text = this.environment[variable]?.trim();
     return text === '' ? undefined : text;
   }

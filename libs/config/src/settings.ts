@@ -1,4 +1,5 @@
 import { ACCESS_SETTINGS } from './access-settings';
+import { ARCHIVE_SETTINGS } from './archive-settings';
 import { LOG_FORMATS, LOG_LEVELS } from './config';
 import * as parse from './parsers';
 import { REGISTRY_SETTINGS } from './registry-settings';
@@ -162,6 +163,7 @@ export const SETTINGS = {
 
   ...REGISTRY_SETTINGS,
   ...ACCESS_SETTINGS,
+  ...ARCHIVE_SETTINGS,
 
   standbys: {
     flag: '--standbys <count>',

@@ -5,6 +5,8 @@ export class Topics {
   readonly processors: string;
   readonly dispatchers: string;
   readonly auditors: string;
+  /** A required reader only while the control topic says that there is an archive. */
+  readonly archivers: string;
   /** The group that reads `requests`. */
   readonly intake: string;
   readonly control: TopicPartition;
@@ -23,6 +25,7 @@ export class Topics {
     this.processors = `${prefix}processor`;
     this.dispatchers = `${prefix}dispatcher`;
     this.auditors = `${prefix}audit`;
+    this.archivers = `${prefix}archive`;
     this.intake = `${prefix}intake`;
     this.control = { topic: `${prefix}control`, partition: 0 };
     this.inboxTopic = `${prefix}inbox`;

@@ -30,7 +30,7 @@ const TOPIC_OPERATIONS: Record<TopicSpec['kind'], readonly string[]> = {
 };
 
 export function planFor(topics: Topics, replicationFactor: number, principal: string): Plan {
-  const groups = [topics.processors, ...topics.requiredReaders, topics.intake];
+  const groups = [topics.processors, ...topics.requiredReaders, topics.archivers, topics.intake];
   return {
     principal,
     topics: topics.specs.map((spec) => ({
