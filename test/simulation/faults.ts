@@ -1,4 +1,5 @@
 import { YEAR_MS } from './inputs';
+import { backfill } from './schedule-workload';
 import { cancelHerd, useEveryIdempotencyKey } from './workload';
 import type { Cluster, Machine } from './world/cluster';
 import type { Network } from './world/link';
@@ -70,13 +71,20 @@ export function scheduleFaults(cluster: Cluster): void {
   const kinds = Array.from({ length: dice.between(1, 5) }, () => dice.pick(all));
   if (scenario.theme === 'tags') kinds.push(['crash during a job', crashDuringJob]);
   if (scenario.theme === 'schedules') {
-    kinds.push(['crash during a job', crashDuringJob], ['all processors down', crashProcessors]);
+    kinds.push(
+      ['crash during a backfill', crashDuringBackfill],
+      ['all processors down', crashProcessors],
+    );
   }
   for (let made = 0; made < scenario.faults; made++) {
     const [name, inject] = dice.pick(kinds);
     const machine = dice.pick(cluster.machines);
     const startMs = dice.between(0, scenario.busyMs - 1);
-    const lengthMs = dice.between(1, dice.pick([1000, 8000, 16_000]));
+    // A schedule's policies apply only after an outage of several seconds.
+    const isLong = scenario.theme === 'schedules' && inject === crashProcessors;
+    const lengthMs = isLong
+      ? dice.between(6000, 12_000)
+      : dice.between(1, dice.pick([1000, 8000, 16_000]));
     clock.after(startMs, () => {
       world.count(`fault: ${name}`);
       world.trace('fault', () => `${name} (${machine.name})`);
@@ -135,6 +143,11 @@ function crashDuringJob(cluster: Cluster): () => void {
   };
   broker.jobWatchers.add(strike);
   return () => mend();
+}
+
+function crashDuringBackfill(cluster: Cluster): () => void {
+  backfill(cluster);
+  return crashDuringJob(cluster);
 }
 
 function impair({ network }: Machine, how: keyof Network): () => void {

@@ -36,9 +36,10 @@ export const SCHEDULE_REQUESTS = [
   putAnotherTemplate,
   pauseAWhile,
   remove,
+  remove,
   runNow,
   backfill,
-  backfill,
+  disturbUpcomingRun,
   disturbUpcomingRun,
   disturbUpcomingRun,
 ];
@@ -76,10 +77,10 @@ function pauseAWhile(cluster: Cluster): void {
 function remove(cluster: Cluster): void {
   const { world } = cluster;
   const { definition, ...schedule } = drawKnown(world);
-  if (world.dice.chance(0.4)) backfill(cluster, schedule);
-  world.clock.after(world.dice.between(0, 6 * world.scenario.maxLatencyMs), () => {
+  if (world.dice.chance(0.6)) backfill(cluster, schedule);
+  world.clock.after(world.dice.between(0, 12 * world.scenario.maxLatencyMs), () => {
     write(cluster, { type: 'DeleteSchedule', ...schedule, jobId: drawJobId(world) });
-    if (world.dice.chance(0.5)) writePut(cluster, schedule, definition);
+    if (world.dice.chance(0.7)) writePut(cluster, schedule, definition);
   });
 }
 
@@ -92,14 +93,14 @@ function runNow(cluster: Cluster): void {
 }
 
 /** Each has a day of its own, by which the checks tell its runs from another's. */
-function backfill(
+export function backfill(
   cluster: Cluster,
   { caller, name }: ScheduleName = drawKnown(cluster.world),
 ): void {
   const { world } = cluster;
   const { clock, dice, history } = world;
   const from = clock.now() - (history.writes.length + 1) * DAY_MS;
-  const to = from + (dice.chance(0.15) ? DAY_MS / 2 : dice.between(0, 6000));
+  const to = from + (dice.chance(0.25) ? DAY_MS / 2 : dice.between(0, 6000));
   const range = { from, to };
   write(cluster, { type: 'BackfillSchedule', caller, name, range, jobId: drawJobId(world) });
 }
@@ -113,7 +114,7 @@ function disturbUpcomingRun(cluster: Cluster): void {
     const ref = byId(upcoming.triggerId);
     const fireAt = clock.now() + dice.between(0, 3000);
     const patch = { fireAt, priority: null, payload: null, target: SAME_TARGET };
-    if (dice.chance(0.4)) write(cluster, { type: 'UpdateTrigger', caller, ref, patch });
+    if (dice.chance(0.5)) write(cluster, { type: 'UpdateTrigger', caller, ref, patch });
     else write(cluster, { type: 'CancelTrigger', caller, ref, purge: dice.chance(0.3) });
   });
 }
