@@ -225,9 +225,9 @@ export class ClusterGateway implements Gateway {
     ]);
     if (job !== null) return job ? (job.task as Kind) : UNDECIDED;
     if (verdict?.type === 'TooManyJobs' || verdict?.type === 'ScheduleNotFound') return verdict;
+    // The reason went with an earlier owner. If the schedule is there, only a repeat can tell.
     const { type } = await this.lookUpSchedule(input.caller, input.name);
-    if (type === 'Unavailable') return UNAVAILABLE;
-    return { type: type === 'NotFound' ? 'ScheduleNotFound' : 'TooManyJobs' };
+    return type === 'NotFound' ? { type: 'ScheduleNotFound' } : UNAVAILABLE;
   }
 
   private newJobId(): string {

@@ -51,6 +51,7 @@ export function agendaEntriesOf(row: Row, key: string): AgendaEntry[] {
       return withTags(entriesOfTrigger(row, key), row);
     case 'Alias':
     case 'Rejection':
+    case 'Tombstone':
       return [entryOn('ended', row.at, key)];
     case 'Writer':
       return [entryOn('writers', row.at, key)];

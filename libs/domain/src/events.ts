@@ -136,6 +136,7 @@ export interface ScheduleAdvanced extends ScheduleName {
 
 export interface ScheduleDeleted extends ScheduleName {
   readonly type: 'ScheduleDeleted';
+  readonly doneThrough: number;
 }
 
 export interface JobChanged<Type> {

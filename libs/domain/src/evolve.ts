@@ -55,7 +55,10 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
       return schedule ? [{ key, row: { ...schedule, progress: event.progress } }] : [];
     }
     case 'ScheduleDeleted':
-      return [{ key: scheduleKey(event.caller, event.name), row: undefined }];
+      return [
+        { key: scheduleKey(event.caller, event.name), row: undefined },
+        put({ ...event, type: 'Tombstone', at }),
+      ];
     case 'JobStarted':
     case 'JobAdvanced':
     case 'JobEnded':

@@ -6,6 +6,16 @@ import type { Row } from './rows';
  */
 const tame = (text: string): string => Buffer.from(text).toString('base64url');
 
+const UNUSUAL = /[^ -}]/u;
+
+/** For the end of a key: ASCII that sorts as the text's bytes do. Most names are that already. */
+function inOrder(text: string): string {
+  if (!UNUSUAL.test(text)) return text;
+  const escaped = (byte: number): string =>
+    byte < 0x7e ? String.fromCharCode(byte) : `~${byte.toString(16)}`;
+  return Array.from(Buffer.from(text), escaped).join('');
+}
+
 export function reservationKey(caller: string, key: string | null, idempotencyKey: string): string {
   const scope = key === null ? caller : `${caller}:${tame(key)}`;
   return `reservation:${scope}:${tame(idempotencyKey)}`;
@@ -20,9 +30,10 @@ export const jobBoardKey = (caller: string): string => `jobs:${caller}`;
 export const tagKey = (caller: string, tag: string): string => `tag:${caller}:${tame(tag)}`;
 export const runsKey = (caller: string, name: string): string => `runs:${caller}:${tame(name)}`;
 
-/** In hex, so that a caller's schedules lie in the order of their names' bytes. */
 export const scheduleKey = (caller: string, name: string): string =>
-  `schedule:${caller}:${Buffer.from(name).toString('hex')}`;
+  `schedule:${caller}:${inOrder(name)}`;
+export const tombstoneKey = (caller: string, name: string): string =>
+  `tombstone:${caller}:${tame(name)}`;
 
 export function keyOf(row: Row): string {
   switch (row.type) {
@@ -48,5 +59,7 @@ export function keyOf(row: Row): string {
       return runsKey(row.caller, row.name);
     case 'Schedule':
       return scheduleKey(row.caller, row.name);
+    case 'Tombstone':
+      return tombstoneKey(row.caller, row.name);
   }
 }

@@ -1,5 +1,5 @@
 import type { Job, JobBoard, RunBlock, TagBlock } from './jobs/job';
-import type { Schedule } from './schedules/schedule';
+import type { Schedule, Tombstone } from './schedules/schedule';
 import type { AttemptResult, Idempotency, Registration, TriggerStatus } from './trigger';
 
 export interface Trigger {
@@ -102,7 +102,8 @@ export interface Source {
 export type PortableRow = Trigger | Alias | Rejection | Reservation | Schedule;
 
 /** A partition's whole state is a set of rows, each under its own key. */
-export type Row = PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock;
+export type Row =
+  PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock | Tombstone;
 
 export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
   return {

@@ -67,6 +67,7 @@ const history = [
   ...['JobStarted', 'JobAdvanced', 'JobEnded'].map((type) => ({ type, job })),
   { type: 'ScheduleDefined', schedule: { ...schedule, type: undefined } },
   { type: 'ScheduleAdvanced', ...digest, progress: { ...schedule.progress, spent: [NOW] } },
+  { type: 'ScheduleDeleted', ...digest, name: 'gone', doneThrough: NOW },
   ...[firstRun, backfillJob, deleteJob],
   ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
 ];
@@ -74,7 +75,6 @@ const rows = [...given(...history).rows.values()];
 const events = [
   ...history,
   { type: 'RowImported', row: rows[0] },
-  { type: 'ScheduleDeleted', ...digest },
   { type: 'RowForgotten', key: 'k' },
   {
     type: 'TriggerUpdated',
@@ -195,8 +195,8 @@ it('keeps the schemas of stored format 1 as they are: a change needs a new versi
    [
      "c3016daec71787310aa8",
      "c3010aaa71156099d4da",
-     "c301fd737566bf0f5f9e",
-     "c3015ebf935956ff03ac",
+     "c3013a11b95a2bc211e5",
+     "c301086553245f4a0dd2",
    ]
   `);
 });

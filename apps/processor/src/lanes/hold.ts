@@ -12,6 +12,8 @@ export class Hold {
     if (now - this.lastFreeAt >= SHORTEST_HOLD_MS)
       [this.since, this.until] = [this.lastFreeAt, now];
     this.lastFreeAt = now;
+    // The clock can step back, and no spell ends in the future.
+    this.until = Math.min(this.until, now);
   }
 
   /** How much of the spell came after a moment. */

@@ -158,7 +158,7 @@ export class LaneBook {
   }
 
   private open(key: string): Lane {
-    const { clock, topics } = this.context;
+    const { clock, clockCheck, topics } = this.context;
     const { breakers, policies } = this.firing;
     const name = parseLane(key);
     const caller: CallerLanes = this.callers.get(name.caller) ?? {
@@ -170,7 +170,7 @@ export class LaneBook {
     const calls = policies.caller(name.caller)?.maxConcurrentCalls ?? 0;
     const firstWindow = Math.max(SMALLEST_FIRST_WINDOW, Math.ceil(calls / topics.partitionCount));
 
-    const hold = new Hold(clock.now());
+    const hold = new Hold(clockCheck.now());
     const lane = new Lane(key, name, caller, breakers.acquire(name), hold, firstWindow);
     lane.usedAt = clock.monotonic();
     this.callers.set(name.caller, caller);

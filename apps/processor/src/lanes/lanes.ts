@@ -64,7 +64,7 @@ export class Lanes {
   /** Gives every lane another chance, since breakers and queues change without telling them. */
   review(): void {
     const now = this.context.clock.monotonic();
-    const wallNow = this.context.clock.now();
+    const wallNow = this.context.clockCheck.now();
     for (const lane of this.book.all) {
       if (lane.breaker.openSince === undefined && !this.isPaused(lane)) lane.hold.noteFree(wallNow);
       // A queue's home may not know of leases that were issued before we heard of its limits.

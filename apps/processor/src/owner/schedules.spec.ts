@@ -83,6 +83,27 @@ it('drops no run with skip that only waited its turn', async () => {
   expect([first.length, (await deliver()).length]).toEqual([4, 4]);
 });
 
+it.each([1e11, -1e11])(
+  'takes a clock that is off by %d ms for a moment for no hold',
+  async (stepMs) => {
+    await open();
+    await bench.submit([
+      put('a', { catchUp: 'skip', recurrence: { type: 'Interval', everyMs: 60_000 } }),
+    ]);
+    await bench.clock.advance(60_000);
+    await deliver();
+    await bench.clock.advance(60_000);
+    for (let second = 0; second < 40; second++) {
+      bench.lanes.review();
+      await bench.clock.advance(1000);
+    }
+    const now = jest.spyOn(bench.clock, 'now').mockReturnValue(bench.clock.now() + stepMs);
+    bench.lanes.review();
+    now.mockRestore();
+    expect(await deliver()).toEqual(['a 120']);
+  },
+);
+
 it('reads the rows of many schedules in a few batches', async () => {
   await open({ batching: DEFAULT_BATCHING, maxTimers: 1000 });
   await bench.submit(

@@ -22,6 +22,7 @@ export function deleteSchedule(
   const task = { type: 'RunCancellation', name, cancelled: cancels.length, inFlight: 0 } as const;
   const started = startJob(state, { caller, jobId, task }, when);
   if (started.events.length === 0) return started;
-  const deleted: Event = { type: 'ScheduleDeleted', caller, name };
+  const { doneThrough } = schedule.progress;
+  const deleted: Event = { type: 'ScheduleDeleted', caller, name, doneThrough };
   return { events: [...cancels, deleted, ...started.events] };
 }

@@ -1,8 +1,9 @@
 import type { Circumstances, Decision } from '../decision';
 import type { Event } from '../events';
+import { tombstoneKey } from '../row-keys';
 import type { Trigger } from '../rows';
 import { cancelEvents } from '../rules/cancel';
-import type { State } from '../state';
+import { rowAt, type State } from '../state';
 import type { PutSchedule } from './commands';
 import { standingOf } from './outcomes';
 import { passing, plan } from './plan';
@@ -25,7 +26,7 @@ export function putSchedule(state: State, command: PutSchedule, when: Circumstan
     definition,
     createdAt: before?.createdAt ?? at,
     updatedAt: at,
-    progress: before ? carriedOver(before, definition, at) : startingAt(at),
+    progress: before ? carriedOver(before, definition, at) : startingAt(state, command, at),
   };
   const former = upcomingRunOf(state, before);
   const { progress, events } =
@@ -39,7 +40,10 @@ export function putSchedule(state: State, command: PutSchedule, when: Circumstan
   };
 }
 
-function startingAt(doneThrough: number): ScheduleProgress {
+/** A schedule of this name may have run slots while its delete and this PUT were on their way. */
+function startingAt(state: State, { caller, name }: PutSchedule, at: number): ScheduleProgress {
+  const tombstone = rowAt(state, 'Tombstone', tombstoneKey(caller, name));
+  const doneThrough = Math.max(at, tombstone?.doneThrough ?? at);
   const unplanned = { upcoming: null, wakeAt: null };
   return { status: 'active', ...unplanned, doneThrough, spent: [], runs: 0, lastRunId: null };
 }

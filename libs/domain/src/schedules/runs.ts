@@ -29,9 +29,10 @@ export function lastRunOf(state: State, { progress }: Schedule): Trigger | undef
 /** An earlier run's id has the slot already, which saves hashing the name for each run. */
 export function newRunId({ caller, name, progress }: Schedule, when: Circumstances): string {
   const entropy = when.randomBytes(ID_ENTROPY_BYTES);
-  return progress.lastRunId === null
+  const earlierId = progress.upcoming?.triggerId ?? progress.lastRunId;
+  return earlierId === null
     ? newTriggerId(when.now, slotOfKey(caller, name), entropy)
-    : idBeside(progress.lastRunId, when.now, entropy);
+    : idBeside(earlierId, when.now, entropy);
 }
 
 export function registrationOfRun(

@@ -34,6 +34,14 @@ describe('a delete', () => {
     expect(schedule.row).toBeUndefined();
   });
 
+  it('and a PUT that were both on their way while a slot ran do not run it again', () => {
+    const definition = { startAt: NOW, catchUp: 'all' };
+    const schedule = new RunningSchedule(definition).until(31);
+    schedule.do(deleteOf());
+    schedule.do(putOf(definition, NOW + 14_000));
+    expect(schedule.until(45).slots).toEqual([15, 30, 45]);
+  });
+
   it('is final before its job has got anywhere, and spares a new schedule of that name', () => {
     const { schedule, inFlight } = withRunsOfEveryKind();
     const before = schedule.runs.map(({ leases }) => leases);

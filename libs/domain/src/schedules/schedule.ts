@@ -71,6 +71,15 @@ export interface Schedule {
   readonly progress: ScheduleProgress;
 }
 
+/** What a deleted schedule leaves for a while, so that a new one of its name repeats no slot. */
+export interface Tombstone {
+  readonly type: 'Tombstone';
+  readonly caller: string;
+  readonly name: string;
+  readonly doneThrough: number;
+  readonly at: number;
+}
+
 /** The times of a cron expression, or null where there is none. */
 export interface Calendar {
   /** Strictly after. */
