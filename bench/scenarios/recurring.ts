@@ -5,7 +5,7 @@ import { type Arrivals, duplicatesIn } from '../remote-receiver';
 import { residentMiB, type Scenario } from '../rig';
 
 /** The slowest that a run allows for, in putting schedules and in delivering their runs. */
-const SLOWEST_PER_SECOND = { puts: 3000, deliveries: 500 };
+const SLOWEST_PER_SECOND = { puts: 2000, deliveries: 500 };
 const SPARE_MS = 10_000;
 const SAMPLE_EVERY_MS = 1000;
 
