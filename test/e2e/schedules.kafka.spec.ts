@@ -167,8 +167,8 @@ it.concurrent('is put and deleted by Kafka records, and refusals are published',
   );
   const rejectionAt = (at) => rejections.find(({ source }) => source.offset === at);
   expect(await Promise.all([offset + 1, offset + 2].map(rejectionAt))).toMatchObject([
-    { ...named, problem: { code: 'schedule_not_found' } },
-    { ...named, problem: { code: 'topic_not_allowed' } },
+    { schedule: 'by-record', problem: { code: 'schedule_not_found' } },
+    { schedule: 'by-record', problem: { code: 'topic_not_allowed' } },
   ]);
   expect((await call('GET', 'by-record')).status).toBe(404);
 });

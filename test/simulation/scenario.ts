@@ -127,7 +127,7 @@ const VARIATIONS: Record<Theme, (dice: Dice, plain: Scenario) => Partial<Scenari
     ...(dice.chance(0.15) ? withLaneTrouble(dice, plain) : {}),
     queues: dice.chance(0.15) ? drawQueues(dice) : {},
     busyMs: dice.between(10_000, 18_000),
-    requests: dice.between(4, 12),
+    requests: dice.between(3, 10),
     waitsAYear: false,
   }),
 };

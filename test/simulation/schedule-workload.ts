@@ -17,7 +17,7 @@ import type { Cluster } from './world/cluster';
 import type { World } from './world/world';
 
 /** They are keys too, and a schedule shares its slot with the key of its name. */
-const NAMES = ['one', 'one:two'];
+const NAMES = ['one', 'two', 'one:two'];
 const DAY_MS = 24 * 60 * 60 * 1000;
 /** Schedules end by then, so that a run of the simulator can. */
 const OVERTIME_MS = 2000;
@@ -38,13 +38,22 @@ export const SCHEDULE_REQUESTS = [
   remove,
   remove,
   runNow,
-  backfill,
   disturbUpcomingRun,
   disturbUpcomingRun,
   disturbUpcomingRun,
 ];
 
-export function put(cluster: Cluster): void {
+/** One under each policy for catching up, so that any outage meets all three. */
+export function putFirstSchedules(cluster: Cluster): void {
+  const { world } = cluster;
+  CATCH_UP_POLICIES.forEach((catchUp, index) => {
+    const schedule = { caller: world.dice.pick(CALLERS), name: NAMES[index] ?? '' };
+    writePut(cluster, schedule, { ...drawDefinition(world), catchUp });
+  });
+  world.clock.after(world.dice.between(0, world.scenario.busyMs / 2), () => backfill(cluster));
+}
+
+function put(cluster: Cluster): void {
   const { world } = cluster;
   const { dice } = world;
   const schedule = { caller: dice.pick(CALLERS), name: dice.pick(NAMES) };
@@ -100,7 +109,7 @@ export function backfill(
   const { world } = cluster;
   const { clock, dice, history } = world;
   const from = clock.now() - (history.writes.length + 1) * DAY_MS;
-  const to = from + (dice.chance(0.25) ? DAY_MS / 2 : dice.between(0, 6000));
+  const to = from + (dice.chance(0.3) ? DAY_MS / 2 : dice.between(0, 6000));
   const range = { from, to };
   write(cluster, { type: 'BackfillSchedule', caller, name, range, jobId: drawJobId(world) });
 }
@@ -152,7 +161,7 @@ function drawDefinition(world: World): ScheduleDefinition {
 function drawTemplate(world: World): { template: RunTemplate; fingerprint: string } {
   const { dice } = world;
   const { queue, priority, delivery, retry, tags, fireAt, expiresAt } = drawRegistration(world, '');
-  const payload = dice.chance(0.1) ? Buffer.alloc(LARGE_PAYLOAD_BYTES, '1') : delivery.payload;
+  const payload = dice.chance(0.05) ? Buffer.alloc(LARGE_PAYLOAD_BYTES, '1') : delivery.payload;
   const template = {
     queue,
     priority,

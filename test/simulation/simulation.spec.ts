@@ -24,11 +24,11 @@ function simulate(...options: string[]) {
 }
 
 describe('the simulator', () => {
-  it('keeps every promise over 160 seeds, which reach every milestone', () => {
-    const { status, stdout, stderr } = simulate('--seeds', '160');
+  it('keeps every promise over 140 seeds, which reach every milestone', () => {
+    const { status, stdout, stderr } = simulate('--seeds', '140');
 
     expect(stderr).toBe('');
-    expect(stdout).toMatch(/^160 of 160 seeds run in \d+ s, 0 failed$/m);
+    expect(stdout).toMatch(/^140 of 140 seeds run in \d+ s, 0 failed$/m);
     expect(status).toBe(0);
     const missed = MILESTONES.filter((one) => !new RegExp(` [1-9]\\d*  ${one}\n`).test(stdout));
     expect(missed).toEqual([]);

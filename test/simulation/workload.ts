@@ -3,7 +3,7 @@ import { read, write } from './calls';
 import { wasLogged } from './history';
 import { CALLERS, drawJobId, drawPatch, drawRegister, TAGS, type Wishes } from './inputs';
 import type { Theme } from './scenario';
-import { put, SCHEDULE_REQUESTS } from './schedule-workload';
+import { putFirstSchedules, SCHEDULE_REQUESTS } from './schedule-workload';
 import type { Cluster } from './world/cluster';
 import { BYSTANDER_URL, URLS } from './world/receivers';
 import type { World } from './world/world';
@@ -13,7 +13,7 @@ const KEYS = ['one', 'two', 'one:two'];
 const FLOOD_SIZE = 30;
 const FLOOD_AT_MS = 2000;
 /** By then most processes have started. */
-const FIRST_SCHEDULES_AT_MS = [300, 600, 900];
+const FIRST_SCHEDULES_AT_MS = 600;
 /** Changes, cancels and look-ups go to recent triggers, where the races are. */
 const RECENT_REGISTERS = 12;
 
@@ -62,7 +62,7 @@ export function scheduleWorkload(cluster: Cluster): void {
   const { clock, dice, scenario } = cluster.world;
   if (scenario.theme === 'flood') clock.after(FLOOD_AT_MS, () => flood(cluster));
   if (scenario.theme === 'schedules') {
-    for (const atMs of FIRST_SCHEDULES_AT_MS) clock.after(atMs, () => put(cluster));
+    clock.after(FIRST_SCHEDULES_AT_MS, () => putFirstSchedules(cluster));
   }
   for (let made = 0; made < scenario.requests; made++) {
     const request = dice.pick(REQUESTS[scenario.theme]);

@@ -1,3 +1,4 @@
+import { SAME_TARGET } from '../patch';
 import { jobKey } from '../row-keys';
 import {
   aTemplate,
@@ -79,6 +80,24 @@ it('changes one run only with any other PATCH', () => {
   expect(schedule.do(updateOf({ priority: 4 }, schedule.upcomingId)).events).toHaveLength(1);
   const { runs } = schedule.until(15);
   expect(runs.map(({ registration }) => registration.priority)).toEqual([4, 0]);
+});
+
+it('keeps a PATCH of a held run when that becomes the run of the latest slot', () => {
+  const schedule = new RunningSchedule().at(61);
+  const { upcomingId } = schedule;
+  const [url, payload] = ['https://standby.example/digest', Buffer.from('"patched"')];
+  schedule.do(updateOf({ priority: 4, payload, target: { ...SAME_TARGET, url } }, upcomingId));
+
+  const { events } = schedule.do({ type: 'FireTrigger', key: upcomingId, heldMs: 46_000 });
+  expect(events).toMatchObject([
+    { type: 'TriggerUpdated', registration: { priority: 4 } },
+    {
+      type: 'TriggerFired',
+      delivery: { payload, target: { url } },
+      schedule: { slotAt: NOW + 60_000 },
+    },
+    { type: 'ScheduleAdvanced' },
+  ]);
 });
 
 it('goes on after a dead letter', () => {
