@@ -1,5 +1,6 @@
 const js = require('@eslint/js');
 const jest = require('eslint-plugin-jest');
+const hooks = require('eslint-plugin-react-hooks');
 const globals = require('globals');
 const ts = require('typescript-eslint');
 
@@ -26,7 +27,7 @@ module.exports = ts.config(
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.ts', '**/*.tsx'],
     ignores: TESTS,
     extends: [ts.configs.strictTypeChecked],
     languageOptions: { parserOptions: { project: 'tsconfig.json', tsconfigRootDir: __dirname } },
@@ -43,6 +44,12 @@ module.exports = ts.config(
         { considerDefaultExhaustiveForUnions: true },
       ],
     },
+  },
+  {
+    files: ['apps/dashboard/src/**/*.{ts,tsx}'],
+    ignores: TESTS,
+    extends: [hooks.configs['recommended-latest']],
+    languageOptions: { parserOptions: { project: 'apps/dashboard/tsconfig.json' } },
   },
   {
     files: TESTS,

@@ -6,6 +6,7 @@ import { TOCSIN_BIN } from '../test/support/tocsin-process';
 import { type Figures, mediansOf } from './figures';
 import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario, type Sizes } from './rig';
+import { history } from './scenarios/auditing';
 import { burst, lateness } from './scenarios/firing';
 import { failover, restart } from './scenarios/recovering';
 import { schedules } from './scenarios/recurring';
@@ -22,6 +23,7 @@ const SCENARIOS = {
   isolation,
   queue,
   schedules,
+  history,
 };
 type Name = keyof typeof SCENARIOS;
 const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
@@ -74,6 +76,7 @@ new Command('npm run bench --')
   .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL))
   .option('--runs <count>', 'runs of each scenario', countOf, 3)
   .option('--schedules <count>', 'schedules in the scenario of that name', countOf, 500_000)
+  .option('--history <count>', 'triggers in the scenario of that name', countOf, 2_000_000)
   .option('--profile <directory>', "write Tocsin's CPU profiles there")
   .action(bench)
   .parseAsync()

@@ -10,6 +10,7 @@ import type { RemoteReceiver } from './remote-receiver';
 /** The counts that the command line can set. */
 export interface Sizes {
   readonly schedules: number;
+  readonly history: number;
 }
 
 export type Scenario = (rig: Rig, sizes: Sizes) => Promise<Figures>;

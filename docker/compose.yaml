@@ -170,6 +170,7 @@ services:
     environment:
       <<: *tocsin-environment
       TOCSIN_ROLES: audit
+      TOCSIN_ADVERTISE_URL: http://audit:8080
     volumes: ['audit:/var/lib/tocsin']
 
 volumes:

@@ -4,8 +4,10 @@ import { join } from 'node:path';
 import { messageOf } from '@tocsin/system';
 import { type KafkaCluster, startKafka } from '../kafka';
 import { AdminClient } from '../support/admin-client';
+import { checkAudit, compareRebuilt } from './audit-checker';
+import { AuditReader } from './audit-reader';
 import { Callers } from './callers';
-import { check } from './checker';
+import { check, type Violation } from './checker';
 import { Dice } from './dice';
 import { drain } from './drain';
 import { inflictFaults, type Strike } from './faults';
@@ -53,6 +55,7 @@ class ChaosRun {
   private readonly journal: JournalWatch;
   private readonly strikes: Strike[] = [];
   private readonly problems: string[] = [];
+  private readonly startedAt = Date.now();
 
   constructor(
     private readonly plan: Plan,
@@ -66,7 +69,7 @@ class ChaosRun {
   async play(): Promise<void> {
     const { journal, kafka, members, plan, recorder, topics } = this;
     await recorder.listen();
-    for (const seat of SEATS) members.push(await Member.prepare(seat, kafka, plan.timing));
+    for (const seat of SEATS) members.push(await Member.prepare(seat, kafka, plan));
     await Promise.all(members.map((member) => member.start()));
     await journal.start();
 
@@ -99,12 +102,17 @@ class ChaosRun {
     const housekeeping = await this.housekeeping();
     const triggers = countTriggers(stories);
     if (triggers.delivered === 0) problems.push('nothing was delivered');
-    const verdict = check({
+    const { violations, duplicates } = check({
       stories,
       incidents: members.flatMap((member) => member.incidents),
       hadFaults: plan.faults.length > 0,
       endedAt: Date.now(),
     });
+    const ofHistory = await this.judgeHistory().catch((error: unknown) => {
+      this.onProblem(error);
+      return [];
+    });
+    const verdict = { duplicates, violations: [...violations, ...ofHistory] };
     const latenessMs = latenessOf(stories);
     const report = { ...verdict, plan, triggers, latenessMs, housekeeping, strikes, problems };
     return hasPassed(report) ? report : { ...report, logDirectory: await this.keepLogs(report) };
@@ -131,6 +139,29 @@ class ChaosRun {
     this.problems.push(messageOf(error));
   };
 
+  private async judgeHistory(): Promise<Violation[]> {
+    const { members, plan, recorder } = this;
+    const auditors = members.filter(({ seat }) => seat.roles.includes('audit'));
+    const reader = new AuditReader(auditors[0]?.process.url ?? '', this.startedAt);
+    try {
+      this.narrate('Reading history');
+      const live = await reader.read();
+      const violations = checkAudit(recorder.stories, live, plan.keepsHistory);
+      this.narrate(`History lists ${live.listed.length} triggers`);
+      if (!plan.keepsHistory) return violations;
+
+      this.narrate('Rebuilding history on empty disks');
+      await Promise.all(auditors.map((member) => member.stop('SIGKILL')));
+      await Promise.all(auditors.map((member) => member.process.wipe()));
+      await Promise.all(auditors.map((member) => member.start()));
+      const rebuilt = await reader.read();
+      this.narrate(`Compared ${rebuilt.answers.size} answers`);
+      return [...violations, ...compareRebuilt(live, rebuilt)];
+    } finally {
+      await reader.close();
+    }
+  }
+
   private async housekeeping(): Promise<Record<string, number>> {
     const lines = this.members.flatMap((member) => member.lines);
     const logged = (text: string): number => lines.filter(({ message }) => message === text).length;
@@ -141,7 +172,7 @@ class ChaosRun {
       });
     const required = {
       snapshots: logged('Snapshot taken'),
-      'trimmed journal partitions': await trimmed('journal'),
+      ...(!this.plan.keepsHistory && { 'trimmed journal partitions': await trimmed('journal') }),
       'trimmed inbox partitions': await trimmed('inbox'),
     };
     for (const [name, count] of Object.entries(required)) {

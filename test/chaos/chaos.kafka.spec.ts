@@ -15,7 +15,7 @@ const faults = [
 
 it('keeps its promises through a short run of faults', async () => {
   const plan = { durationMs: 0, ratePerSecond: 100, seed: 1, faults, timing: SHORT_TIMING };
-  const report = await runChaos(plan);
+  const report = await runChaos({ ...plan, keepsHistory: false });
 
   expect(hasPassed(report) ? 'passed' : formatReport(report)).toBe('passed');
   expect(report.strikes.map(({ kind }) => kind).sort()).toEqual(faults.toSorted());

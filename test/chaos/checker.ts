@@ -12,6 +12,9 @@ export const VIOLATION_KINDS = [
   'duplicate without a fault',
   'exited by itself',
   'alarm',
+  'history disagrees',
+  'missing from history',
+  'rebuilt history differs',
 ] as const;
 
 export type ViolationKind = (typeof VIOLATION_KINDS)[number];
@@ -36,7 +39,7 @@ export function check(history: History): Verdict {
   const incidentsOf = (wanted: string): string[] =>
     incidents.filter(({ kind }) => kind === wanted).map((one) => `${one.process}: ${one.detail}`);
 
-  const culprits: Record<ViolationKind, string[]> = {
+  const culprits: Partial<Record<ViolationKind, string[]>> = {
     lost: storiesWhere((story) => isLost(story, endedAt)),
     early: storiesWhere(({ sightings, fireAt }) => sightings.some(({ at }) => at < fireAt)),
     'sent after cancel': storiesWhere(({ sightings, cancelledAt = Infinity }) =>
@@ -50,13 +53,15 @@ export function check(history: History): Verdict {
     alarm: incidentsOf('alarm'),
   };
   return {
-    violations: VIOLATION_KINDS.filter((kind) => culprits[kind].length > 0).map((kind) => ({
-      kind,
-      count: culprits[kind].length,
-      examples: culprits[kind].slice(0, MAX_EXAMPLES),
-    })),
+    violations: VIOLATION_KINDS.flatMap((kind) => violationOf(kind, culprits[kind] ?? [])),
     duplicates: stories.reduce((sum, story) => sum + duplicatesIn(story), 0),
   };
+}
+
+/** None if there are no culprits. */
+export function violationOf(kind: ViolationKind, culprits: readonly string[]): Violation[] {
+  const count = culprits.length;
+  return count === 0 ? [] : [{ kind, count, examples: culprits.slice(0, MAX_EXAMPLES) }];
 }
 
 /** Neither `delivered` nor `failed` is taken on trust: the receiver or the topic must bear it out. */

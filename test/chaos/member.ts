@@ -4,7 +4,7 @@ import type { KafkaCluster } from '../kafka';
 import { type LogLine, TocsinProcess } from '../support/tocsin-process';
 import type { Incident } from './history';
 import { Link } from './link';
-import { PARTITIONS, RETENTION_MS, type Timing, TOPIC_PREFIX } from './plan';
+import { PARTITIONS, type Plan, RETENTION_MS, TOPIC_PREFIX } from './plan';
 
 export interface Seat {
   readonly name: string;
@@ -25,7 +25,8 @@ export class Member {
     readonly link: Link | undefined,
   ) {}
 
-  static async prepare(seat: Seat, kafka: KafkaCluster, timing: Timing): Promise<Member> {
+  static async prepare(seat: Seat, kafka: KafkaCluster, plan: Plan): Promise<Member> {
+    const { timing, keepsHistory } = plan;
     const link = seat.isProxied ? await Link.open(kafka.listenPorts) : undefined;
     const process = await TocsinProcess.prepare({
       args: [
@@ -34,12 +35,8 @@ export class Member {
         ...['--kafka', kafka.brokers.join(','), '--topic-prefix', TOPIC_PREFIX],
         ...['--partitions', String(PARTITIONS), '--replication-factor', '3'],
         ...['--session-timeout', `${timing.sessionTimeoutMs}ms`],
-        ...[
-          '--retention',
-          `${RETENTION_MS}ms`,
-          '--history-retention',
-          `${timing.historyRetentionMs}ms`,
-        ],
+        ...['--retention', `${RETENTION_MS}ms`],
+        ...(keepsHistory ? [] : ['--history-retention', `${timing.historyRetentionMs}ms`]),
         ...['--snapshot-min-size', '64KiB'],
       ],
       nodeFlags: link ? ['--require', join(__dirname, 'redirect-ports.js')] : [],

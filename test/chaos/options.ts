@@ -15,6 +15,7 @@ export function parseOptions(args: string[]): { plan: Plan; reportFile: string |
       rate: { type: 'string', default: '600' },
       seed: { type: 'string', default: String(randomInt(MAX_SEED)) },
       faults: { type: 'string', default: 'all' },
+      'keep-history': { type: 'boolean', default: false },
       report: { type: 'string' },
     },
   });
@@ -29,6 +30,7 @@ export function parseOptions(args: string[]): { plan: Plan; reportFile: string |
     seed: numberOf('--seed', values.seed, 0, MAX_SEED),
     faults: faultsOf(values.faults),
     timing: FULL_TIMING,
+    keepsHistory: values['keep-history'],
   };
   return { plan, reportFile: values.report };
 }

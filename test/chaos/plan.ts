@@ -32,6 +32,8 @@ export interface Plan {
   readonly seed: number;
   readonly faults: readonly FaultKind[];
   readonly timing: Timing;
+  /** Leaves the journal whole, so that history can be checked in full, and rebuilt. */
+  readonly keepsHistory: boolean;
 }
 
 /** The default session time-out, and some outages that outlast a lease. */

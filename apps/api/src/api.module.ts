@@ -2,6 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { CqrsModule } from '@nestjs/cqrs';
 import type { Gateway } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
+import type { History } from '@tocsin/history';
 import type { Host } from '@tocsin/system';
 import { AdminController } from './admin/admin.controller';
 import { GetCallerHandler, ListCallersHandler, PutCallerHandler } from './admin/caller.handlers';
@@ -12,11 +13,20 @@ import {
   GetSigningSecretHandler,
   RotateSigningSecretHandler,
 } from './admin/signing-secret.handlers';
+import { AuditController } from './audit/audit.controller';
+import { GetStatsHandler } from './audit/get-stats.handler';
+import { ListDestinationsHandler } from './audit/list-destinations.handler';
+import { GetTriggerEventsHandler, ListTriggersHandler } from './audit/trigger-history.handlers';
 import { AccessService } from './auth/access.service';
 import { Authenticator } from './auth/authenticator';
 import { Gate } from './auth/gate';
 import type { JwtSettings } from './auth/jwt-settings';
 import { TokenVerifier } from './auth/token-verifier';
+import { WhoamiController } from './auth/whoami.controller';
+import { BulkReplayHandler } from './dead-letters/bulk-replay.handler';
+import { DeadLettersController } from './dead-letters/dead-letters.controller';
+import { GroupDeadLettersHandler, ListDeadLettersHandler } from './dead-letters/read.handlers';
+import { ReplayTriggerHandler } from './dead-letters/replay-trigger.handler';
 import { DocsController } from './docs/docs.controller';
 import { IntakeController } from './intake/intake.controller';
 import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
@@ -31,12 +41,14 @@ import { PutScheduleHandler } from './schedules/put-schedule.handler';
 import { GetScheduleHandler, ListSchedulesHandler } from './schedules/read.handlers';
 import { RunScheduleHandler } from './schedules/run-schedule.handler';
 import { SchedulesController } from './schedules/schedules.controller';
-import { CONTROL, GATEWAY, HOST } from './tokens';
+import { CONTROL, GATEWAY, HISTORY, HOST } from './tokens';
 import { AcceptanceService } from './triggers/acceptance.service';
 import { CancelTagHandler } from './triggers/cancel-tag.handler';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
 import { HttpEntrance } from './triggers/entrance';
 import { GetTriggerHandler } from './triggers/get-trigger.handler';
+import { OldTriggers } from './triggers/old-triggers';
+import { PurgeTriggerHandler } from './triggers/purge-trigger.handler';
 import { RegisterBatchHandler } from './triggers/register-batch.handler';
 import { RegisterTriggerHandler } from './triggers/register-trigger.handler';
 import { RegistrationService } from './triggers/registration.service';
@@ -47,6 +59,9 @@ import { UpsertTriggerHandler } from './triggers/upsert-trigger.handler';
 export interface ApiOptions {
   readonly gateway: Gateway;
   readonly control: CallerAdmin;
+  readonly history: History;
+  /** An owner keeps a trigger for at least this long after its end. */
+  readonly retentionMs: number;
   /** Without one, nobody may use the admin routes. */
   readonly adminKey?: string | undefined;
   /** Without these, only API keys are taken. */
@@ -60,24 +75,30 @@ export interface ApiOptions {
  */
 @Module({})
 export class ApiModule {
-  static register({ gateway, control, adminKey, jwt, host }: ApiOptions): DynamicModule {
+  static register(options: ApiOptions): DynamicModule {
+    const { gateway, control, history, retentionMs, adminKey, jwt, host } = options;
     const tokens = jwt === undefined ? undefined : new TokenVerifier(jwt, host);
     return {
       module: ApiModule,
       imports: [CqrsModule.forRoot()],
       controllers: [
         TriggersController,
+        AuditController,
+        DeadLettersController,
         SchedulesController,
         CronController,
         IntakeController,
         QueuesController,
         CallersController,
         AdminController,
+        WhoamiController,
         DocsController,
       ],
       providers: [
         { provide: GATEWAY, useValue: gateway },
         { provide: CONTROL, useValue: control },
+        { provide: HISTORY, useValue: history },
+        { provide: OldTriggers, useValue: new OldTriggers(history, host.clock, retentionMs) },
         { provide: HOST, useValue: host },
         { provide: Authenticator, useValue: new Authenticator(control, adminKey, tokens) },
         Gate,
@@ -92,6 +113,15 @@ export class ApiModule {
         CancelTriggerHandler,
         CancelTagHandler,
         GetTriggerHandler,
+        PurgeTriggerHandler,
+        ListTriggersHandler,
+        GetTriggerEventsHandler,
+        GetStatsHandler,
+        ListDestinationsHandler,
+        ListDeadLettersHandler,
+        GroupDeadLettersHandler,
+        ReplayTriggerHandler,
+        BulkReplayHandler,
         DefinitionService,
         PutScheduleHandler,
         PutScheduleBatchHandler,

@@ -1,3 +1,4 @@
 export const GATEWAY = Symbol('Gateway');
 export const CONTROL = Symbol('Control');
 export const HOST = Symbol('Host');
+export const HISTORY = Symbol('History');

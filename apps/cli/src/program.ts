@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
+import { archiveCommand } from './commands/archive.command';
 import { exportCommand } from './commands/export.command';
 import { importCommand } from './commands/import.command';
 import { devCommand, serveCommand } from './commands/run.command';
@@ -18,6 +19,7 @@ export function createProgram(): Command {
     .addCommand(serveCommand())
     .addCommand(exportCommand())
     .addCommand(importCommand())
+    .addCommand(archiveCommand())
     .addCommand(schemasCommand())
     .addCommand(topicsCommand());
 }

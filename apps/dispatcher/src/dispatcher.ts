@@ -7,6 +7,8 @@ import {
   ReaderGroup,
 } from '@tocsin/journal';
 import { Doorbell, sleep } from '@tocsin/system';
+import { gauge, type Metric, type MetricSource } from '@tocsin/telemetry';
+import { AttemptTally } from './attempt-tally';
 import { notTried, TOO_LATE } from './outcomes';
 import type { Attempt, Sender, SendOutcome } from './sender';
 
@@ -24,9 +26,10 @@ const LOOK_AGAIN_MS = 100;
 const LAST_WORDS_MS = 3000;
 
 /** The dispatcher role: it makes the attempts that the journal issues, and reports what came of them. */
-export class Dispatcher {
+export class Dispatcher implements MetricSource {
   private readonly results: InboxWriter;
   private readonly group: ReaderGroup;
+  private readonly tally = new AttemptTally();
   private inHand = 0;
   private readonly emptyHanded = new Doorbell();
 
@@ -40,6 +43,11 @@ export class Dispatcher {
     this.group = new ReaderGroup(context, context.topics.dispatchers, (reader, signal) =>
       this.read(reader, signal),
     );
+  }
+
+  measure(): Metric[] {
+    const help = 'Attempts that this dispatcher has taken on and not yet ended.';
+    return [...this.tally.metrics, gauge('tocsin_attempts_in_hand', help, this.inHand)];
   }
 
   /** Passes its partitions on at once, and then finishes what it has in hand, for up to `graceMs`. */
@@ -89,6 +97,7 @@ export class Dispatcher {
   }
 
   private report(partition: number, fired: TriggerFired, outcome: SendOutcome): void {
+    this.tally.count(fired, outcome);
     this.results.add(partition, inputFor(fired, outcome));
     if (--this.inHand === 0) this.emptyHanded.ring();
   }

@@ -1,10 +1,11 @@
+import type { Control } from '@tocsin/control';
 import type { Context } from '@tocsin/journal';
 import type { TopicPartition } from '@tocsin/log';
 import { type KeyValueStore, PartitionStore } from '@tocsin/store';
 import type { ProcessorSettings } from './processor-settings';
 
 /** One spell of work on one partition. All of it ends when the signal aborts. */
-export interface PartitionContext extends Context {
+export interface PartitionContext extends Context, Pick<ProcessorContext, 'control'> {
   readonly inbox: TopicPartition;
   readonly journal: TopicPartition;
   readonly store: PartitionStore;
@@ -14,6 +15,8 @@ export interface PartitionContext extends Context {
 
 export interface ProcessorContext extends Context {
   readonly keyValueStore: KeyValueStore;
+  /** Left out where nothing follows the control topic, and so no archive can be kept. */
+  readonly control?: Pick<Control, 'hasArchive'>;
   readonly settings: ProcessorSettings;
 }
 

@@ -29,6 +29,7 @@ export class PartitionRunner {
   private isStandby = false;
   private isStopping = false;
   private owner: Owner | undefined;
+  private follower: Follower | undefined;
   private spell = new AbortController();
   private readonly bell = new Doorbell();
 
@@ -41,6 +42,10 @@ export class PartitionRunner {
 
   get isServing(): boolean {
     return this.owner !== undefined;
+  }
+
+  get recordsToRestore(): number {
+    return this.follower?.recordsToRead ?? 0;
   }
 
   assign(tenure: Tenure | undefined, isStandby: boolean): void {
@@ -111,7 +116,7 @@ export class PartitionRunner {
   }
 
   private async followUntilClaimed(context: PartitionContext, replica: Replica): Promise<void> {
-    const follower = new Follower(context, replica, this.bell);
+    const follower = (this.follower = new Follower(context, replica, this.bell));
     try {
       for (let refusals = 0; ; refusals++) {
         await follower.catchUp();
@@ -123,6 +128,7 @@ export class PartitionRunner {
       const epoch = await new JournalWriter(context, replica).claim();
       await follower.readTo(epoch + 1);
     } finally {
+      this.follower = undefined;
       follower.close();
     }
   }

@@ -4,16 +4,18 @@ import { ifAvailable } from '@tocsin/journal';
 import type { Assignment, Membership, Readiness } from '@tocsin/log';
 import { PartitionStore, StoreDamagedError } from '@tocsin/store';
 import { Doorbell } from '@tocsin/system';
+import type { Metric, MetricSource } from '@tocsin/telemetry';
 import type { Firing } from './firing';
 import { Breakers } from './lanes/breakers';
 import type { ProcessorContext } from './partition-context';
 import { PartitionRunner } from './partition-runner';
+import { processorMetrics } from './processor-metrics';
 
 /** State left by an earlier run counts as warm if it is within this many records of the end. */
 const WARM_ON_DISK_RECORDS = 10_000;
 
 /** The processor role: it owns or stands by for the partitions that its group gives it. */
-export class Processor {
+export class Processor implements MetricSource {
   private runners: PartitionRunner[] = [];
   private assignment: Assignment = { active: [], standby: [], members: 1 };
   private warmOnDisk: readonly number[] = [];
@@ -52,6 +54,19 @@ export class Processor {
       serving: where(({ isServing }) => isServing),
       warm: where(({ isWarm, partition }) => isWarm || this.warmOnDisk.includes(partition)),
     };
+  }
+
+  async measure(): Promise<Metric[]> {
+    const { runners } = this;
+    const answers = await Promise.all(
+      runners.map((runner) => runner.answer({ type: 'Survey', partition: runner.partition })),
+    );
+    return processorMetrics({
+      ...this.readiness,
+      loads: answers.flatMap((answer) => (answer?.type === 'Surveyed' ? answer.load : [])),
+      recordsToRestore: runners.reduce((sum, runner) => sum + runner.recordsToRestore, 0),
+      openBreakers: this.firing.breakers.openCount,
+    });
   }
 
   /** Undefined if this process does not own the partition, or ceases to before it can answer. */

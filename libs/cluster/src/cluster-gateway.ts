@@ -16,8 +16,10 @@ import {
 } from '@tocsin/domain';
 import { type Context, InboxWriter, type Ticket } from '@tocsin/journal';
 import { within } from '@tocsin/system';
+import { mergedBreakers } from './caller-breakers';
 import type {
   BackfillOutcome,
+  CallerBreakers,
   DeleteOutcome,
   Gateway,
   Lookup,
@@ -168,9 +170,17 @@ export class ClusterGateway implements Gateway {
   partitions(): Promise<PartitionStatus[]> {
     return Promise.all(
       this.context.topics.partitions.map(async (partition) => {
-        const owner = await this.owners.owner(partition);
-        return { partition, owner: owner?.address ?? null, epoch: owner?.epoch ?? null };
+        const survey = await this.owners.survey(partition);
+        if (!survey) return { partition, owner: null, epoch: null, load: null };
+        return { partition, owner: survey.address, epoch: survey.epoch, load: survey.load };
       }),
+    );
+  }
+
+  async breakers(caller: string): Promise<CallerBreakers> {
+    const { partitions } = this.context.topics;
+    return mergedBreakers(
+      await Promise.all(partitions.map((partition) => this.owners.breakers(partition, caller))),
     );
   }
 

@@ -11,6 +11,7 @@ import type {
   TriggerRef,
   Verdict,
 } from '@tocsin/domain';
+import type { OpenBreaker, PartitionLoad } from './owner-questions';
 
 type NoVerdict =
   /** It is safely in the log, but the owner gave no verdict in time. */
@@ -62,6 +63,14 @@ export interface PartitionStatus {
   /** The owner's advertised URL, or null if no owner answers. */
   readonly owner: string | null;
   readonly epoch: number | null;
+  readonly load: PartitionLoad | null;
+}
+
+export interface CallerBreakers {
+  /** One for each destination, in order. Where processes differ, the times are the earliest. */
+  readonly open: readonly OpenBreaker[];
+  /** False if some owner did not answer, so that other destinations may be held back too. */
+  readonly isComplete: boolean;
 }
 
 /** The way in for one partition of an intake topic. A record may be added again at no harm. */
@@ -103,4 +112,5 @@ export interface Gateway {
   ): Promise<SchedulePage | { readonly type: 'Unavailable' }>;
   openSource(topic: string, partition: number): SourceWriter;
   partitions(): Promise<PartitionStatus[]>;
+  breakers(caller: string): Promise<CallerBreakers>;
 }

@@ -1,4 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { AskHistorian, HistoryAnswer, HistoryQuestion } from '@tocsin/history';
 import { rowCodec } from '@tocsin/journal';
 import { type Logger, messageOf } from '@tocsin/system';
 import { Agent } from 'undici';
@@ -17,9 +18,12 @@ export const SIGNATURE_HEADER = 'x-tocsin-signature';
 const NOT_THE_OWNER = 421;
 const UNAUTHORIZED = 401;
 
+export type AnyQuestion = Question | HistoryQuestion;
+export type AnyAnswer = Answer | HistoryAnswer;
+
 /** Rows travel as Avro in base 64, since they hold bytes. */
 type WireAnswer =
-  | Exclude<Answer, Findings | Listed>
+  | Exclude<AnyAnswer, Findings | Listed>
   | ((Omit<Findings, 'found'> | Omit<Listed, 'found'>) & {
       readonly found: readonly (string | null)[];
     });
@@ -38,7 +42,13 @@ export class InternalCalls {
     private readonly logger: Logger,
   ) {}
 
-  readonly ask: AskOwner = async (address, question) => {
+  readonly ask: AskOwner = (address, question) =>
+    this.send(address, question) as Promise<Answer | undefined>;
+
+  readonly askHistorian: AskHistorian = (address, question) =>
+    this.send(address, question) as Promise<HistoryAnswer | undefined>;
+
+  private async send(address: string, question: AnyQuestion): Promise<AnyAnswer | undefined> {
     const body = JSON.stringify(question);
     try {
       const response = await this.agent.request({
@@ -52,22 +62,22 @@ export class InternalCalls {
       if (response.statusCode === 200) return fromWire(JSON.parse(text) as WireAnswer);
       if (response.statusCode === UNAUTHORIZED) this.reportRefusal(address);
     } catch (error) {
-      this.logger.debug({ address, reason: messageOf(error) }, 'An owner did not answer');
+      this.logger.debug({ address, reason: messageOf(error) }, 'A process did not answer');
     }
     return undefined;
-  };
+  }
 
   /** The other end of `ask`. */
   async serve(
     body: Buffer,
     signature: string,
-    answer: (question: Question) => Promise<Answer | undefined>,
+    answer: (question: AnyQuestion) => Promise<AnyAnswer | undefined>,
   ): Promise<{ status: number; body: string }> {
     const [given, expected] = [Buffer.from(signature), Buffer.from(this.sign(body))];
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       return { status: UNAUTHORIZED, body: '{}' };
     }
-    const answered = await answer(JSON.parse(body.toString()) as Question);
+    const answered = await answer(JSON.parse(body.toString()) as AnyQuestion);
     if (!answered) return { status: NOT_THE_OWNER, body: '{}' };
     return { status: 200, body: JSON.stringify(toWire(answered)) };
   }
@@ -93,13 +103,13 @@ export class InternalCalls {
   }
 }
 
-function toWire(answer: Answer): WireAnswer {
+function toWire(answer: AnyAnswer): WireAnswer {
   if (!('found' in answer)) return answer;
   const found = answer.found.map((row) => row && rowCodec.encode(row).toString('base64'));
   return { ...answer, found };
 }
 
-function fromWire(answer: WireAnswer): Answer {
+function fromWire(answer: WireAnswer): AnyAnswer {
   if (!('found' in answer)) return answer;
   const decode = (text: string) => rowCodec.decode(Buffer.from(text, 'base64'));
   return {

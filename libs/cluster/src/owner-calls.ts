@@ -9,7 +9,9 @@ import type {
   FoundRow,
   Listed,
   Listing,
+  OpenBreaker,
   RowRef,
+  Surveyed,
 } from './owner-questions';
 
 /** These keep a question and its answer to a few megabytes. */
@@ -17,16 +19,12 @@ const MAX_LOOK_UPS = 50;
 const MAX_JOBS = 500;
 const MAX_SEQUENCES = 5000;
 
-interface Reply extends Findings {
-  readonly address: string;
-}
-
 interface Batch {
   inboxOffset: number;
   readonly sequences: number[];
   readonly lookUps: Enquiry['lookUps'][number][];
   readonly jobs: Enquiry['jobs'][number][];
-  readonly reply: Promise<Reply | undefined>;
+  readonly reply: Promise<Findings | undefined>;
 }
 
 /** Gathers what is asked of each owner in one turn of the event loop into one call. */
@@ -84,8 +82,16 @@ export class OwnerCalls {
     return answer?.type === 'Listed' ? answer : undefined;
   }
 
-  owner(partition: number): Promise<{ address: string; epoch: number } | undefined> {
-    return this.openBatch(partition).reply;
+  async survey(partition: number): Promise<(Surveyed & { address: string }) | undefined> {
+    const reply = await this.line.call({ type: 'Survey', partition });
+    return reply?.answer.type === 'Surveyed'
+      ? { ...reply.answer, address: reply.address }
+      : undefined;
+  }
+
+  async breakers(partition: number, caller: string): Promise<readonly OpenBreaker[] | undefined> {
+    const answer = (await this.line.call({ type: 'BreakerCheck', partition, caller }))?.answer;
+    return answer?.type === 'OpenBreakers' ? answer.open : undefined;
   }
 
   private openBatch(partition: number): Batch {
@@ -110,11 +116,9 @@ export class OwnerCalls {
     return batch;
   }
 
-  private async send(enquiry: Enquiry): Promise<Reply | undefined> {
-    const reply = await this.line.call(enquiry);
-    return reply?.answer.type === 'Findings'
-      ? { ...reply.answer, address: reply.address }
-      : undefined;
+  private async send(enquiry: Enquiry): Promise<Findings | undefined> {
+    const answer = (await this.line.call(enquiry))?.answer;
+    return answer?.type === 'Findings' ? answer : undefined;
   }
 }
 

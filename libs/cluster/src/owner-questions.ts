@@ -78,10 +78,50 @@ export interface QueueReport {
   readonly waiting: readonly (readonly [priority: number, dueAt: number])[];
 }
 
-export type Question = Enquiry | Listing | Nudge | Offer;
+/** Asks how much a partition has in hand. */
+export interface Survey {
+  readonly type: 'Survey';
+  readonly partition: number;
+}
+
+export interface PartitionLoad {
+  /** Inbox records that the owner has yet to decide. */
+  readonly inboxLag: number;
+  /** Journal records that the dispatchers have yet to take. Null if the log did not say. */
+  readonly dispatcherLag: number | null;
+  readonly inFlight: number;
+}
+
+export interface Surveyed {
+  readonly type: 'Surveyed';
+  readonly epoch: number;
+  readonly load: PartitionLoad;
+}
+
+/** Asks which of a caller's destinations a partition holds back. */
+export interface BreakerCheck {
+  readonly type: 'BreakerCheck';
+  readonly partition: number;
+  readonly caller: string;
+}
+
+export interface OpenBreaker {
+  readonly destination: string;
+  readonly openSince: number;
+  /** From when a due trigger may go as a probe. Null while a probe is out. */
+  readonly nextProbeAt: number | null;
+}
+
+export interface OpenBreakers {
+  readonly type: 'OpenBreakers';
+  readonly open: readonly OpenBreaker[];
+}
+
+export type Question = Enquiry | Listing | Nudge | Offer | Survey | BreakerCheck;
 
 /** A nudge is `Noted`. So is an offer from a home that has been replaced. */
-export type Answer = Findings | Listed | QueueReport | { readonly type: 'Noted' };
+export type Answer =
+  Findings | Listed | QueueReport | Surveyed | OpenBreakers | { readonly type: 'Noted' };
 
 /** Puts a question to the process at an address. Undefined if no owner answers there. Never rejects. */
 export type AskOwner = (address: string, question: Question) => Promise<Answer | undefined>;

@@ -35,7 +35,11 @@ export const NEXT_RUNS_SHOWN = 5;
 export const DEFAULT_PREVIEW_RUNS = 5;
 export const MAX_PREVIEW_RUNS = 1000;
 export const DEFAULT_PAGE_ITEMS = 100;
-export const MAX_PAGE_ITEMS = 1000;
+export { MAX_PAGE_ITEMS } from '@tocsin/history';
+export const DEFAULT_WINDOW_SECONDS = 3600;
+/** A replay by filter answers with a cursor after this many dead letters, or after this long. */
+export const MAX_REPLAYS_PER_CALL = 50_000;
+export const REPLAY_CALL_MS = 10_000;
 
 /** Levels of arrays and objects in one field. Receivers' parsers often stop not far past this. */
 export const MAX_NESTING_DEPTH = 512;

@@ -38,6 +38,7 @@ export const PROBLEM_KINDS = {
   already_rejected: { status: 409, title: 'The trigger was rejected' },
   change_conflicts: { status: 409, title: 'The change does not fit the trigger' },
   not_updatable: { status: 409, title: 'The trigger is neither pending nor failed' },
+  not_replayable: { status: 409, title: 'The trigger is not a dead letter' },
   key_in_use: { status: 409, title: 'An unfinished trigger has this key' },
   topic_in_use: { status: 409, title: 'The topic is bound to another caller' },
   limit_reached: { status: 409, title: 'There is no room for another of these' },

@@ -150,18 +150,6 @@ export const rejectedViewSchema = z
   })
   .describe('A register that was answered 202 and then refused.');
 
-export const clusterSchema = z
-  .object({
-    partitions: z.array(
-      z.object({
-        partition: z.int(),
-        owner: z.string().nullable(),
-        epoch: z.int().nullable(),
-      }),
-    ),
-  })
-  .describe("Each partition's owner, by URL, and its epoch. Both are null if no owner answers.");
-
 export type Registered = z.infer<typeof registeredSchema>;
 export type UndecidedRegister = z.infer<typeof undecidedRegisterSchema>;
 export type RegisterAccepted = z.infer<typeof batchAcceptedSchema>;
@@ -187,4 +175,3 @@ export type RegistrationView = Omit<
   | 'cancelRequested'
 >;
 export type RejectedView = z.infer<typeof rejectedViewSchema>;
-export type Cluster = z.infer<typeof clusterSchema>;

@@ -18,7 +18,7 @@ import {
 import { expectSameName, parseSettings } from './settings-reader';
 import { secondsToMs } from './time';
 import type { ScheduleRequest } from './trigger-request';
-import { isGiven, validate, validateValue } from './validation';
+import { expectInOrder, isGiven, validate, validateValue } from './validation';
 
 /** A trigger's fields that a schedule lacks. The nearest known name would be no help with them. */
 const OF_TRIGGERS = Object.entries({
@@ -112,12 +112,4 @@ function recurrenceOf({ cron, timezone, everySeconds }: ScheduleFields): Recurre
     throw refusal('conflicting_fields', detail, 'timezone');
   }
   return { type: 'Interval', everyMs: secondsToMs(everySeconds) };
-}
-
-type Bound = readonly [field: string, at: number | null];
-
-function expectInOrder([startField, start]: Bound, [endField, end]: Bound): void {
-  if (start === null || end === null || start <= end) return;
-  const detail = `${endField} is before ${startField}, so no slot lies between them. Check both, and their offsets.`;
-  throw refusal('conflicting_fields', detail, endField);
 }

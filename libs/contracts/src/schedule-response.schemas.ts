@@ -85,3 +85,4 @@ export type ScheduleDeleted = z.infer<typeof scheduleDeletedSchema>;
 export type ScheduleResult = z.infer<typeof scheduleResultSchema>;
 export type Backfilled = z.infer<typeof backfilledSchema>;
 export type CronPreview = z.infer<typeof cronPreviewSchema>;
+export type ScheduleList = z.infer<typeof scheduleListSchema>;

@@ -35,6 +35,14 @@ export function validateValue<Value>(
   throw refusal('invalid_field', `${field} ${message}`, field);
 }
 
+type Bound = readonly [field: string, at: number | null | undefined];
+
+export function expectInOrder([startField, start]: Bound, [endField, end]: Bound): void {
+  if (!isGiven(start) || !isGiven(end) || start <= end) return;
+  const detail = `${endField} is before ${startField}, so nothing lies between them. Check both, and their offsets.`;
+  throw refusal('conflicting_fields', detail, endField);
+}
+
 export function isGiven<Value>(value: Value | null | undefined): value is Value {
   return value !== null && value !== undefined;
 }

@@ -8,7 +8,7 @@ import {
 import { deferred, Doorbell, OperatorError, within } from '@tocsin/system';
 import { controlFormat, decodeControlRecord } from './control-record';
 import { ControlLimitError, IntakeTopicError } from './errors';
-import { type CallerRecord, CONTROL_LIMITS, type ControlEvent } from './events';
+import { type ArchiveState, type CallerRecord, CONTROL_LIMITS, type ControlEvent } from './events';
 import { type CallerState, type ControlState, type Effect, effectOf, recordOf } from './fold';
 import { paced } from './paced';
 import type { Sealer } from './sealer';
@@ -20,12 +20,19 @@ const CATCH_UP_WITHIN_MS = 2000;
 export const CATCH_UP_GAP_MS = 25;
 const READ_BACK_WITHIN_MS = 5000;
 const CHANGE_ID_BYTES = 12;
+const ARCHIVE_ID_BYTES = 6;
+const CHANGES: readonly Effect['type'][] = [
+  'CallerChanged',
+  'SealingKeysChanged',
+  'ArchiveChanged',
+];
 
 /** The control topic, folded into memory and kept up to date. It holds no secret in the clear. */
 export class ControlTopic implements ControlState {
   private readonly callerStates = new Map<string, CallerState>();
   private readonly boundTopics = new Map<string, string>();
   private usedKeyIds: readonly string[] = [];
+  private archiveState: ArchiveState | undefined;
   private nextOffset = 0;
   private cursor: Cursor | undefined;
   private following: Promise<void> | undefined;
@@ -51,6 +58,10 @@ export class ControlTopic implements ControlState {
 
   get sealingKeyIds(): readonly string[] {
     return this.usedKeyIds;
+  }
+
+  get archive(): ArchiveState | undefined {
+    return this.archiveState;
   }
 
   records(): CallerRecord[] {
@@ -106,9 +117,7 @@ export class ControlTopic implements ControlState {
   async submit(event: ControlEvent): Promise<Effect> {
     let effect = effectOf(this, event, CONTROL_LIMITS);
     if (effect.type === 'CallerChanged') this.expectNoOwnTopics(effect.after);
-    if (effect.type === 'CallerChanged' || effect.type === 'SealingKeysChanged') {
-      effect = await this.append(event);
-    }
+    if (CHANGES.includes(effect.type)) effect = await this.append(event);
     if (effect.type === 'TopicTaken') throw new IntakeTopicError(effect.topic, effect.holder);
     if (effect.type === 'OverLimit') throw new ControlLimitError(effect.limit);
     return effect;
@@ -128,6 +137,17 @@ export class ControlTopic implements ControlState {
     // This event only adds to a set, so a repeat is harmless.
     await persist(this.context.clock, signal, () => this.submit(event));
     sealer.requireKeys(this.usedKeyIds, 'This cluster');
+  }
+
+  /**
+   * @returns The archive's id.
+   * @throws LogUnavailableError, after which a repeat is harmless.
+   */
+  async switchArchive(isOn: boolean): Promise<string> {
+    await this.requireCaughtUp();
+    const archiveId = this.context.random.bytes(ARCHIVE_ID_BYTES).toString('hex');
+    await this.submit({ type: 'ArchiveSwitched', archiveId, isOn });
+    return this.archiveState?.archiveId ?? archiveId;
   }
 
   private expectNoOwnTopics({ settings }: CallerState): void {
@@ -181,6 +201,7 @@ export class ControlTopic implements ControlState {
     const effect = effectOf(this, record.event, record.limits);
     if (effect.type === 'CallerChanged') this.replace(effect.before, effect.after);
     if (effect.type === 'SealingKeysChanged') this.usedKeyIds = effect.keyIds;
+    if (effect.type === 'ArchiveChanged') this.archiveState = effect.archive;
     this.onEffect(effect);
     this.awaited.get(record.changeId)?.(effect);
   }

@@ -4,6 +4,7 @@ import { LogUnavailableError } from '@tocsin/log';
 import { deferred, OperatorError, systemClock } from '@tocsin/system';
 import { testHost } from '@tocsin/system/testing';
 import { controlFormat } from './control-record';
+import { ControlTopic } from './control-topic';
 import { ControlLimitError, IntakeTopicError, UnknownCallerError } from './errors';
 import { CONTROL_LIMITS } from './events';
 import { Sealer } from './sealer';
@@ -246,5 +247,23 @@ describe('records', () => {
 
   it('keep the schema of stored format 1: a change needs a new version beside it', () => {
     expect(controlFormat.header.toString('hex')).toMatchInlineSnapshot(`"c301cde17ea93ffb9187"`);
+  });
+});
+
+describe('the archive', () => {
+  it('is known to every process, until it is retired, and keeps its first id', async () => {
+    const other = await rig.another();
+    expect(await other.hasArchive()).toBe(false);
+    const [id, rival] = await Promise.all([control.keepForArchive(), other.keepForArchive()]);
+    expect(rival).toBe(id);
+    expect(await (await rig.another()).hasArchive()).toBe(true);
+
+    const tool = new ControlTopic(rig.context);
+    await tool.start(new AbortController().signal);
+    await tool.switchArchive(false);
+    await tool.stop();
+    expect(await other.hasArchive()).toBe(false);
+    expect(await control.keepForArchive()).toBe(id);
+    expect(await other.hasArchive()).toBe(true);
   });
 });

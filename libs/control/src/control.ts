@@ -184,6 +184,17 @@ export class Control implements Policies, CallerAdmin {
     return effect.after.queues.get(queue) ?? OPEN_QUEUE;
   }
 
+  /** @throws LogUnavailableError, since a stale no would let the journal be trimmed. */
+  async hasArchive(): Promise<boolean> {
+    await this.topic.requireCaughtUp();
+    return this.topic.archive?.isOn ?? false;
+  }
+
+  /** Has every processor keep the journal for the archive, and gives the archive's id. */
+  keepForArchive(): Promise<string> {
+    return this.topic.switchArchive(true);
+  }
+
   private async requireCaller(caller: string): Promise<void> {
     await this.topic.requireCaughtUp();
     if (!this.caller(caller)) throw new UnknownCallerError(caller);

@@ -71,6 +71,17 @@ export interface SealingKeysUsed {
   readonly heldKeyIds: readonly string[];
 }
 
+export interface ArchiveState {
+  /** Tells this log's files from those of any other. The first stays for good. */
+  readonly archiveId: string;
+  /** While it is on, the journal is not trimmed past the archive. */
+  readonly isOn: boolean;
+}
+
+export interface ArchiveSwitched extends ArchiveState {
+  readonly type: 'ArchiveSwitched';
+}
+
 export type CallerEvent =
   | CallerConfigured
   | KeyIssued
@@ -79,7 +90,7 @@ export type CallerEvent =
   | QueueConfigured
   | CallerImported;
 
-export type ControlEvent = CallerEvent | SealingKeysUsed;
+export type ControlEvent = CallerEvent | SealingKeysUsed | ArchiveSwitched;
 
 export interface ControlLimits {
   readonly callers: number;

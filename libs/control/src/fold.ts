@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { OPEN_QUEUE, type QueueSettings } from '@tocsin/domain';
 import type {
+  ArchiveState,
   CallerEvent,
   CallerRecord,
   ControlEvent,
@@ -18,6 +19,7 @@ export interface ControlState {
   /** The caller of each bound topic. It follows from `callers`. */
   readonly intakeTopics: ReadonlyMap<string, string>;
   readonly sealingKeyIds: readonly string[];
+  readonly archive: ArchiveState | undefined;
 }
 
 /** What an event does. It names the part that changes, so that no event copies every caller. */
@@ -30,13 +32,15 @@ export type Effect =
       readonly before: CallerState | undefined;
       readonly after: CallerState;
     }
-  | { readonly type: 'SealingKeysChanged'; readonly keyIds: readonly string[] };
+  | { readonly type: 'SealingKeysChanged'; readonly keyIds: readonly string[] }
+  | { readonly type: 'ArchiveChanged'; readonly archive: ArchiveState };
 
 const NONE: Effect = { type: 'None' };
 
 /** The rules of the control topic. Readers fold with it, and a writer tries its event on it first. */
 export function effectOf(state: ControlState, event: ControlEvent, limits: ControlLimits): Effect {
   if (event.type === 'SealingKeysUsed') return useSealingKeys(state.sealingKeyIds, event);
+  if (event.type === 'ArchiveSwitched') return switchArchive(state.archive, event);
 
   const before = state.callers.get(event.caller);
   // Whatever this cluster has been told of the caller is newer than an export.
@@ -112,6 +116,14 @@ function useSealingKeys(used: readonly string[], event: SealingKeysUsed): Effect
   if (!used.every((keyId) => event.heldKeyIds.includes(keyId))) return NONE;
   const keyIds = [...new Set([...used, ...event.keyIds])];
   return keyIds.length === used.length ? NONE : { type: 'SealingKeysChanged', keyIds };
+}
+
+function switchArchive(
+  before: ArchiveState | undefined,
+  { archiveId, isOn }: ArchiveState,
+): Effect {
+  if (isOn === (before?.isOn ?? false)) return NONE;
+  return { type: 'ArchiveChanged', archive: { archiveId: before?.archiveId ?? archiveId, isOn } };
 }
 
 export function recordOf({ queues, ...rest }: CallerState): CallerRecord {

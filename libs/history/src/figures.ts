@@ -13,7 +13,7 @@ export interface Window {
   readonly to: number;
 }
 
-/** Of attempts, from when each was due to when it started. Percentiles are at most 10% too high. */
+/** Of attempts, from when each was due to when it started. Each is at most 10% too high. */
 export interface Lateness {
   readonly p50Ms: number;
   readonly p90Ms: number;
@@ -46,7 +46,7 @@ export interface DueCount {
 }
 
 export interface Upcoming {
-  /** The earliest moment that a pending trigger is due, which may be past. */
+  /** The earliest second in which a pending trigger is due, which may be past. */
   readonly nextAt: number | null;
   /** Pending triggers that were due before this minute. */
   readonly overdue: number;

@@ -1,10 +1,7 @@
-import type { Rejection, Trigger } from '@tocsin/domain';
-import type { DeadLetterFilter, Page, PageQuery, TriggerFilter } from './filters';
+import type { Trigger } from '@tocsin/domain';
 import type { DeadLetterGroups, DestinationBacklog, Statistics, Window } from './figures';
-import type { Timeline } from './timeline';
-
-/** A trigger as history has it, which may be long after its owner has forgotten it. */
-export type Recorded = Trigger | Rejection;
+import type { DeadLetterFilter, Page, PageQuery, TriggerFilter } from './filters';
+import type { HistoryRecord, Recorded } from './history-record';
 
 /** Some partitions have nobody to answer for them, and a partial answer would mislead. */
 export interface Unavailable {
@@ -28,11 +25,11 @@ export type Answer<Value> = Answered<Value> | Unavailable;
 
 export interface PartitionLag {
   readonly partition: number;
-  /** The advertised URL of the process that projects it. With none that answers, all three are null. */
-  readonly server: string | null;
-  readonly lagMs: number | null;
-  /** Journal records that are not projected yet. */
-  readonly lagRecords: number | null;
+  /** The advertised URL of the process that keeps its history. */
+  readonly auditor: string;
+  readonly lagMs: number;
+  /** Journal records that are not in history yet. */
+  readonly lagRecords: number;
 }
 
 /** The API's way to the audit role's projections. No call rejects, and each ends within seconds. */
@@ -44,8 +41,7 @@ export interface History {
     page: PageQuery,
   ): Promise<Answer<Page<Recorded>> | BadCursor>;
   /** Null if it is unknown, purged or another caller's. An alias gives the trigger it stands for. */
-  trigger(caller: string, triggerId: string): Promise<Answer<Recorded | null>>;
-  timeline(caller: string, triggerId: string): Promise<Answer<Timeline | null>>;
+  record(caller: string, triggerId: string): Promise<Answer<HistoryRecord<Recorded> | null>>;
   statistics(caller: string, window: Window): Promise<Answer<Statistics>>;
   /** In the order of their failure, which is their `statusAt`, and then of id. */
   deadLetters(
@@ -56,5 +52,6 @@ export interface History {
   deadLetterGroups(caller: string): Promise<Answer<DeadLetterGroups>>;
   /** Those that have unfinished triggers or dead letters, the longest overdue first. */
   destinations(caller: string): Promise<Answer<readonly DestinationBacklog[]>>;
-  partitions(): Promise<PartitionLag[]>;
+  /** Of the partitions that somebody answers for. */
+  lags(): Promise<readonly PartitionLag[]>;
 }

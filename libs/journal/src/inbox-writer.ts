@@ -1,5 +1,5 @@
 import type { Input, Origin } from '@tocsin/domain';
-import { backoffMs, type Deferred, deferred, sleep, within } from '@tocsin/system';
+import { backoffMs, type Deferred, deferred, sleep, sleepToBeat, within } from '@tocsin/system';
 import type { ItemList } from './avro/item-list';
 import type { Context } from './context';
 import { FULL_FRAME_BYTES, type InboxEntry, inboxFormat } from './inbox-frames';
@@ -86,20 +86,13 @@ export class InboxWriter {
 
   private async sendAll(partition: number, frames: WaitingFrame[]): Promise<void> {
     do {
-      if (frames.length <= 1) await this.linger();
+      if (frames.length <= 1) await sleepToBeat(this.context.clock, this.options.lingerMs?.() ?? 0);
       const frame = frames.shift();
       if (!frame) break;
       frame.logged.resolve(await this.send(partition, frame));
       this.backlogBytes -= frame.entries.bytes;
     } while (frames.length > 0);
     this.waiting.delete(partition);
-  }
-
-  /** Every partition's wait ends on the same beat, so that their frames share a request. */
-  private linger(): Promise<void> {
-    const { clock } = this.context;
-    const lingerMs = this.options.lingerMs?.() ?? 0;
-    return sleep(clock, lingerMs && lingerMs - (clock.monotonic() % lingerMs));
   }
 
   private async send(partition: number, frame: WaitingFrame): Promise<number | undefined> {

@@ -11,6 +11,7 @@ export * from './reader-group';
 export * from './readers-rule';
 export * from './reading';
 export * from './record-feed';
+export * from './resuming';
 export * from './row-codec';
 export * from './tenure-loops';
 export * from './topics';

@@ -5,6 +5,8 @@ export class Topics {
   readonly processors: string;
   readonly dispatchers: string;
   readonly auditors: string;
+  /** Its positions carry the address of whoever keeps a partition's history. */
+  readonly historians: string;
   /** A required reader only while the control topic says that there is an archive. */
   readonly archivers: string;
   /** The group that reads `requests`. */
@@ -25,6 +27,7 @@ export class Topics {
     this.processors = `${prefix}processor`;
     this.dispatchers = `${prefix}dispatcher`;
     this.auditors = `${prefix}audit`;
+    this.historians = `${prefix}history`;
     this.archivers = `${prefix}archive`;
     this.intake = `${prefix}intake`;
     this.control = { topic: `${prefix}control`, partition: 0 };

@@ -1,3 +1,4 @@
+export * from './codecs';
 export * from './key-value-store';
 export * from './partition-store';
 export * from './rocks-store';

@@ -19,6 +19,8 @@ export interface ScanLimit {
   readonly count: number;
   /** The scan ends with the value that reaches this total. */
   readonly bytes: number;
+  /** Starts at the range's last key, and goes backwards. */
+  readonly fromEnd?: boolean;
 }
 
 /**

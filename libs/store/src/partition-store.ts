@@ -1,21 +1,15 @@
 import { type AgendaEntry, agendaEntriesOf, type AgendaName, type Row } from '@tocsin/domain';
-import { type Fence, type InboxPosition, type RestorePoint, rowCodec } from '@tocsin/journal';
-import { messageOf } from '@tocsin/system';
 import {
-  type Entry,
-  type KeyValueStore,
-  type ScanLimit,
-  StoreDamagedError,
-  type Write,
-} from './key-value-store';
+  type InboxPosition,
+  type JournalPlace,
+  type RestorePoint,
+  rowCodec,
+} from '@tocsin/journal';
+import { decoding, hexTime } from './codecs';
+import type { Entry, KeyValueStore, ScanLimit, Write } from './key-value-store';
 
 /** How much of the journal a partition's rows reflect. It is written in one batch with them. */
-export interface Checkpoint {
-  /** The next journal record to read. */
-  readonly offset: number;
-  readonly fence: Fence;
-  /** The id in the latest claim, by which the store knows its journal again. */
-  readonly claimId: string;
+export interface Checkpoint extends JournalPlace {
   readonly inbox: InboxPosition;
   /** The rows are incomplete until the snapshot that is being copied ends. */
   readonly restoring: boolean;
@@ -195,20 +189,3 @@ export class PartitionStore {
 }
 
 const isInLists = (agenda: AgendaName): boolean => agenda === 'lane' || agenda === 'tag';
-
-/** In two halves, since V8 prints small integers many times faster than large ones. */
-function hexTime(at: number): string {
-  const half = 0x1000000;
-  return (
-    (Math.floor(at / half) + half).toString(16).slice(1) +
-    ((at % half) + half).toString(16).slice(1)
-  );
-}
-
-function decoding<T>(decode: () => T): T {
-  try {
-    return decode();
-  } catch (error) {
-    throw new StoreDamagedError(`A stored value cannot be read: ${messageOf(error)}`);
-  }
-}

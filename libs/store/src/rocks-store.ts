@@ -70,7 +70,7 @@ export class RocksStore implements KeyValueStore {
     return explaining(this.directory, async () => {
       const entries: Entry[] = [];
       let bytes = 0;
-      const range = { gt: after, lt: before, limit: limit.count };
+      const range = { gt: after, lt: before, limit: limit.count, reverse: limit.fromEnd };
       for await (const { key, value } of this.database.iterator(range, { capacity: SCAN_STRIDE })) {
         entries.push({ key: key.toString(), value: value ?? NO_BYTES });
         bytes += value?.length ?? 0;

@@ -24,7 +24,7 @@ declare module 'rocksdb-native' {
     read(options: BatchOptions): ReadBatch;
     write(options: BatchOptions): WriteBatch;
     iterator(
-      range: { gt: string; lt: string; limit: number },
+      range: { gt: string; lt: string; limit: number; reverse?: boolean },
       options: { capacity: number },
     ): AsyncIterable<{ key: Buffer; value: Buffer | null }>;
   }

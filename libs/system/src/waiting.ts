@@ -14,6 +14,11 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
   });
 }
 
+/** Sleeps to the next multiple of a period. Loops that wake on one beat can share a request. */
+export function sleepToBeat(clock: Clock, periodMs: number, signal?: AbortSignal): Promise<void> {
+  return sleep(clock, periodMs && periodMs - (clock.monotonic() % periodMs), signal);
+}
+
 /** The promise's outcome, or undefined if it has none in time. The work itself goes on. */
 export async function within<T>(
   clock: Clock,
@@ -70,4 +75,15 @@ export class Doorbell {
 /** The wait before the next try: it doubles with each failure, up to a ceiling. */
 export function backoffMs(failures: number, firstMs = 25, ceilingMs = 1000): number {
   return Math.min(ceilingMs, firstMs * 2 ** Math.min(failures, 30));
+}
+
+/** Runs pieces of work in the order given, each after the last has settled. */
+export class OneAtATime {
+  private last: Promise<unknown> = Promise.resolve();
+
+  run<Result>(work: () => Promise<Result>): Promise<Result> {
+    const turn = this.last.then(work);
+    this.last = turn.catch(() => undefined);
+    return turn;
+  }
 }

@@ -1,1 +1,3 @@
 export * from './create-logger';
+export * from './histogram';
+export * from './metrics';

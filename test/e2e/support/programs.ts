@@ -17,9 +17,13 @@ export function run(program: string, args: readonly string[], input = ''): Promi
   return running;
 }
 
-/** Skips a block, aloud, if a program that it needs is missing. With CI=true it runs, and so fails. */
 export function describeWith(programs: readonly string[], name: string, block: () => void): void {
   const missing = programs.filter((program) => spawnSync(program, ['-V']).error);
+  describeUnless(missing, name, block);
+}
+
+/** Skips a block, aloud, if something that it needs is missing. With CI=true it runs, and so fails. */
+export function describeUnless(missing: readonly string[], name: string, block: () => void): void {
   if (missing.length === 0 || process.env.CI === 'true') {
     describe(name, block);
     return;

@@ -4,6 +4,7 @@ import type { CallerAdmin } from '@tocsin/control';
 import { callerExists } from '../catch-up';
 import { type ApiRequest, expectOnlyParameters } from '../http/api-request';
 import { CONTROL } from '../tokens';
+import { principalOf } from './gate';
 
 /** The controllers of callers' routes ask this before all else. */
 @Injectable()
@@ -12,10 +13,9 @@ export class AccessService {
 
   /** The caller whose things the request may touch. It also refuses parameters that are not listed. */
   callerOf(request: ApiRequest, parameters = ['caller']): string | Promise<string> {
-    const { principal, query } = request;
-    if (principal === null) throw new Error('Expected an authenticated request, found another');
+    const principal = principalOf(request);
     expectOnlyParameters(request, parameters);
-    const named = query.caller;
+    const named = request.query.caller;
     if (Array.isArray(named)) throw duplicateField(['caller']);
     if (principal.type === 'Admin') return this.existing(named);
     if (named === undefined || named === principal.caller) return principal.caller;

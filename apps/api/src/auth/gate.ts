@@ -55,3 +55,8 @@ function admit(request: FastifyRequest, route: string, principal: Principal): Er
   request.principal = principal;
   return undefined;
 }
+
+export function principalOf({ principal }: FastifyRequest): Principal {
+  if (principal === null) throw new Error('Expected an authenticated request, found another');
+  return principal;
+}

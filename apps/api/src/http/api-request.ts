@@ -1,4 +1,5 @@
-import { refusal, unknownField } from '@tocsin/contracts';
+import { notFound, ProblemError, refusal, unknownField } from '@tocsin/contracts';
+import { isTriggerId } from '@tocsin/domain';
 import type { FastifyRequest } from 'fastify';
 
 export type ApiRequest<Params = unknown> = FastifyRequest<{
@@ -19,4 +20,15 @@ export function jsonBodyOf({ headers, body }: ApiRequest): Buffer | undefined {
   if (/^(identity|utf-?8|)$/i.test(headers['content-encoding'] ?? '')) return body;
   const detail = 'Compressed bodies are not taken. Send plain JSON, without Content-Encoding.';
   throw refusal('unsupported_encoding', detail, 'Content-Encoding');
+}
+
+/** The names that a route with this query takes. */
+export const parametersOf = ({ shape }: { shape: object }): string[] => [
+  'caller',
+  ...Object.keys(shape),
+];
+
+export function triggerIdOf({ id }: { id: string }): string {
+  if (isTriggerId(id)) return id;
+  throw new ProblemError(notFound({ type: 'ById' }));
 }

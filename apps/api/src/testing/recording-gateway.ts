@@ -1,5 +1,6 @@
 import type {
   BackfillOutcome,
+  CallerBreakers,
   DeleteOutcome,
   Gateway,
   Lookup,
@@ -104,9 +105,14 @@ export class RecordingGateway implements Gateway {
   }
 
   partitions(): Promise<PartitionStatus[]> {
+    const load = { inboxLag: 2, dispatcherLag: 3, inFlight: 4 };
     return Promise.resolve([
-      { partition: 0, owner: 'http://127.0.0.1:8080', epoch: 7 },
-      { partition: 1, owner: null, epoch: null },
+      { partition: 0, owner: 'http://127.0.0.1:8080', epoch: 7, load },
+      { partition: 1, owner: null, epoch: null, load: null },
     ]);
+  }
+
+  breakers(): Promise<CallerBreakers> {
+    return Promise.resolve({ open: [], isComplete: true });
   }
 }

@@ -11,8 +11,13 @@ export interface Owner {
 }
 
 /** A request that works, and is about the owner's things, when it has the right key. */
-export type Probe = { readonly path: string; readonly body?: unknown } & (
-  | { readonly isFor: 'anyone' | 'admin' }
+export type Probe = {
+  readonly path: string;
+  readonly body?: unknown;
+  /** For a request that finds the owner's thing, and is refused for the state of it. */
+  readonly ownerGets?: number;
+} & (
+  | { readonly isFor: 'anyone' | 'any key' | 'admin' }
   /** Without `?caller=`, another caller's request is about its own things, and gets this status. */
   | { readonly isFor: 'owner'; readonly neighbourGets: number }
 );
@@ -42,6 +47,15 @@ export function probesOf(owner: Owner): Record<string, Probe> {
     'GET /v1/triggers/by-key/{key}': owners(keyPath, 404),
     'PATCH /v1/triggers/by-key/{key}': owners(keyPath, 404, { priority: 2 }),
     'PUT /v1/triggers/by-key/{key}': owners(keyPath, 403, trigger),
+    'GET /v1/triggers': owners('/v1/triggers', 200),
+    'GET /v1/triggers/{id}/events': owners(`${triggerPath}/events`, 404),
+    'POST /v1/triggers/{id}/replay': { ...owners(`${triggerPath}/replay`, 404), ownerGets: 409 },
+    'GET /v1/stats': owners('/v1/stats', 200),
+    'GET /v1/destinations': owners('/v1/destinations', 200),
+    'GET /v1/dead-letters': owners('/v1/dead-letters', 200),
+    'GET /v1/dead-letters/groups': owners('/v1/dead-letters/groups', 200),
+    'POST /v1/dead-letters/replay': owners('/v1/dead-letters/replay', 200, {}),
+    'GET /v1/whoami': { isFor: 'any key', path: '/v1/whoami' },
     'POST /v1/triggers/cancel': owners('/v1/triggers/cancel', 200, { tag: owner.name }),
     'DELETE /v1/triggers/{id}': owners(triggerPath, 404),
     'DELETE /v1/triggers/by-key/{key}': owners(keyPath, 404),

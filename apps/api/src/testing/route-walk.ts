@@ -47,6 +47,9 @@ class RouteWalk {
     for (const [route, probe] of probes) {
       if (probe.isFor === 'anyone') {
         await this.expectNothingRead(route, probe, undefined, 200);
+      } else if (probe.isFor === 'any key') {
+        for (const key of deadKeys) await this.expectNothingRead(route, probe, key, 401);
+        await this.expectNothingRead(route, probe, neighbourKey, 200);
       } else {
         const asOwner = { ...probe, path: `${probe.path}?caller=${owner.id}` };
         for (const key of deadKeys) {
@@ -62,9 +65,10 @@ class RouteWalk {
     }
 
     // A probe that fails for everyone would prove nothing.
-    for (const [route, { isFor, path, body }] of probes) {
+    for (const [route, { isFor, path, body, ownerGets }] of probes) {
       const key = isFor === 'admin' ? this.options.adminKey : owner.apiKey;
-      await this.succeed(methodOf(route), path, key, body);
+      if (ownerGets === undefined) await this.succeed(methodOf(route), path, key, body);
+      else strictEqual((await this.call(methodOf(route), path, key, body)).status, ownerGets);
     }
     return probes.map(([route]) => route);
   }

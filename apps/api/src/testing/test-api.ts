@@ -2,12 +2,14 @@ import { deepStrictEqual, ok } from 'node:assert';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { NAMED_SCHEMAS, openApiDocument } from '@tocsin/contracts';
 import { type CallerSettings, DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import { DAY_MS, type History } from '@tocsin/history';
 import { ManualClock, testHost } from '@tocsin/system/testing';
 import type { InjectOptions, LightMyRequestResponse } from 'fastify';
 import { z } from 'zod';
 import { ApiModule } from '../api.module';
 import type { JwtSettings } from '../auth/jwt-settings';
 import { createHttpApp } from '../http/create-http-app';
+import { emptyHistory } from './empty-history';
 import { type LaggingControl, startLaggingControl } from './lagging-control';
 import { RecordingGateway } from './recording-gateway';
 
@@ -21,6 +23,7 @@ export const SETTINGS: CallerSettings = {
 export interface TestApi extends LaggingControl {
   readonly app: NestFastifyApplication;
   readonly gateway: RecordingGateway;
+  readonly history: History;
   readonly clock: ManualClock;
   readonly keys: Readonly<Record<'admin' | 'shop' | 'bank', string>>;
   /** Calls as the caller `shop`, and fails unless the answer is one that OpenAPI describes. */
@@ -31,6 +34,7 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 export async function startTestApi(jwt?: JwtSettings): Promise<TestApi> {
   const gateway = new RecordingGateway();
+  const history = emptyHistory();
   const clock = new ManualClock(NOW);
   const host = testHost({ clock });
   const { control, elsewhere, close } = await startLaggingControl(clock);
@@ -40,11 +44,20 @@ export async function startTestApi(jwt?: JwtSettings): Promise<TestApi> {
   };
   const [shop, bank] = await Promise.all([keyOfNew('shop'), keyOfNew('bank')]);
   const keys = { admin: 'admin-secret', shop, bank };
-  const module = ApiModule.register({ gateway, control, adminKey: keys.admin, jwt, host });
+  const module = ApiModule.register({
+    gateway,
+    control,
+    history,
+    retentionMs: DAY_MS,
+    adminKey: keys.admin,
+    jwt,
+    host,
+  });
   const app = await createHttpApp(module, host);
   return {
     app,
     gateway,
+    history,
     clock,
     keys,
     control,

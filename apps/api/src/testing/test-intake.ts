@@ -9,6 +9,7 @@ import { ApiModule } from '../api.module';
 import { createHttpApp } from '../http/create-http-app';
 import type { IntakeContext } from '../intake/intake-context';
 import { type Intake, startIntake } from '../intake/start-intake';
+import { emptyHistory } from './empty-history';
 import { SETTINGS } from './test-api';
 
 const MAX_SKEW_MS = 1000;
@@ -34,7 +35,16 @@ export class TestIntake {
     const gateway = new ClusterGateway(host, () => Promise.resolve(undefined));
     const [decoder, publisher] = [new RequestDecoder(), new Publisher(host)];
     const context = { ...host, gateway, control, decoder, publisher };
-    const app = await createHttpApp(ApiModule.register({ gateway, control, host }), host);
+    const app = await createHttpApp(
+      ApiModule.register({
+        history: emptyHistory(),
+        retentionMs: Infinity,
+        gateway,
+        control,
+        host,
+      }),
+      host,
+    );
     const rig = new TestIntake(
       context,
       () => startIntake(app, context),

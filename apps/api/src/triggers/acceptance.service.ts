@@ -1,7 +1,7 @@
 import { Inject, Injectable } from '@nestjs/common';
 import { type Acceptance, isProblem, type Problem, problemOfTarget } from '@tocsin/contracts';
 import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
-import type { CallerSettings, Target, WebhookPatch } from '@tocsin/domain';
+import type { CallerSettings, Target, Trigger, WebhookPatch } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
 import { RateLimiter } from '../rate-limiter';
 import { CONTROL, HOST } from '../tokens';
@@ -34,6 +34,20 @@ export class AcceptanceService {
     if (!entries.some(isRefusedBySettings)) return entries;
     await entrance.catchUp();
     return entriesOf(this.acceptanceOf(caller, entrance));
+  }
+
+  /** Each trigger, or why the caller may no longer use its target. */
+  judgeTargets(
+    caller: string,
+    entrance: Entrance,
+    triggers: readonly Trigger[],
+  ): Promise<(Trigger | Problem)[]> {
+    return this.judge(caller, entrance, (acceptance) =>
+      triggers.map(
+        (trigger) =>
+          this.problemOfTarget(trigger.registration.delivery.target, acceptance) ?? trigger,
+      ),
+    );
   }
 
   problemOfTarget(target: Target | WebhookPatch, { settings }: Acceptance): Problem | undefined {

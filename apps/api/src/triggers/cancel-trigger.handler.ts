@@ -11,7 +11,7 @@ import type { TriggerRef } from '@tocsin/domain';
 import type { Entrance } from './entrance';
 import { CANCEL_UNAVAILABLE } from './trigger-problems';
 
-type CancelAnswer = Cancelled | Purged | CancelAccepted;
+export type CancelAnswer = Cancelled | Purged | CancelAccepted;
 
 export class CancelTriggerCommand extends Command<CancelAnswer> {
   constructor(

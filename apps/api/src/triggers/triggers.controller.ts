@@ -2,7 +2,6 @@ import { Controller, Delete, Get, Inject, Patch, Post, Put, Req, Res } from '@ne
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import {
   IDEMPOTENCY_KEY_HEADER,
-  notFound,
   parseBatch,
   parseCancelTag,
   parseKey,
@@ -10,22 +9,22 @@ import {
   parsePurge,
   parseTrigger,
   parseUpsert,
-  ProblemError,
   refusal,
   type RegisterAccepted,
   type Registered,
   renderTrigger,
   type UndecidedRegister,
 } from '@tocsin/contracts';
-import { byId, byKey, isTriggerId, type TriggerRef } from '@tocsin/domain';
+import { byId, byKey, type TriggerRef } from '@tocsin/domain';
 import type { FastifyReply } from 'fastify';
 import { AccessService } from '../auth/access.service';
-import { type ApiRequest, jsonBodyOf } from '../http/api-request';
+import { type ApiRequest, jsonBodyOf, triggerIdOf } from '../http/api-request';
 import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { CancelTagCommand } from './cancel-tag.handler';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
 import { HttpEntrance } from './entrance';
 import { GetTriggerQuery } from './get-trigger.handler';
+import { PurgeTriggerCommand } from './purge-trigger.handler';
 import { RegisterBatchCommand } from './register-batch.handler';
 import { RegisterTriggerCommand } from './register-trigger.handler';
 import type { RegisterAnswer } from './registration.service';
@@ -107,7 +106,11 @@ export class TriggersController {
   async cancel(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
     const caller = await this.access.callerOf(request, ['caller', 'purge']);
     const purge = parsePurge(request.query.purge);
-    const command = new CancelTriggerCommand(caller, refOf(request), purge, this.entrance);
+    const ref = refOf(request);
+    const command =
+      purge && ref.type === 'ById'
+        ? new PurgeTriggerCommand(caller, ref.triggerId)
+        : new CancelTriggerCommand(caller, ref, purge, this.entrance);
     sendDecision(reply, await this.commands.execute(command));
   }
 
@@ -123,10 +126,7 @@ export class TriggersController {
 }
 
 function refOf({ params }: RequestByRef): TriggerRef {
-  if (params.key !== undefined) return byKey(parseKey(params.key));
-  const ref = byId(params.id);
-  if (isTriggerId(params.id)) return ref;
-  throw new ProblemError(notFound(ref));
+  return params.key === undefined ? byId(triggerIdOf(params)) : byKey(parseKey(params.key));
 }
 
 function idempotencyKeyOf({ headers }: ApiRequest): string | undefined {

@@ -1,13 +1,14 @@
 import { Controller, Get, Header, Inject } from '@nestjs/common';
 import { refusal } from '@tocsin/contracts';
 import { Registry } from 'prom-client';
+import { MetricsPage } from './metrics';
 import { ROLES, type Roles } from './roles';
 
 @Controller()
 export class HealthController {
   constructor(
     @Inject(ROLES) private readonly roles: Roles,
-    @Inject(Registry) private readonly registry: Registry,
+    @Inject(MetricsPage) private readonly metricsPage: MetricsPage,
   ) {}
 
   /** It does not depend on the log, since restarting Tocsin does not bring Kafka back. */
@@ -25,6 +26,6 @@ export class HealthController {
   @Get('metrics')
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   metrics(): Promise<string> {
-    return this.registry.metrics();
+    return this.metricsPage.render();
   }
 }

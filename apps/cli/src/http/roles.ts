@@ -1,6 +1,7 @@
-import type { Answer, Gateway, InternalCalls, Question } from '@tocsin/cluster';
+import type { AnyAnswer, AnyQuestion, Gateway, InternalCalls } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
-import type { Readiness } from '@tocsin/log';
+import type { History } from '@tocsin/history';
+import type { MetricSource } from '@tocsin/telemetry';
 
 export const ROLES = Symbol('Roles');
 
@@ -8,8 +9,9 @@ export const ROLES = Symbol('Roles');
 export interface Roles {
   readonly control: CallerAdmin;
   readonly gateway: Gateway | undefined;
-  readonly processor: { readonly readiness: Readiness } | undefined;
+  readonly history: History;
+  readonly metricSources: readonly (MetricSource | undefined)[];
   readonly internalCalls: InternalCalls;
   isReady(): Promise<boolean>;
-  answer(question: Question): Promise<Answer | undefined>;
+  answer(question: AnyQuestion): Promise<AnyAnswer | undefined>;
 }

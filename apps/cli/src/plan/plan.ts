@@ -30,7 +30,8 @@ const TOPIC_OPERATIONS: Record<TopicSpec['kind'], readonly string[]> = {
 };
 
 export function planFor(topics: Topics, replicationFactor: number, principal: string): Plan {
-  const groups = [topics.processors, ...topics.requiredReaders, topics.archivers, topics.intake];
+  const { processors, requiredReaders, historians, archivers, intake } = topics;
+  const groups = [processors, ...requiredReaders, historians, archivers, intake];
   return {
     principal,
     topics: topics.specs.map((spec) => ({

@@ -12,6 +12,7 @@ export function devBanner({ adminKey, caller, kafka, roles }: Config, url: strin
   API key         ${caller.apiKey}
   Admin key       ${adminKey ?? ''}
   Signing secret  ${caller.signingSecret ?? ''}
+  Dashboard       ${url}/ui
   API reference   ${url}/docs
 
 Run this, and two seconds later the webhook shows here:

@@ -1,22 +1,24 @@
 import { join } from 'node:path';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createHttpApp, type Intake, startIntake } from '@tocsin/api';
-import { Auditor, PublicEvents } from '@tocsin/audit';
+import { Archive, Auditor, Historian, openHistoryThread, PublicEvents } from '@tocsin/audit';
 import {
-  type Answer,
+  type AnyAnswer,
+  type AnyQuestion,
   type AskOwner,
   ClusterGateway,
   InternalCalls,
-  type Question,
 } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
 import { Control } from '@tocsin/control';
 import { createSender, Dispatcher } from '@tocsin/dispatcher';
+import { type AskHistorian, ClusterHistory } from '@tocsin/history';
 import { type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
 import { Publisher, Registry, RequestDecoder, subjectsOf } from '@tocsin/public-topics';
 import { RocksStore } from '@tocsin/store';
 import type { Host } from '@tocsin/system';
+import type { MetricSource } from '@tocsin/telemetry';
 import { contextFor, sealerFor } from '../context';
 import { RootModule } from '../http/root.module';
 import type { Roles } from '../http/roles';
@@ -27,8 +29,9 @@ import { listen } from './listen';
 export class Service implements Roles {
   readonly internalCalls: InternalCalls;
   readonly control: Control;
+  readonly history: ClusterHistory;
   gateway: ClusterGateway | undefined;
-  processor: Processor | undefined;
+  private processor: Processor | undefined;
   private readonly context: Context;
   private readonly stopping = new AbortController();
   private address: string | undefined;
@@ -38,6 +41,8 @@ export class Service implements Roles {
   private intake: Intake | undefined;
   private dispatcher: Dispatcher | undefined;
   private auditor: Auditor | undefined;
+  private historian: Historian | undefined;
+  private archive: Archive | undefined;
 
   constructor(
     private readonly config: Config,
@@ -47,6 +52,7 @@ export class Service implements Roles {
     const sealer = sealerFor(config);
     this.control = new Control(this.context, { sealer, configured: config.caller });
     this.internalCalls = new InternalCalls(config.clusterSecret, host.logger);
+    this.history = new ClusterHistory(this.context, this.askHistorian);
   }
 
   /** Waits for the log for as long as it takes, and returns the URL that the process listens on. */
@@ -58,6 +64,9 @@ export class Service implements Roles {
     }
     await persist(clock, signal, () => log.open(topics.specs));
     await this.control.start(signal);
+    if (config.archive) {
+      this.archive = await Archive.start(context, this.control, config.archive, signal);
+    }
     clockCheck.probeWhileUntrusted(log, topics, this.stopping.signal).catch(context.fail);
 
     if (config.roles.has('api')) this.gateway = new ClusterGateway(context, this.askOwner);
@@ -67,11 +76,21 @@ export class Service implements Roles {
 
     if (this.store) {
       const settings = processorSettingsOf(config, address);
-      const processorContext = { ...context, keyValueStore: this.store, settings };
+      const processorContext = {
+        ...context,
+        keyValueStore: this.store,
+        settings,
+        control: this.control,
+      };
       this.processor = new Processor(processorContext, this.control, this.askOwner);
       await this.processor.start();
     }
     if (config.roles.has('dispatcher')) this.dispatcher = this.newDispatcher();
+    if (config.roles.has('audit')) {
+      const keeper = openHistoryThread(join(config.dataDir, 'history'), context);
+      this.historian = new Historian(context, keeper, { ...config, address });
+      await this.historian.start();
+    }
     if (this.gateway || config.roles.has('audit')) await this.startPublicTopics(this.http);
 
     const backEnd = config.kafka ? 'kafka' : 'embedded';
@@ -79,12 +98,18 @@ export class Service implements Roles {
     return url;
   }
 
+  get metricSources(): (MetricSource | undefined)[] {
+    return [this.processor, this.dispatcher, this.historian, this.archive];
+  }
+
   async isReady(): Promise<boolean> {
     return !this.stopping.signal.aborted && ((await this.gateway?.canAppend()) ?? true);
   }
 
-  async answer(question: Question): Promise<Answer | undefined> {
-    return this.processor?.answer(question);
+  async answer(question: AnyQuestion): Promise<AnyAnswer | undefined> {
+    return question.type === 'HistoryQuestion'
+      ? this.historian?.answer(question)
+      : this.processor?.answer(question);
   }
 
   /** Safe to call after a start that failed half way. */
@@ -94,6 +119,7 @@ export class Service implements Roles {
       this.stopAnswering(),
       this.dispatcher?.stop(this.config.drainTimeoutMs),
       this.auditor?.stop(),
+      this.archive?.stop(),
     ]);
     await this.control.stop();
     await Promise.all([
@@ -141,11 +167,18 @@ export class Service implements Roles {
       this.processor?.handOver(this.config.drainTimeoutMs / 2),
     ]);
     await this.http?.close();
-    await Promise.all([this.gateway?.close(), this.processor?.stop()]);
+    await Promise.all([this.gateway?.close(), this.processor?.stop(), this.historian?.stop()]);
   }
 
-  private readonly askOwner: AskOwner = (address, question) =>
-    address === this.address ? this.answer(question) : this.internalCalls.ask(address, question);
+  private readonly askOwner: AskOwner = async (address, question) =>
+    address === this.address
+      ? this.processor?.answer(question)
+      : this.internalCalls.ask(address, question);
+
+  private readonly askHistorian: AskHistorian = async (address, question) =>
+    address === this.address
+      ? this.historian?.answer(question)
+      : this.internalCalls.askHistorian(address, question);
 
   private newDispatcher(): Dispatcher {
     const { config, context, control } = this;

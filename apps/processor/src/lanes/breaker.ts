@@ -23,6 +23,11 @@ export class Breaker {
   private probeAt = 0;
   private probeKey: string | undefined;
 
+  /** While it is open: when it next lets a probe through, or undefined if one is out. */
+  get nextProbeAt(): number | undefined {
+    return this.probeKey === undefined ? this.probeAt : undefined;
+  }
+
   /** How many attempts it lets start now. */
   allowance(now: number): number {
     if (this.openSince === undefined) return Infinity;

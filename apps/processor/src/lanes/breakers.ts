@@ -8,6 +8,12 @@ import { Breaker } from './breaker';
 export class Breakers {
   private readonly inUse = new Map<string, { readonly breaker: Breaker; users: number }>();
 
+  get openCount(): number {
+    let count = 0;
+    for (const { breaker } of this.inUse.values()) if (breaker.openSince !== undefined) count++;
+    return count;
+  }
+
   acquire(name: LaneName): Breaker {
     const use = this.inUse.get(keyOf(name)) ?? { breaker: new Breaker(), users: 0 };
     this.inUse.set(keyOf(name), use);

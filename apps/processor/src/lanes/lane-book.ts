@@ -1,3 +1,4 @@
+import type { OpenBreaker } from '@tocsin/cluster';
 import { type AgendaEntry, parseLane } from '@tocsin/domain';
 import type { Firing } from '../firing';
 import type { TimerEntry } from '../owner/crowds';
@@ -43,6 +44,24 @@ export class LaneBook {
   lanesOf(caller: string, queue: string): Lane[] {
     const lanes = this.callers.get(caller)?.lanes.values() ?? [];
     return [...lanes].filter(({ name }) => name.queue === queue);
+  }
+
+  openBreakersOf(caller: string): OpenBreaker[] {
+    const { clock, clockCheck } = this.context;
+    const [now, monotonicNow] = [clockCheck.now(), clock.monotonic()];
+    const instantOf = (moment: number): number => now + Math.round(moment - monotonicNow);
+    const open = new Map<string, OpenBreaker>();
+    for (const { breaker, name } of this.callers.get(caller)?.lanes.values() ?? []) {
+      const { openSince, nextProbeAt } = breaker;
+      if (openSince === undefined) continue;
+      open.set(name.destination, {
+        destination: name.destination,
+        openSince: instantOf(openSince),
+        nextProbeAt:
+          nextProbeAt === undefined ? null : instantOf(Math.max(nextProbeAt, monotonicNow)),
+      });
+    }
+    return [...open.values()];
   }
 
   /** Takes a trigger that has come due. */

@@ -1,5 +1,5 @@
 import { persist } from '@tocsin/journal';
-import { sleep } from '@tocsin/system';
+import { sleepToBeat } from '@tocsin/system';
 import type { PartitionContext } from '../partition-context';
 
 const LOOK_EVERY_MS = 1000;
@@ -14,6 +14,7 @@ interface Sighting {
 
 /** Keeps asking where a partition's inbox and journal end, to know what the owner has yet to see. */
 export class LogWatch {
+  inboxEnd = 0;
   journalEnd = 0;
   private lastContact = -Infinity;
   private catchUpTo = Infinity;
@@ -30,9 +31,7 @@ export class LogWatch {
     for (;;) {
       await persist(clock, signal, () => this.look());
       this.onNews();
-      // Every partition looks on the same beat, so that they share a request.
-      const beatInMs = LOOK_EVERY_MS - (clock.monotonic() % LOOK_EVERY_MS);
-      if (this.isInContact) await sleep(clock, beatInMs, signal);
+      if (this.isInContact) await sleepToBeat(clock, LOOK_EVERY_MS, signal);
     }
   }
 
@@ -66,6 +65,7 @@ export class LogWatch {
 
     if (!this.isInContact) this.catchUpTo = inboxEnd;
     this.lastContact = contact;
+    this.inboxEnd = inboxEnd;
     this.journalEnd = journalEnd;
     if (askedAt !== undefined && this.sightings.length < MAX_SIGHTINGS) {
       this.sightings.push({ inboxEnd, askedAt });

@@ -1,4 +1,4 @@
-import type { Answer, Question } from '@tocsin/cluster';
+import type { Answer, Question, Surveyed } from '@tocsin/cluster';
 import { Doorbell, sleep } from '@tocsin/system';
 import { circumstancesAt } from '../circumstances';
 import type { Firing } from '../firing';
@@ -14,6 +14,7 @@ import { FrontDesk } from './front-desk';
 import { InboxIntake } from './inbox-intake';
 import { JournalWriter } from './journal-writer';
 import { LogWatch } from './log-watch';
+import { readerOffset } from './reader-offset';
 import { Reconciler } from './reconciler';
 import { Snapshotter } from './snapshotter';
 import { keepTrimming } from './trimming';
@@ -68,6 +69,10 @@ export class Owner {
         return this.gate.ask(question);
       case 'Nudge':
         return this.homes.answer(question);
+      case 'Survey':
+        return this.survey();
+      case 'BreakerCheck':
+        return { type: 'OpenBreakers', open: this.lanes.book.openBreakersOf(question.caller) };
     }
   }
 
@@ -96,6 +101,18 @@ export class Owner {
       unsubscribe();
       for (const part of [this.desk, this.gate, this.intake, this.lanes]) part.close();
     }
+  }
+
+  private async survey(): Promise<Surveyed> {
+    const { journal, topics } = this.context;
+    const { fence, offset } = this.replica.checkpoint;
+    const taken = await readerOffset(this.context, topics.dispatchers, journal.partition);
+    const load = {
+      inboxLag: Math.max(0, this.watch.inboxEnd - this.intake.position.offset),
+      dispatcherLag: taken === undefined ? null : Math.max(0, offset - (taken ?? 0)),
+      inFlight: this.lanes.leases.count,
+    };
+    return { type: 'Surveyed', epoch: fence.epoch, load };
   }
 
   private async turn(): Promise<void> {

@@ -43,7 +43,7 @@ export async function keepTrimming(context: PartitionContext, replica: Replica):
 
 /** The last snapshot that is older than the history retention, and that every reader has reached. */
 async function firstNeededOffset(
-  { clock, clockCheck, journal, log, settings, topics }: PartitionContext,
+  { clock, clockCheck, control, journal, log, settings, topics }: PartitionContext,
   replica: Replica,
   trimmedTo: number,
 ): Promise<number> {
@@ -53,8 +53,9 @@ async function firstNeededOffset(
   );
   if (points.length === 0 || !clockCheck.trusted) return trimmedTo;
 
+  const archivers = (await control?.hasArchive()) ? [topics.archivers] : [];
   const positions = await Promise.all(
-    topics.requiredReaders.map((group) => log.position(group, journal)),
+    [...topics.requiredReaders, ...archivers].map((group) => log.position(group, journal)),
   );
   const slowest = Math.min(...positions.map((position) => position?.offset ?? 0));
   return points.findLast(({ offset }) => offset <= slowest)?.offset ?? trimmedTo;

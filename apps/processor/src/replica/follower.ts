@@ -10,6 +10,7 @@ const REPORT_EVERY_MS = 5000;
 /** Keeps a replica up to date with a journal that others write. */
 export class Follower {
   private readonly feed: RecordFeed;
+  private endOffset = 0;
 
   constructor(
     private readonly context: PartitionContext,
@@ -18,6 +19,10 @@ export class Follower {
   ) {
     const cursor = context.log.follow(context.journal, replica.checkpoint.offset);
     this.feed = new RecordFeed(cursor, bell.ring);
+  }
+
+  get recordsToRead(): number {
+    return Math.max(0, this.endOffset - this.replica.checkpoint.offset);
   }
 
   /** Replays a record if there is one, and otherwise waits for the bell. */
@@ -36,6 +41,7 @@ export class Follower {
 
   async readTo(endOffset: number): Promise<void> {
     const { clock, logger } = this.context;
+    this.endOffset = endOffset;
     const from = this.replica.checkpoint.offset;
     let reportAt = clock.monotonic() + REPORT_EVERY_MS;
     for (let offset = from; offset < endOffset; offset = this.replica.checkpoint.offset) {

@@ -1,4 +1,4 @@
-import { journalRecordAt, NO_CLAIM_YET, persist } from '@tocsin/journal';
+import { journalRecordAt, NO_CLAIM_YET, persist, whyNotResumable } from '@tocsin/journal';
 import type { Checkpoint } from '@tocsin/store';
 import type { PartitionContext } from '../partition-context';
 
@@ -19,7 +19,10 @@ export async function findStartingPoint(context: PartitionContext): Promise<Chec
   const restoreFrom = Math.max(start, last?.restoreFrom ?? 0);
 
   if (saved) {
-    const reason = await whyUnusable(context, saved, { start, end, restoreFrom });
+    const reason =
+      saved.offset + FAR_BEHIND_RECORDS < restoreFrom
+        ? 'it is far behind the last snapshot'
+        : await whyNotResumable(log, journal, saved, { start, end }, signal);
     if (!reason) return saved;
     logger.warn({ reason }, 'The local state cannot be used; rebuilding it from the log');
   }
@@ -35,18 +38,4 @@ export async function findStartingPoint(context: PartitionContext): Promise<Chec
     bytesSinceSnapshot: 0,
     firedAt: 0,
   };
-}
-
-async function whyUnusable(
-  { journal, log, signal }: PartitionContext,
-  { offset, fence, claimId }: Checkpoint,
-  { start, end, restoreFrom }: { start: number; end: number; restoreFrom: number },
-): Promise<string | undefined> {
-  if (offset > end) return 'it is ahead of the journal, so it comes from another cluster';
-  if (fence.epoch < start) return 'the journal has been trimmed past it';
-  if (offset + FAR_BEHIND_RECORDS < restoreFrom) return 'it is far behind the last snapshot';
-
-  const claim = await journalRecordAt(log, journal, fence.epoch, signal);
-  if (claim?.type === 'Claim' && claim.claimId === claimId) return undefined;
-  return 'it comes from another cluster';
 }

@@ -1,3 +1,4 @@
+import { HAPPENINGS } from '@tocsin/history';
 import { z } from 'zod';
 import { problemSchema } from '../problem';
 import {
@@ -29,7 +30,7 @@ export const triggerListSchema = z
   })
   .describe('A page of triggers, by `fireAt`.');
 
-export const attemptSchema = failureSchema
+const attemptSchema = failureSchema
   .extend({
     latenessMs: z.number().nullable().describe('From when it was due to when it started.'),
   })
@@ -37,28 +38,13 @@ export const attemptSchema = failureSchema
 
 export const triggerEventSchema = z
   .object({
-    type: z.enum([
-      'TriggerRegistered',
-      'TriggerUpdated',
-      'TriggerRejected',
-      'TriggerFired',
-      'LeaseReleased',
-      'TriggerDelivered',
-      'TriggerRetried',
-      'TriggerDeadLettered',
-      'TriggerCancelRequested',
-      'TriggerCancelled',
-      'TriggerExpired',
-      'TriggerReplayed',
-      'TriggerImported',
-      'TriggerRestored',
-    ]),
+    type: z.enum(HAPPENINGS),
     at: instant,
     fireAt: instant.optional().describe('As it was registered or updated.'),
     isReplacement: z.boolean().optional().describe('The update was a PUT by key or an upsert.'),
-    dueAt: instant.optional().describe('When the attempt that is issued was due.'),
-    nextAttemptAt: instant.nullable().optional(),
-    reason: z.string().optional().describe('Why an attempt that was issued was not made.'),
+    dueAt: instant.optional().describe('When the attempt was due.'),
+    nextAttemptAt: instant.optional(),
+    reason: z.string().optional().describe('Why an attempt was not made.'),
     problem: problemSchema.optional().describe('Why the trigger was rejected.'),
     attempt: z.int().optional().describe('Counts from 1, and from 1 again after a replay.'),
     ...attemptSchema.partial().shape,

@@ -6,7 +6,7 @@ const count = z.int();
 
 export const latenessSchema = z
   .object({ p50Ms: z.number(), p90Ms: z.number(), p99Ms: z.number(), maxMs: z.number() })
-  .describe('From when attempts were due to when they started. A percentile is up to 10% high.');
+  .describe('From when attempts were due to when they started. Each is up to 10% high.');
 
 export const activitySchema = z
   .object({
@@ -55,7 +55,9 @@ export const statsSchema = z
     series: z.array(stepSchema).describe('Every step of the window, idle ones too.'),
     upcoming: z
       .object({
-        nextAt: instant.nullable().describe('When the first is due, which may be past.'),
+        nextAt: instant
+          .nullable()
+          .describe('The second in which the first is due, which may be past.'),
         overdue: count.describe('Those that were due before this minute.'),
         minutes: dueCounts.describe('60 minutes, starting with this one.'),
         hours: dueCounts.describe('24 hours, starting with this one.'),
@@ -70,13 +72,14 @@ export const destinationViewSchema = z
     destination: destinationNameSchema,
     breaker: z
       .enum(['closed', 'open', 'unknown'])
-      .describe('Each partition has its own. `open`: any is. `unknown`: an owner did not answer.'),
+      .describe('Each processor has its own. `open`: any is. `unknown`: an owner did not answer.'),
     openSince: instant.nullable().describe('When the first of the open breakers opened.'),
+    nextProbeAt: instant.nullable().describe('Null unless it is open, and no probe is out.'),
     pending: count.describe('Due or not.'),
     backlog: count.describe('Pending triggers that are due.'),
     inFlight: count,
     deadLetters: count,
-    oldestDueAt: instant.nullable().describe('When the first of the backlog fell due.'),
+    oldestDueAt: instant.nullable().describe('The second in which the first of those fell due.'),
   })
   .describe('A place that triggers go to, and what waits for it.');
 
@@ -86,7 +89,11 @@ export const destinationListSchema = z
 
 const lag = z.number().nullable();
 
-export const clusterLagSchema = z.object({
+const partitionSchema = z.object({
+  partition: z.int(),
+  owner: z.string().nullable().describe('The URL of the process that decides for it.'),
+  epoch: z.int().nullable(),
+  inFlight: lag.describe('Attempts that have been issued and have not ended.'),
   inboxLag: lag.describe('Inbox records that the owner has yet to decide.'),
   dispatcherLag: lag.describe('Journal records that the dispatchers have yet to take.'),
   auditor: z.string().nullable().describe('The URL of the process that keeps its history.'),
@@ -94,11 +101,15 @@ export const clusterLagSchema = z.object({
   auditLagMs: lag.describe('How far history is behind.'),
 });
 
+export const clusterSchema = z
+  .object({ partitions: z.array(partitionSchema) })
+  .describe("Each partition's owner and lag. A field is null if no process answers for it.");
+
 export type LatenessView = z.infer<typeof latenessSchema>;
 export type ActivityView = z.infer<typeof activitySchema>;
 export type StepView = z.infer<typeof stepSchema>;
 export type Stats = z.infer<typeof statsSchema>;
 export type DestinationView = z.infer<typeof destinationViewSchema>;
 export type DestinationList = z.infer<typeof destinationListSchema>;
-/** Each partition of `Cluster` has these too. A figure is null if nobody answers for it. */
-export type PartitionLagView = z.infer<typeof clusterLagSchema>;
+export type PartitionLagView = z.infer<typeof partitionSchema>;
+export type Cluster = z.infer<typeof clusterSchema>;

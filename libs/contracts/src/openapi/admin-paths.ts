@@ -103,7 +103,7 @@ const rotateSigningSecret: Operation = {
 
 const getCluster: Operation = {
   operationId: 'getCluster',
-  summary: 'See who owns each partition',
+  summary: "See each partition's owner and lag",
   description: 'Needs the admin key.',
   responses: { 200: answer('The partitions.', referenceTo('Cluster')), ...adminProblems },
 };

@@ -1,4 +1,7 @@
 import { z } from 'zod';
+import * as audit from '../audit/audit-response.schemas';
+import * as figures from '../audit/figure.schemas';
+import { bulkReplayRequestSchema } from '../audit/filter.schemas';
 import * as callers from '../caller.schemas';
 import { problemSchema } from '../problem';
 import * as queues from '../queue.schemas';
@@ -31,6 +34,23 @@ export const NAMED_SCHEMAS = {
   Purged: responses.purgedSchema,
   Cancelled: responses.cancelledSchema,
   CancelAccepted: responses.cancelAcceptedSchema,
+  TriggerList: audit.triggerListSchema,
+  TriggerEvents: audit.triggerEventsSchema,
+  TriggerEvent: audit.triggerEventSchema,
+  Replayed: audit.replayedSchema,
+  Stats: figures.statsSchema,
+  Activity: figures.activitySchema,
+  Step: figures.stepSchema,
+  Lateness: figures.latenessSchema,
+  DestinationList: figures.destinationListSchema,
+  Destination: figures.destinationViewSchema,
+  DeadLetterList: audit.deadLetterListSchema,
+  DeadLetterGroups: audit.deadLetterGroupsSchema,
+  DeadLetterGroup: audit.deadLetterGroupSchema,
+  BulkReplayRequest: bulkReplayRequestSchema,
+  BulkReplayed: audit.bulkReplayedSchema,
+  BulkReplayUndecided: audit.bulkReplayUndecidedSchema,
+  Identity: audit.identitySchema,
   ScheduleRequest: schedules.scheduleRequestSchema,
   Schedule: scheduleResponses.scheduleViewSchema,
   ScheduleList: scheduleResponses.scheduleListSchema,
@@ -57,7 +77,7 @@ export const NAMED_SCHEMAS = {
   RevokedKey: callers.revokedKeySchema,
   RotationRequest: callers.rotationRequestSchema,
   SigningSecret: callers.signingSecretSchema,
-  Cluster: responses.clusterSchema,
+  Cluster: figures.clusterSchema,
   Problem: problemSchema,
 };
 

@@ -1,5 +1,6 @@
 import { PROBLEM_KINDS } from '../problem';
 import { ADMIN_PATHS } from './admin-paths';
+import { AUDIT_PATHS } from './audit-paths';
 import { componentSchemas } from './components';
 import type { OpenApiDocument } from './openapi.types';
 import { QUEUE_PATHS } from './queue-paths';
@@ -19,6 +20,7 @@ export function openApiDocument(): OpenApiDocument {
     security: [{ apiKey: [] }],
     paths: {
       ...TRIGGER_PATHS,
+      ...AUDIT_PATHS,
       ...SCHEDULE_PATHS,
       ...QUEUE_PATHS,
       ...ADMIN_PATHS,

@@ -40,6 +40,8 @@ export function pathParameter(name: string, description: string): Parameter {
   return { name, in: 'path', required: true, description, schema: text };
 }
 
+export const triggerId = pathParameter('id', 'The `triggerId` that registering gave.');
+
 export function problemWithRetry(description: string): ApiResponse {
   return {
     ...problem(description),

@@ -5,6 +5,7 @@ import {
   MAX_IDEMPOTENCY_KEY_LENGTH,
   MAX_KEY_LENGTH,
 } from '../limits';
+import { listTriggers } from './audit-paths';
 import { referenceTo } from './components';
 import type { Operation, Parameter, Paths } from './openapi.types';
 import {
@@ -18,9 +19,9 @@ import {
   targetRefused,
   text,
   tooFast,
+  triggerId,
 } from './parts';
 
-const id = pathParameter('id', 'The `triggerId` that registering gave.');
 const key = pathParameter(
   'key',
   `The trigger's \`key\`, of up to ${MAX_KEY_LENGTH} characters, percent-encoded as UTF-8. It names the latest trigger that took it.`,
@@ -180,9 +181,9 @@ const cancelTag: Operation = {
 };
 
 export const TRIGGER_PATHS: Paths = {
-  '/v1/triggers': { post: registerTrigger },
+  '/v1/triggers': { post: registerTrigger, get: listTriggers },
   '/v1/triggers/batch': { post: registerBatch },
-  '/v1/triggers/{id}': operationsOn(id, '', ''),
+  '/v1/triggers/{id}': operationsOn(triggerId, '', ''),
   '/v1/triggers/by-key/{key}': {
     put: putTriggerByKey,
     ...operationsOn(key, 'ByKey', ' by its key'),

@@ -8,7 +8,16 @@ import { purgeEvents } from './purge';
 /** `Cancelled` promises that no attempt will start, so it is never said while a lease is open. */
 export function cancel(state: State, { caller, ref, purge }: CancelTrigger): Decision {
   const found = lookUp(state, caller, ref);
-  if (!found) return { events: [], verdict: { type: 'NotFound' } };
+  if (!found) {
+    // History may still have a trigger that is forgotten here, and it knows whose that was.
+    const isForgotten = purge && ref.type === 'ById' && !state.get(ref.triggerId);
+    return {
+      events: isForgotten
+        ? [{ type: 'TriggerPurged', triggerId: ref.triggerId, caller, key: null }]
+        : [],
+      verdict: { type: 'NotFound' },
+    };
+  }
 
   const { triggerId } = found;
   if (found.type === 'Rejection') {

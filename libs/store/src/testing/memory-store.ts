@@ -19,7 +19,8 @@ export class MemoryStore implements KeyValueStore {
   scan(range: KeyRange, limit: ScanLimit): Promise<Entry[]> {
     const entries: Entry[] = [];
     let bytes = 0;
-    for (const entry of this.within(range).sort((a, b) => (a.key < b.key ? -1 : 1))) {
+    const sorted = this.within(range).sort((a, b) => (a.key < b.key ? -1 : 1));
+    for (const entry of limit.fromEnd ? sorted.reverse() : sorted) {
       if (entries.length >= limit.count || bytes >= limit.bytes) break;
       entries.push(entry);
       bytes += entry.value.length;

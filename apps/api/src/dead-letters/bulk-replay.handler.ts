@@ -1,0 +1,104 @@
+import { Inject } from '@nestjs/common';
+import { Command, CommandHandler, type ICommandHandler } from '@nestjs/cqrs';
+import type { Gateway, Outcome } from '@tocsin/cluster';
+import {
+  type BulkReplayRequest,
+  isProblem,
+  MAX_REPLAYS_PER_CALL,
+  REPLAY_CALL_MS,
+  replayCursorOf,
+} from '@tocsin/contracts';
+import type { Trigger } from '@tocsin/domain';
+import { type History, MAX_PAGE_ITEMS } from '@tocsin/history';
+import type { Host } from '@tocsin/system';
+import { answered } from '../audit/history-answers';
+import { GATEWAY, HISTORY, HOST } from '../tokens';
+import { AcceptanceService } from '../triggers/acceptance.service';
+import { HttpEntrance } from '../triggers/entrance';
+import { Rehearsal, type Turn } from './rehearsal';
+import { type BulkAnswer, ReplayTally } from './replay-tally';
+
+export class BulkReplayCommand extends Command<BulkAnswer> {
+  constructor(
+    readonly caller: string,
+    readonly request: BulkReplayRequest,
+  ) {
+    super();
+  }
+}
+
+/**
+ * Pages through history, oldest failure first, and gives each dead letter a due time of its own.
+ * The pace is then in the log, and nothing has to stay running to keep it.
+ */
+@CommandHandler(BulkReplayCommand)
+export class BulkReplayHandler implements ICommandHandler<BulkReplayCommand> {
+  constructor(
+    @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
+    @Inject(HttpEntrance) private readonly entrance: HttpEntrance,
+    @Inject(GATEWAY) private readonly gateway: Gateway,
+    @Inject(HISTORY) private readonly history: History,
+    @Inject(HOST) private readonly host: Host,
+  ) {}
+
+  async execute({ caller, request }: BulkReplayCommand): Promise<BulkAnswer> {
+    const { clock } = this.host;
+    const { dryRun, ratePerSecond, place } = request;
+    const { startedAt } = place;
+    const failedTo = Math.min(request.filter.failedTo ?? startedAt, startedAt);
+    const filter = { ...request.filter, failedTo };
+    const gapMs = ratePerSecond === null ? 0 : 1000 / ratePerSecond;
+    const stopAt = clock.monotonic() + REPLAY_CALL_MS;
+    const rehearsal = dryRun ? new Rehearsal(this.gateway) : undefined;
+    const tally = new ReplayTally();
+    // An owner whose clock is behind can date a second failure before the start.
+    const seen = new Set<string>();
+    let { after, nextAt } = place;
+    let lagMs = 0;
+
+    do {
+      const limit = Math.min(MAX_PAGE_ITEMS, MAX_REPLAYS_PER_CALL - seen.size);
+      const query = { limit, cursor: after, order: 'asc' } as const;
+      const answer = await this.history.deadLetters(caller, filter, query);
+      // What has been done is worth its counts and a cursor.
+      if (answer.type === 'Unavailable' && seen.size > 0) break;
+      const page = answered(answer);
+      const unseen = page.value.items.filter(({ triggerId }) => !seen.has(triggerId));
+      for (const { triggerId } of unseen) seen.add(triggerId);
+
+      const allowed = await this.allowedAmong(caller, unseen);
+      tally.countNotAllowed(unseen.length - allowed.length);
+      // Turns that have passed are not made up for, or they would come as a burst.
+      const firstAt = Math.max(nextAt, clock.now());
+      const turns = allowed.map((trigger, index) => ({
+        trigger,
+        notBefore: Math.ceil(firstAt + index * gapMs),
+      }));
+      tally.count(await (rehearsal?.outcomesOf(turns) ?? this.submit(caller, turns)));
+
+      nextAt = firstAt + turns.length * gapMs;
+      after = page.value.nextCursor;
+      lagMs = Math.max(lagMs, page.lagMs);
+    } while (after !== null && seen.size < MAX_REPLAYS_PER_CALL && clock.monotonic() < stopAt);
+
+    const nextCursor = after === null ? null : replayCursorOf({ startedAt, after, nextAt }, dryRun);
+    return tally.answer({ dryRun, nextCursor, lagMs });
+  }
+
+  private async allowedAmong(caller: string, triggers: readonly Trigger[]): Promise<Trigger[]> {
+    const judged = await this.acceptances.judgeTargets(caller, this.entrance, triggers);
+    return judged.filter((entry): entry is Trigger => !isProblem(entry));
+  }
+
+  private async submit(caller: string, turns: readonly Turn[]): Promise<Outcome[]> {
+    if (turns.length === 0) return [];
+    return this.gateway.submit(
+      turns.map(({ trigger: { triggerId }, notBefore }) => ({
+        type: 'ReplayTrigger',
+        caller,
+        triggerId,
+        notBefore,
+      })),
+    );
+  }
+}

@@ -1,0 +1,40 @@
+import { Inject } from '@nestjs/common';
+import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import { type DeadLetterGroupList, groupsViewOf, type ListQuery } from '@tocsin/contracts';
+import type { Trigger } from '@tocsin/domain';
+import type { Answered, DeadLetterFilter, History, Page } from '@tocsin/history';
+import { answered } from '../audit/history-answers';
+import { HISTORY } from '../tokens';
+
+export class ListDeadLettersQuery extends Query<Answered<Page<Trigger>>> {
+  constructor(
+    readonly caller: string,
+    readonly list: ListQuery<DeadLetterFilter>,
+  ) {
+    super();
+  }
+}
+
+@QueryHandler(ListDeadLettersQuery)
+export class ListDeadLettersHandler implements IQueryHandler<ListDeadLettersQuery> {
+  constructor(@Inject(HISTORY) private readonly history: History) {}
+
+  async execute({ caller, list }: ListDeadLettersQuery): Promise<Answered<Page<Trigger>>> {
+    return answered(await this.history.deadLetters(caller, list.filter, list.page));
+  }
+}
+
+export class GroupDeadLettersQuery extends Query<DeadLetterGroupList> {
+  constructor(readonly caller: string) {
+    super();
+  }
+}
+
+@QueryHandler(GroupDeadLettersQuery)
+export class GroupDeadLettersHandler implements IQueryHandler<GroupDeadLettersQuery> {
+  constructor(@Inject(HISTORY) private readonly history: History) {}
+
+  async execute({ caller }: GroupDeadLettersQuery): Promise<DeadLetterGroupList> {
+    return groupsViewOf(answered(await this.history.deadLetterGroups(caller)));
+  }
+}

@@ -1,0 +1,66 @@
+import type { ArchiveConfig } from '@tocsin/config';
+import type { Control } from '@tocsin/control';
+import { type Context, persist, TenureLoops } from '@tocsin/journal';
+import { OneAtATime } from '@tocsin/system';
+import { gauge, type Metric, type MetricSource } from '@tocsin/telemetry';
+import { BucketStore } from './bucket-store';
+import { DirectoryStore } from './directory-store';
+import { Encoder } from './encoder';
+import { type ArchiverContext, PartitionArchiver } from './partition-archiver';
+
+const FILE_BYTES = 64 * 1024 * 1024;
+const STOP_WITHIN_MS = 3000;
+
+type Parts = Omit<ArchiverContext, 'turns'> & { readonly encoder: Encoder };
+
+/** Copies the journal's public events to Parquet files, as one member of the archive's group. */
+export class Archive implements MetricSource {
+  private readonly loops: TenureLoops;
+  private readonly archivers = new Set<PartitionArchiver>();
+
+  constructor(private readonly parts: Parts) {
+    const { archivers: group, journalTopic: topic } = parts.topics;
+    const context = { ...parts, turns: new OneAtATime() };
+    this.loops = new TenureLoops(
+      parts,
+      (onAssignment) => parts.log.join({ group, topic, standbys: 0, onAssignment }),
+      (tenure, signal) => {
+        const archiver = new PartitionArchiver(context, tenure, signal);
+        this.archivers.add(archiver);
+        return archiver.run().finally(() => this.archivers.delete(archiver));
+      },
+    );
+  }
+
+  /** Has every processor keep the journal from now on. It does not wait for the store. */
+  static async start(
+    context: Context,
+    control: Pick<Control, 'keepForArchive'>,
+    { store: place, ...settings }: ArchiveConfig,
+    signal: AbortSignal,
+  ): Promise<Archive> {
+    const keepJournal = (): Promise<string> => control.keepForArchive();
+    const store =
+      'bucket' in place
+        ? await BucketStore.open(place.bucket)
+        : await DirectoryStore.open(place.directory, context);
+    const archiveId = await persist(context.clock, signal, keepJournal);
+    const to = 'bucket' in place ? place.bucket.url : place.directory;
+    context.logger.info({ archiveId, to, ...settings }, 'Archiving');
+    const encoder = new Encoder();
+    const parts = { store, encoder, keepJournal, fileBytes: FILE_BYTES };
+    return new Archive({ ...context, ...settings, ...parts });
+  }
+
+  measure(): Metric[] {
+    const overdueMs = Math.max(0, ...[...this.archivers].map((archiver) => archiver.overdueMs));
+    const help = 'For how long the archive has been trying to write its oldest waiting file.';
+    return [gauge('tocsin_archive_waiting_seconds', help, overdueMs / 1000)];
+  }
+
+  /** A file that is under way is left to whoever gets its partition next. */
+  async stop(): Promise<void> {
+    await this.loops.stop(STOP_WITHIN_MS);
+    await Promise.all([this.parts.encoder.close(), this.parts.store.close()]);
+  }
+}

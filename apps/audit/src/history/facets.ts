@@ -1,0 +1,72 @@
+import { DEFAULT_QUEUE, destinationOf, type Trigger } from '@tocsin/domain';
+import type { DeadLetterFilter, Recorded, Status, TriggerFilter } from '@tocsin/history';
+
+/*
+ * A facet names one of a caller's lists. A trigger is on a list for its status, and on one for that
+ * status with each of its tags, its queue and its schedule. A dead letter is on lists by the time of
+ * its failure too. A query reads the narrowest list that it can, and tests the rest of its filter.
+ */
+
+export interface Listing {
+  readonly facet: string;
+  readonly at: number;
+}
+
+/** Quoted, so that no value is the beginning of another. */
+const facetOf = (kind: string, value: string): string => kind + JSON.stringify(value);
+
+const DEAD = 'dead';
+
+export const statusOf = (row: Recorded): Status =>
+  row.type === 'Trigger' ? row.status : 'rejected';
+
+export const errorOf = ({ failures }: Trigger): string => failures.at(-1)?.error ?? '';
+
+export const groupOf = (destination: string, error: string): string =>
+  JSON.stringify([destination, error]);
+
+export function listingsOf(row: Recorded): Listing[] {
+  if (row.type === 'Rejection') return [{ facet: statusOf(row), at: row.fireAt }];
+  const { status, statusAt, registration } = row;
+  const { fireAt, tags, queue, schedule, delivery } = registration;
+  const labels = ['', ...tags.map((tag) => facetOf(':tag', tag))];
+  // Most triggers are in the default queue, so a list of them would be the same list again.
+  if (queue !== DEFAULT_QUEUE) labels.push(facetOf(':queue', queue));
+  if (schedule) labels.push(facetOf(':schedule', schedule.name));
+  const listings = labels.map((label) => ({ facet: status + label, at: fireAt }));
+  if (status !== 'failed') return listings;
+
+  const destination = destinationOf(delivery.target);
+  labels.push(facetOf(':to', destination), `:group${groupOf(destination, errorOf(row))}`);
+  return [...listings, ...labels.map((label) => ({ facet: DEAD + label, at: statusAt }))];
+}
+
+function labelFor({ schedule, tag, queue }: TriggerFilter): string {
+  if (schedule !== undefined) return facetOf(':schedule', schedule);
+  if (tag !== undefined) return facetOf(':tag', tag);
+  return queue === undefined || queue === DEFAULT_QUEUE ? '' : facetOf(':queue', queue);
+}
+
+export const triggerFacetFor = (status: Status, filter: TriggerFilter): string =>
+  status + labelFor(filter);
+
+export function deadLetterFacetFor(filter: DeadLetterFilter): string {
+  const { destination, error, tag } = filter;
+  if (destination === undefined || tag !== undefined) return DEAD + labelFor(filter);
+  if (error === undefined) return DEAD + facetOf(':to', destination);
+  return `${DEAD}:group${groupOf(destination, error)}`;
+}
+
+/** Status and time are settled by where the trigger was found. */
+export function meets(row: Recorded, filter: TriggerFilter & DeadLetterFilter): boolean {
+  const { tag, queue, schedule, destination, error } = filter;
+  if (row.type === 'Rejection') return (tag ?? queue ?? schedule) === undefined;
+  const { registration } = row;
+  return (
+    (tag === undefined || registration.tags.includes(tag)) &&
+    (queue === undefined || registration.queue === queue) &&
+    (schedule === undefined || registration.schedule?.name === schedule) &&
+    (destination === undefined || destinationOf(registration.delivery.target) === destination) &&
+    (error === undefined || errorOf(row) === error)
+  );
+}

@@ -1,0 +1,145 @@
+import { type Context, ifAvailable, persist, RecordFeed, whyNotResumable } from '@tocsin/journal';
+import type { LogRecord } from '@tocsin/log';
+import { Doorbell, type OneAtATime, sleep, sleepToBeat } from '@tocsin/system';
+import { batchOf, type HistoryKeeper } from './history-store';
+import type { HistoryCheckpoint, Retentions } from './partition-history';
+
+const MAX_BATCH_BYTES = 2 * 1024 * 1024;
+/** Frames gather this long, so that most triggers fire and end within one batch. */
+const GATHER_MS = 200;
+const LOOK_EVERY_MS = 1000;
+const MAX_FORGET_PAUSE_MS = 60_000;
+/** History that is no further behind than this may take a partition over. */
+const WARM_WITHIN_MS = 10_000;
+
+export interface FollowerContext extends Context {
+  readonly keeper: HistoryKeeper;
+  /** Lets one batch at a time wait for the keeper, so that a query waits for one at most. */
+  readonly batches: OneAtATime;
+  readonly retentions: Retentions;
+}
+
+/** Keeps one partition's history up with its journal, until the signal aborts or something fails. */
+export class HistoryFollower {
+  checkpoint: HistoryCheckpoint | undefined;
+  private journalEnd = 0;
+  /** Every event that was journaled before this moment is in history. */
+  private currentAt = 0;
+  private sighting: { readonly end: number; readonly askedAt: number } | undefined;
+  private forgetAt = 0;
+  private readonly bell = new Doorbell();
+
+  constructor(
+    private readonly context: FollowerContext,
+    readonly partition: number,
+    private readonly signal: AbortSignal,
+  ) {
+    signal.addEventListener('abort', this.bell.ring);
+  }
+
+  get isComplete(): boolean {
+    const { checkpoint } = this;
+    return !!checkpoint && !checkpoint.restoring && checkpoint.offset >= checkpoint.completeAt;
+  }
+
+  get isWarm(): boolean {
+    return this.isComplete && this.lagMs <= WARM_WITHIN_MS;
+  }
+
+  get lagMs(): number {
+    return Math.max(0, this.context.clockCheck.now() - this.currentAt);
+  }
+
+  get lagRecords(): number {
+    return Math.max(0, this.journalEnd - (this.checkpoint?.offset ?? 0));
+  }
+
+  async run(): Promise<void> {
+    const { batches, clock, keeper, log, topics } = this.context;
+    const { partition, signal } = this;
+    let checkpoint = (this.checkpoint = await this.findStartingPoint());
+    const cursor = log.follow(topics.journal(partition), checkpoint.offset);
+    const feed = new RecordFeed(cursor, this.bell.ring);
+    this.keepLooking().catch(this.context.fail);
+    try {
+      while (!signal.aborted) {
+        const { records, isFull } = await this.gather(feed);
+        const last = records.at(-1);
+        if (last) {
+          const from = checkpoint;
+          checkpoint = await batches.run(() => keeper.project(partition, from, batchOf(records)));
+          this.checkpoint = checkpoint;
+          this.currentAt = Math.max(this.currentAt, last.appendedAt);
+          this.noteProgress();
+        }
+        if (clock.monotonic() >= this.forgetAt) await this.forget();
+        if (!last) await this.bell.wait(clock, this.forgetAt - clock.monotonic());
+        if (!isFull && this.isComplete) await sleepToBeat(clock, GATHER_MS, signal);
+      }
+    } finally {
+      feed.close();
+    }
+  }
+
+  /** Takes what has been fetched. The feed hands that over a turn after it is asked. */
+  private async gather(feed: RecordFeed): Promise<{ records: LogRecord[]; isFull: boolean }> {
+    const records: LogRecord[] = [];
+    let bytes = 0;
+    while (bytes < MAX_BATCH_BYTES) {
+      if (!feed.peek()) await sleep(this.context.clock, 0);
+      const record = feed.peek();
+      if (!record) break;
+      records.push(record);
+      bytes += record.value.length;
+      feed.advance();
+    }
+    return { records, isFull: bytes >= MAX_BATCH_BYTES / 4 };
+  }
+
+  private async findStartingPoint(): Promise<HistoryCheckpoint> {
+    const { clock, keeper, log, logger, topics } = this.context;
+    const { partition, signal } = this;
+    const journal = topics.journal(partition);
+    const saved = await keeper.checkpoint(partition);
+    const start = await persist(clock, signal, () => log.startOffset(journal));
+    const askedAt = clock.now();
+    const end = await persist(clock, signal, () => log.endOffset(journal));
+    this.journalEnd = end;
+    const reason = saved && (await whyNotResumable(log, journal, saved, { start, end }, signal));
+    if (reason) logger.warn({ partition, reason }, 'History cannot be used; rebuilding it');
+
+    const checkpoint = saved && !reason ? saved : await keeper.begin(partition, start, end);
+    this.currentAt = checkpoint.offset >= end ? askedAt : checkpoint.at;
+    return checkpoint;
+  }
+
+  /** A quiet journal has no record to tell how current its history is. */
+  private async keepLooking(): Promise<void> {
+    const { clock, clockCheck, log, topics } = this.context;
+    for (;;) {
+      await sleepToBeat(clock, LOOK_EVERY_MS, this.signal);
+      if (this.signal.aborted) return;
+      const askedAt = clockCheck.now();
+      const end = await ifAvailable(log.endOffset(topics.journal(this.partition)));
+      if (end === undefined) continue;
+      this.journalEnd = end;
+      this.sighting ??= { end, askedAt };
+      this.noteProgress();
+    }
+  }
+
+  private noteProgress(): void {
+    if (!this.sighting || (this.checkpoint?.offset ?? 0) < this.sighting.end) return;
+    this.currentAt = Math.max(this.currentAt, this.sighting.askedAt);
+    this.sighting = undefined;
+  }
+
+  /** It goes by the journal's time, or a rebuild would forget a dead letter before its replay. */
+  private async forget(): Promise<void> {
+    const { batches, clock, clockCheck, keeper, retentions } = this.context;
+    const now = Math.min(this.currentAt, clockCheck.now());
+    const hasMore = await batches.run(() => keeper.forget(this.partition, retentions, now));
+    const shortestMs = Math.max(LOOK_EVERY_MS, Math.min(...Object.values(retentions)));
+    this.forgetAt = clock.monotonic() + (hasMore ? 0 : Math.min(shortestMs, MAX_FORGET_PAUSE_MS));
+  }
+}

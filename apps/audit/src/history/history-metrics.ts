@@ -1,0 +1,33 @@
+import { type HistoryAnswer, STATUSES } from '@tocsin/history';
+import { gauge, labelled, type Metric } from '@tocsin/telemetry';
+import type { HistoryFollower } from './history-follower';
+
+/** Of the partitions that this process answers for, so that a sum over processes counts each once. */
+export function historyMetrics(
+  followers: readonly HistoryFollower[],
+  answer: HistoryAnswer<'statistics'> | undefined,
+): Metric[] {
+  const counts = STATUSES.map((status) => [status, answer?.part.counts[status] ?? 0] as const);
+  return [
+    gauge(
+      'tocsin_triggers',
+      'Triggers in history, by status. The failed ones are dead letters.',
+      labelled('status', Object.fromEntries(counts)),
+    ),
+    gauge(
+      'tocsin_triggers_overdue',
+      'Pending triggers that were due before this minute.',
+      answer?.part.overdue ?? 0,
+    ),
+    gauge(
+      'tocsin_history_lag_seconds',
+      'How far the history of its slowest partition is behind the journal.',
+      Math.max(0, ...(answer?.lags ?? []).map(({ lagMs }) => lagMs / 1000)),
+    ),
+    gauge(
+      'tocsin_history_rebuilding_records',
+      'Journal records to read before history can answer for every partition.',
+      followers.reduce((sum, each) => sum + (each.isComplete ? 0 : each.lagRecords), 0),
+    ),
+  ];
+}

@@ -1,0 +1,99 @@
+import { comesBefore, type PageQuery } from '@tocsin/history';
+import type { KeyRange } from '@tocsin/store';
+import { timesUnder } from './keys';
+import type { PartitionHistory } from './partition-history';
+
+const MAX_STRIDE = 1024;
+
+export interface Span {
+  readonly order: PageQuery['order'];
+  readonly from: number | undefined;
+  readonly to: number | undefined;
+  readonly after: string | null;
+}
+
+/** Reads the places on one list, in strides that grow for as long as more is wanted. */
+export class ListReader {
+  private places: string[] = [];
+  private range: KeyRange;
+  private isExhausted = false;
+
+  constructor(
+    readonly history: PartitionHistory,
+    private readonly list: string,
+    private readonly span: Span,
+    private stride: number,
+  ) {
+    this.range = timesUnder(list, span.from, span.to);
+    if (span.after !== null) this.passOver(list + span.after);
+  }
+
+  get needsFilling(): boolean {
+    return this.places.length === 0 && !this.isExhausted;
+  }
+
+  get first(): string | undefined {
+    return this.places[0];
+  }
+
+  shift(): void {
+    this.places.shift();
+  }
+
+  async fill(): Promise<void> {
+    const { floors, store } = this.history;
+    const { list, range, stride } = this;
+    const floor = floors.of(list);
+    const fromEnd = this.span.order === 'desc';
+    const after = range.after > floor ? range.after : floor;
+    const limit = { count: stride, bytes: Infinity, fromEnd };
+    const found = after < range.before ? await store.scan({ ...range, after }, limit) : [];
+
+    this.isExhausted = found.length < stride;
+    const isAtFloor = after === floor || range.after === timesUnder(list).after;
+    if (isAtFloor && after < range.before && (!fromEnd || this.isExhausted)) {
+      floors.raise(list, found.at(fromEnd ? -1 : 0)?.key ?? range.before);
+    }
+    this.places = found.map(({ key }) => key.slice(list.length));
+    const last = found.at(-1);
+    if (last) this.passOver(last.key);
+    this.stride = Math.min(2 * stride, MAX_STRIDE);
+  }
+
+  private passOver(key: string): void {
+    const { after, before } = this.range;
+    this.range =
+      this.span.order === 'asc'
+        ? { after: key > after ? key : after, before }
+        : { after, before: key < before ? key : before };
+  }
+}
+
+export interface Found {
+  readonly history: PartitionHistory;
+  readonly place: string;
+}
+
+/** Takes the next places of several lists, in order. It gives fewer only at their end. */
+export async function takeMerged(
+  readers: readonly ListReader[],
+  order: Span['order'],
+  count: number,
+): Promise<Found[]> {
+  const found: Found[] = [];
+  while (found.length < count) {
+    const empty = readers.filter(({ needsFilling }) => needsFilling);
+    if (empty.length > 0) await Promise.all(empty.map((reader) => reader.fill()));
+    let best: [ListReader, string] | undefined;
+    for (const reader of readers) {
+      const { first } = reader;
+      if (first !== undefined && (!best || comesBefore(order, first, best[1]))) {
+        best = [reader, first];
+      }
+    }
+    if (!best) break;
+    best[0].shift();
+    found.push({ history: best[0].history, place: best[1] });
+  }
+  return found;
+}

@@ -1,0 +1,107 @@
+import { attemptIn, type Event, evolve, type Row } from '@tocsin/domain';
+import {
+  callerOf,
+  FIRST_ENTRIES_KEPT,
+  type HistoryRecord,
+  MAX_TIMELINE_ENTRIES,
+  type TimelineEntry,
+} from '@tocsin/history';
+
+/** The id of the record that an event is about, if it is about one. */
+export function idIn(event: Event): string | undefined {
+  if (event.type === 'RowImported') return isRecorded(event.row) ? event.row.triggerId : undefined;
+  if (event.type === 'RequestRefused' || !('triggerId' in event)) return undefined;
+  return event.triggerId;
+}
+
+export function isRecorded(row: Row | undefined): row is HistoryRecord['row'] {
+  return row?.type === 'Trigger' || row?.type === 'Rejection' || row?.type === 'Alias';
+}
+
+/** A record after an event about it. Its row moves by the same rule as in a partition's owner. */
+export function recordAfter(
+  record: HistoryRecord | undefined,
+  event: Event,
+  at: number,
+): HistoryRecord | undefined {
+  if (event.type === 'TriggerPurged') {
+    // An owner that has forgotten an id passes on anyone's purge of it.
+    const isTheirs = record && record.row.type !== 'Alias' && callerOf(record.row) === event.caller;
+    return isTheirs ? undefined : record;
+  }
+  const row = evolve({ get: () => record?.row }, event, at)[0]?.row;
+  if (!isRecorded(row)) return record;
+  if (row.type === 'Alias') return { row, timeline: [], omitted: 0 };
+
+  const entry = entryOf(record, event, at);
+  if (!record) return { row, timeline: [entry], omitted: 0 };
+  const timeline = [...record.timeline, entry];
+  const dropped = timeline.splice(FIRST_ENTRIES_KEPT, timeline.length - MAX_TIMELINE_ENTRIES);
+  return { row, timeline, omitted: record.omitted + dropped.length };
+}
+
+/** For a row from a snapshot, whose events the journal no longer has. */
+export function restoredRecord(row: HistoryRecord['row'], at: number): HistoryRecord {
+  return { row, timeline: row.type === 'Alias' ? [] : [blank('TriggerRestored', at)], omitted: 0 };
+}
+
+type Draft = { -readonly [Name in keyof TimelineEntry]: TimelineEntry[Name] };
+
+function blank(type: TimelineEntry['type'], at: number): Draft {
+  return {
+    type,
+    at,
+    fireAt: null,
+    isReplacement: null,
+    attempt: null,
+    dueAt: null,
+    result: null,
+    reason: null,
+    nextAttemptAt: null,
+  };
+}
+
+function entryOf(before: HistoryRecord | undefined, event: Event, at: number): TimelineEntry {
+  const type = event.type === 'RowImported' ? 'TriggerImported' : event.type;
+  const entry = blank(type as TimelineEntry['type'], at);
+  switch (event.type) {
+    case 'TriggerRegistered':
+      entry.fireAt = event.registration.fireAt;
+      return entry;
+    case 'TriggerUpdated': {
+      const { registration, isReplacement, nextAttemptAt } = event;
+      return { ...entry, fireAt: registration.fireAt, isReplacement, nextAttemptAt };
+    }
+    case 'TriggerFired':
+      entry.attempt = event.attempt;
+      entry.dueAt = event.dueAt;
+      return entry;
+    case 'LeaseReleased':
+      return { ...entry, reason: event.reason, nextAttemptAt: event.nextAttemptAt };
+    case 'TriggerReplayed':
+      return { ...entry, nextAttemptAt: event.registration.fireAt };
+    case 'TriggerRetried':
+      entry.nextAttemptAt = event.nextAttemptAt;
+      return withResult(entry, before, event);
+    default:
+      return withResult(entry, before, event);
+  }
+}
+
+function withResult(entry: Draft, before: HistoryRecord | undefined, event: Event): TimelineEntry {
+  const result = attemptIn(event);
+  if (!result || before?.row.type !== 'Trigger') return entry;
+  const { attempts } = before.row;
+  // One that was given up behind a breaker has an error, though no attempt was made.
+  if (event.type === 'TriggerDeadLettered' && event.attempts === attempts) {
+    return { ...entry, reason: result.error };
+  }
+  entry.result = result;
+  entry.attempt = attempts + 1;
+  // A late success can come after a lease that was issued since it started.
+  entry.dueAt =
+    before.timeline.findLast(
+      ({ type, dueAt }) => type === 'TriggerFired' && dueAt !== null && dueAt <= result.startedAt,
+    )?.dueAt ?? null;
+  return entry;
+}

@@ -1,0 +1,49 @@
+import type { DestinationList } from '@tocsin/contracts';
+import type { ReactNode } from 'react';
+import { useRead } from '../api/hooks';
+import { Link } from '../shell/address';
+import { numberText } from '../text/numbers';
+import { Badge } from './badge';
+import { Card } from './page';
+import { Empty, Loaded } from './states';
+import { Table } from './table';
+import { Relative } from './time';
+import { Line } from './user-text';
+
+export function DestinationsCard({ limit }: { readonly limit?: number }): ReactNode {
+  const reading = useRead<DestinationList>('/destinations');
+  return (
+    <Card title="Destinations" aside="The longest overdue first">
+      <Loaded reading={reading}>
+        {({ items }) => (
+          <Table
+            rows={items.slice(0, limit)}
+            keyOf={({ destination }) => destination}
+            empty={<Empty title="Nothing is waiting for any destination" />}
+            columns={[
+              { name: 'Destination', kind: 'wide', cell: (row) => <Line text={row.destination} /> },
+              { name: 'Breaker', cell: ({ breaker }) => <Badge status={breaker} /> },
+              { name: 'Next probe', cell: ({ nextProbeAt }) => <Relative at={nextProbeAt} /> },
+              { name: 'Oldest due', cell: ({ oldestDueAt }) => <Relative at={oldestDueAt} /> },
+              { name: 'Due', kind: 'number', cell: ({ backlog }) => numberText(backlog) },
+              { name: 'Pending', kind: 'number', cell: ({ pending }) => numberText(pending) },
+              { name: 'In flight', kind: 'number', cell: ({ inFlight }) => numberText(inFlight) },
+              {
+                name: 'Dead letters',
+                kind: 'number',
+                cell: ({ destination, deadLetters }) =>
+                  deadLetters > 0 ? (
+                    <Link to="/dead-letters" parameters={{ destination }}>
+                      {numberText(deadLetters)}
+                    </Link>
+                  ) : (
+                    0
+                  ),
+              },
+            ]}
+          />
+        )}
+      </Loaded>
+    </Card>
+  );
+}

@@ -1,0 +1,58 @@
+import type { CallerList } from '@tocsin/contracts';
+import type { ReactNode } from 'react';
+import { path } from '../../api/client';
+import { useRead } from '../../api/hooks';
+import { Page } from '../../components/page';
+import { Empty, Loaded } from '../../components/states';
+import { Table } from '../../components/table';
+import { NONE } from '../../components/time';
+import { Line } from '../../components/user-text';
+import { Link } from '../../shell/address';
+import { numberText } from '../../text/numbers';
+
+export const listOrNone = (names: readonly string[]): ReactNode =>
+  names.length === 0 ? NONE : <Line text={names.join(', ')} />;
+
+export function CallersPage(): ReactNode {
+  const reading = useRead<CallerList>('/admin/callers');
+  return (
+    <Page title="Callers">
+      <div className="card">
+        <Loaded reading={reading}>
+          {({ items }) => (
+            <Table
+              rows={items}
+              keyOf={({ id }) => id}
+              empty={
+                <Empty title="No callers">
+                  Create one with <code>tocsin callers put</code>.
+                </Empty>
+              }
+              columns={[
+                {
+                  name: 'Caller',
+                  cell: ({ id }) => (
+                    <Link to={path`/callers/${id}`} parameters={{ caller: id }}>
+                      {id}
+                    </Link>
+                  ),
+                },
+                { name: 'May call', kind: 'wide', cell: (row) => listOrNone(row.allowedUrls) },
+                {
+                  name: 'May publish to',
+                  kind: 'wide',
+                  cell: (row) => listOrNone(row.allowedTopics),
+                },
+                {
+                  name: 'Calls at once',
+                  kind: 'number',
+                  cell: ({ maxConcurrentCalls }) => numberText(maxConcurrentCalls),
+                },
+              ]}
+            />
+          )}
+        </Loaded>
+      </div>
+    </Page>
+  );
+}

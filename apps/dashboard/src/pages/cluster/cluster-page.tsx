@@ -1,0 +1,65 @@
+import type { Cluster, PartitionLagView } from '@tocsin/contracts';
+import type { ReactNode } from 'react';
+import { useRead } from '../../api/hooks';
+import { Badge } from '../../components/badge';
+import { Figure } from '../../components/facts';
+import { Card, Page } from '../../components/page';
+import { Loaded } from '../../components/states';
+import { type Column, Table } from '../../components/table';
+import { NONE } from '../../components/time';
+import { numberText } from '../../text/numbers';
+import { durationText } from '../../text/time';
+
+const shown = (value: number | null, text = numberText): ReactNode =>
+  value === null ? NONE : text(value);
+
+const COLUMNS: Column<PartitionLagView>[] = [
+  { name: 'Partition', cell: ({ partition }) => partition },
+  { name: 'Status', cell: ({ owner }) => <Badge status={owner ? 'serving' : 'unowned'} /> },
+  { name: 'Owner', kind: 'wide', cell: ({ owner }) => owner ?? NONE },
+  { name: 'Epoch', kind: 'number', cell: ({ epoch }) => shown(epoch) },
+  { name: 'In flight', kind: 'number', cell: ({ inFlight }) => shown(inFlight) },
+  { name: 'Inbox lag', kind: 'number', cell: ({ inboxLag }) => shown(inboxLag) },
+  { name: 'Dispatch lag', kind: 'number', cell: ({ dispatcherLag }) => shown(dispatcherLag) },
+  { name: 'History at', kind: 'wide', cell: ({ auditor }) => auditor ?? NONE },
+  { name: 'History lag', kind: 'number', cell: (row) => shown(row.auditLagMs, durationText) },
+];
+
+export function ClusterPage(): ReactNode {
+  const reading = useRead<Cluster>('/admin/cluster');
+  return (
+    <Page title="Cluster">
+      <Loaded reading={reading}>
+        {({ partitions }) => (
+          <>
+            <Figures partitions={partitions} />
+            <Card title="Partitions" aside="Inbox and dispatch lag are in frames">
+              <Table
+                rows={partitions}
+                keyOf={(row) => row.partition}
+                columns={COLUMNS}
+                empty={null}
+              />
+            </Card>
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function Figures({ partitions }: Cluster): ReactNode {
+  const owners = partitions.flatMap(({ owner }) => owner ?? []);
+  const kept = partitions.filter(({ auditor }) => auditor !== null).length;
+  const share = (count: number) => ({
+    value: `${count} of ${partitions.length}`,
+    isAlarming: count < partitions.length,
+  });
+  return (
+    <div className="card figures">
+      <Figure name="Partitions served" {...share(owners.length)} />
+      <Figure name="Processors serving" value={new Set(owners).size} />
+      <Figure name="Partitions with history" {...share(kept)} />
+    </div>
+  );
+}

@@ -1,0 +1,28 @@
+import type { CallerBreakers } from './gateway';
+import type { OpenBreaker } from './owner-questions';
+
+/** Joins the partitions' answers, of which those that did not come are undefined. */
+export function mergedBreakers(
+  answers: readonly (readonly OpenBreaker[] | undefined)[],
+): CallerBreakers {
+  const merged = new Map<string, OpenBreaker>();
+  for (const breaker of answers.flatMap((open) => open ?? [])) {
+    const other = merged.get(breaker.destination);
+    merged.set(breaker.destination, other ? earliestOf(breaker, other) : breaker);
+  }
+  return {
+    open: [...merged.values()].sort((a, b) => (a.destination < b.destination ? -1 : 1)),
+    isComplete: !answers.includes(undefined),
+  };
+}
+
+function earliestOf(a: OpenBreaker, b: OpenBreaker): OpenBreaker {
+  return {
+    destination: a.destination,
+    openSince: Math.min(a.openSince, b.openSince),
+    nextProbeAt:
+      a.nextProbeAt === null || b.nextProbeAt === null
+        ? null
+        : Math.min(a.nextProbeAt, b.nextProbeAt),
+  };
+}

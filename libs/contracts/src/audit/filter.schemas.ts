@@ -1,0 +1,122 @@
+import { originIn } from '@tocsin/domain';
+import { MAX_WINDOW_MS, STATUSES } from '@tocsin/history';
+import { z } from 'zod';
+import {
+  flagSchema,
+  nameSchema,
+  rateSchema,
+  scheduleNameSchema,
+  tagSchema,
+  topicSchema,
+} from '../field.schemas';
+import { DEFAULT_PAGE_ITEMS, DEFAULT_WINDOW_SECONDS, MAX_PAGE_ITEMS } from '../limits';
+import { instantSchema } from '../request.schemas';
+import { faultOfUrl } from '../target-rules';
+import { parseInstant, parseInstantRoundingDown } from '../time';
+
+/* Every message here is worded to follow the name of its field. */
+
+const TOPIC_PREFIX = 'kafka:';
+/** An offset's `+` that was not percent-encoded arrives as a space. A `-` arrives as it is. */
+const LOST_PLUS = /(?<=:\d\d(?:[.,]\d{1,30})?) {1,2}(?=\d\d[\d:]{0,6}(?:\[|$))/;
+
+const withPlus = (parse: typeof parseInstant) =>
+  instantSchema((text) => parse(text.replace(LOST_PLUS, '+')));
+const notBefore = withPlus(parseInstant);
+const upTo = withPlus(parseInstantRoundingDown);
+
+function countUpTo(max: number): z.ZodType<number, string> {
+  const error = `must be a whole number from 1 to ${max}.`;
+  return z
+    .string()
+    .regex(/^\d+$/, error)
+    .transform(Number)
+    .refine((count) => count >= 1 && count <= max, error);
+}
+
+function wordOf<const Word extends string>(words: readonly Word[]) {
+  return z
+    .string()
+    .toLowerCase()
+    .pipe(z.enum(words, `must be one of ${words.join(', ')}.`));
+}
+
+/** A path is refused, not dropped: a replay would reach further than was asked. */
+function destinationIn(text: string): string | undefined {
+  if (text.startsWith(TOPIC_PREFIX)) {
+    return topicSchema.safeParse(text.slice(TOPIC_PREFIX.length)).success ? text : undefined;
+  }
+  const origin = originIn(text);
+  const isOrigin = faultOfUrl(text) === undefined && [origin, `${origin}/`].includes(text);
+  return isOrigin ? origin.toLowerCase() : undefined;
+}
+
+const destinationError = `must be a scheme, a host and any port with no path, such as "https://shop.example", or ${TOPIC_PREFIX} and a topic.`;
+
+const destination = z.string(destinationError).transform((text, { issues }) => {
+  const found = destinationIn(text);
+  if (found !== undefined) return found;
+  issues.push({ code: 'custom', message: destinationError, input: text });
+  return z.NEVER;
+});
+
+const errorError = 'must be the text of an error, as a group of dead letters shows it.';
+const tag = tagSchema.nullish().describe('One of their tags.');
+const queue = nameSchema.nullish().describe('Their queue.');
+const cursor = z.string('must be the nextCursor of an earlier answer, in quotes.').nullish();
+
+const deadLetterFilter = {
+  destination: destination
+    .nullish()
+    .describe("Their URL's scheme, host and port, or `kafka:` and their topic."),
+  error: z.string(errorError).nullish().describe("Their last attempt's error, as a group has it."),
+  tag,
+  queue,
+  failedFrom: notBefore.nullish().describe('They failed at this time or later.'),
+  failedTo: upTo.nullish().describe('They failed at this time or earlier.'),
+};
+
+function paging(defaultOrder: 'asc' | 'desc') {
+  return {
+    order: wordOf(['asc', 'desc'])
+      .default(defaultOrder)
+      .describe(`\`asc\` or \`desc\`. The default is \`${defaultOrder}\`.`),
+    limit: countUpTo(MAX_PAGE_ITEMS)
+      .default(DEFAULT_PAGE_ITEMS)
+      .describe(`The most items in the page: up to ${MAX_PAGE_ITEMS}, or ${DEFAULT_PAGE_ITEMS}.`),
+    cursor: cursor.describe('The `nextCursor` of the page before, with the same filter and order.'),
+  };
+}
+
+export const triggerListQuerySchema = z.object({
+  status: wordOf(STATUSES)
+    .nullish()
+    .describe(`One of ${STATUSES.map((status) => `\`${status}\``).join(', ')}.`),
+  tag,
+  queue,
+  schedule: scheduleNameSchema.nullish().describe('The schedule that they are runs of.'),
+  from: notBefore.nullish().describe('`fireAt` is this time or later.'),
+  to: upTo.nullish().describe('`fireAt` is this time or earlier.'),
+  ...paging('asc'),
+});
+
+export const deadLetterListQuerySchema = z.object({ ...deadLetterFilter, ...paging('desc') });
+
+export const statsQuerySchema = z.object({
+  windowSeconds: countUpTo(MAX_WINDOW_MS / 1000)
+    .nullish()
+    .describe(`The window's length, ${DEFAULT_WINDOW_SECONDS} by default. Give this or \`from\`.`),
+  from: notBefore.nullish().describe("The window's start."),
+  to: upTo.nullish().describe("The window's end. The default is now."),
+});
+
+export const bulkReplayRequestSchema = z
+  .strictObject({
+    ...deadLetterFilter,
+    ratePerSecond: rateSchema
+      .nullish()
+      .describe('How many fall due each second. Without it, all are due at once.'),
+    dryRun: flagSchema.nullish().describe('Counts them, and replays none.'),
+    cursor: cursor.describe('The `nextCursor` of the call before, to go on where it stopped.'),
+  })
+  .describe('Which dead letters to replay, and how fast. With no filter it is all of them.');

@@ -1,0 +1,115 @@
+import { partitionOf, type Trigger } from '@tocsin/domain';
+import type { Context } from '@tocsin/journal';
+import {
+  type DeadLetterGroups,
+  type DestinationBacklog,
+  MAX_GROUPS,
+  type Statistics,
+  type Window,
+} from './figures';
+import type { DeadLetterFilter, Page, PageQuery, TriggerFilter } from './filters';
+import { joinDestinations, joinGroups } from './groups';
+import { Historians } from './historians';
+import type { Answer, BadCursor, History, PartitionLag } from './history';
+import { type HistoryRecord, type Recorded, recordFormat } from './history-record';
+import { Cursors, joinPages } from './parts';
+import type { AskHistorian, Parts, Queries, QueryName } from './questions';
+import { joinStatistics, statisticsOf, statisticsQueryOf } from './statistics';
+
+/** The state of the cluster is wanted most when part of it is away. */
+const LAGS_WITHIN_MS = 500;
+
+const decode = (text: string): HistoryRecord<Recorded> =>
+  recordFormat.decode(Buffer.from(text, 'base64')) as HistoryRecord<Recorded>;
+
+/** Joins the answers of the processes that keep history into one. */
+export class ClusterHistory implements History {
+  private readonly historians: Historians;
+
+  constructor(
+    private readonly context: Pick<Context, 'clock' | 'log' | 'topics'>,
+    ask: AskHistorian,
+  ) {
+    this.historians = new Historians(context, ask);
+  }
+
+  triggers(
+    caller: string,
+    filter: TriggerFilter,
+    page: PageQuery,
+  ): Promise<Answer<Page<Recorded>> | BadCursor> {
+    return this.list(caller, 'triggers', filter, page);
+  }
+
+  deadLetters(
+    caller: string,
+    filter: DeadLetterFilter,
+    page: PageQuery,
+  ): Promise<Answer<Page<Trigger>> | BadCursor> {
+    return this.list(caller, 'deadLetters', filter, page);
+  }
+
+  record(caller: string, triggerId: string): Promise<Answer<HistoryRecord<Recorded> | null>> {
+    const partition = partitionOf(triggerId, this.context.topics.partitionCount);
+    const join = ([text]: readonly (string | null)[]) => (text ? decode(text) : null);
+    return this.answer(caller, 'record', { triggerId }, join, [partition]);
+  }
+
+  statistics(caller: string, window: Window): Promise<Answer<Statistics>> {
+    const query = statisticsQueryOf(window, this.context.clock.now());
+    return this.answer(caller, 'statistics', query, (parts) =>
+      statisticsOf(joinStatistics(parts), query),
+    );
+  }
+
+  deadLetterGroups(caller: string): Promise<Answer<DeadLetterGroups>> {
+    return this.answer(caller, 'groups', {}, joinGroups);
+  }
+
+  destinations(caller: string): Promise<Answer<readonly DestinationBacklog[]>> {
+    return this.answer(caller, 'destinations', { now: this.context.clock.now() }, (parts) =>
+      joinDestinations(parts).slice(0, MAX_GROUPS),
+    );
+  }
+
+  async lags(): Promise<readonly PartitionLag[]> {
+    const { partitions } = this.context.topics;
+    const { answers } = await this.historians.gather(
+      { type: 'HistoryQuestion', partitions, caller: '', name: 'lags', query: {} },
+      LAGS_WITHIN_MS,
+    );
+    return answers.flatMap(({ lags }) => lags);
+  }
+
+  private async list<Item extends Recorded>(
+    caller: string,
+    name: 'triggers' | 'deadLetters',
+    filter: TriggerFilter & DeadLetterFilter,
+    { cursor, ...page }: PageQuery,
+  ): Promise<Answer<Page<Item>> | BadCursor> {
+    const cursors = new Cursors([caller, name, Object.entries(filter).sort(), page.order]);
+    const after = cursors.placeIn(cursor);
+    if (after === undefined) return { type: 'BadCursor' };
+    return this.answer(caller, name, { ...page, after, filter }, (parts) => {
+      const { items, through } = joinPages(parts, page);
+      return {
+        items: items.map(({ record }) => decode(record).row as Item),
+        nextCursor: cursors.after(through),
+      };
+    });
+  }
+
+  private async answer<Name extends QueryName, Value>(
+    caller: string,
+    name: Name,
+    query: Queries[Name],
+    join: (parts: readonly Parts[Name][]) => Value,
+    partitions = this.context.topics.partitions,
+  ): Promise<Answer<Value>> {
+    const question = { type: 'HistoryQuestion', partitions, caller, name, query } as const;
+    const { answers, missing } = await this.historians.gather(question);
+    if (missing.length > 0) return { type: 'Unavailable', partitions: missing };
+    const lagMs = Math.max(...answers.flatMap(({ lags }) => lags.map((lag) => lag.lagMs)));
+    return { type: 'Answered', value: join(answers.map(({ part }) => part)), lagMs };
+  }
+}

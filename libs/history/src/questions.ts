@@ -1,0 +1,74 @@
+import type { DeadLetterGroups, DestinationBacklog, Window } from './figures';
+import type { DeadLetterFilter, PageQuery, TriggerFilter } from './filters';
+import type { PartitionLag } from './history';
+import type { Tally } from './tally';
+
+interface Paging extends Omit<PageQuery, 'cursor'> {
+  /** The place of the last item that has been seen. */
+  readonly after: string | null;
+}
+
+/** What can be asked of history, for one caller. */
+export interface Queries {
+  readonly triggers: Paging & { readonly filter: TriggerFilter };
+  readonly deadLetters: Paging & { readonly filter: DeadLetterFilter };
+  readonly record: { readonly triggerId: string };
+  readonly statistics: Window & { readonly stepMs: number; readonly now: number };
+  readonly groups: object;
+  readonly destinations: { readonly now: number };
+  readonly lags: object;
+}
+
+/** Records travel as Avro in base 64, since they hold bytes. */
+export interface PagePart {
+  readonly items: readonly { readonly place: string; readonly record: string }[];
+  /** It has every item up to this place. Null if it has all that are left. */
+  readonly through: string | null;
+}
+
+export interface StatisticsPart {
+  /** By status. */
+  readonly counts: Tally;
+  /** By the start of the step. */
+  readonly steps: Readonly<Record<number, Tally>>;
+  /** Pending triggers by the minute in which they are due, and by the hour. */
+  readonly dueInMinute: Tally;
+  readonly dueInHour: Tally;
+  readonly overdue: number;
+  readonly nextAt: number | null;
+}
+
+/** What some partitions have to say to each query. */
+export interface Parts {
+  readonly triggers: PagePart;
+  readonly deadLetters: PagePart;
+  readonly record: string | null;
+  readonly statistics: StatisticsPart;
+  readonly groups: DeadLetterGroups;
+  readonly destinations: readonly DestinationBacklog[];
+  readonly lags: null;
+}
+
+export type QueryName = keyof Queries;
+
+/** One process is asked about all of its partitions at once. */
+export interface HistoryQuestion<Name extends QueryName = QueryName> {
+  readonly type: 'HistoryQuestion';
+  readonly partitions: readonly number[];
+  readonly caller: string;
+  readonly name: Name;
+  readonly query: Queries[Name];
+}
+
+export interface HistoryAnswer<Name extends QueryName = QueryName> {
+  readonly type: 'HistoryAnswer';
+  /** The partitions that the part covers: those of the question that this process has. */
+  readonly lags: readonly PartitionLag[];
+  readonly part: Parts[Name];
+}
+
+/** Puts a question to the process at an address. Undefined if no answer comes. Never rejects. */
+export type AskHistorian = (
+  address: string,
+  question: HistoryQuestion,
+) => Promise<HistoryAnswer | undefined>;

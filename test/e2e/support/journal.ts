@@ -1,0 +1,49 @@
+import { admit, decodeJournalRecord, NO_CLAIM_YET, recordsBetween, Topics } from '@tocsin/journal';
+import { KafkaLog } from '@tocsin/log';
+import { testHost } from '@tocsin/system/testing';
+import { testBrokers } from '../../kafka';
+import { PARTITIONS } from './site';
+
+/** Looks at a cluster's journal from outside. */
+export class JournalView {
+  private readonly topics: Topics;
+  private readonly log = new KafkaLog(
+    { brokers: testBrokers(), createTopics: false, sessionTimeoutMs: 6000 },
+    testHost(),
+  );
+
+  constructor(prefix: string) {
+    this.topics = new Topics(prefix, PARTITIONS);
+  }
+
+  startOffsets(): Promise<number[]> {
+    const { log, topics } = this;
+    return Promise.all(topics.partitions.map((each) => log.startOffset(topics.journal(each))));
+  }
+
+  /** Each event that counts, as `partition offset index type`. The journal must be whole. */
+  async events(): Promise<string[]> {
+    const { log, topics } = this;
+    const events: string[] = [];
+    for (const partition of topics.partitions) {
+      const journal = topics.journal(partition);
+      const range = [0, await log.endOffset(journal)] as const;
+      const { signal } = new AbortController();
+      let fence = NO_CLAIM_YET;
+      for await (const { offset, value } of recordsBetween(log, journal, range, signal)) {
+        const record = decodeJournalRecord(value);
+        const next = record && admit(fence, record, offset);
+        fence = next ?? fence;
+        if (!next || record.type !== 'EventFrame') continue;
+        events.push(
+          ...record.events().map(({ type }, index) => `${partition} ${offset} ${index} ${type}`),
+        );
+      }
+    }
+    return events;
+  }
+
+  close(): Promise<void> {
+    return this.log.close();
+  }
+}
