@@ -18,7 +18,7 @@ let root;
 let duck;
 beforeAll(async () => {
   root = await mkdtemp(join(tmpdir(), 'tocsin-archive-'));
-  duck = await DuckDBInstance.create(':memory:', { threads: '1' });
+  duck = await DuckDBInstance.create();
 });
 afterAll(() => rm(root, { recursive: true, force: true }));
 
@@ -84,7 +84,7 @@ describeWith(['weed'], 'on an S3-compatible server', () => {
   let store;
   afterAll(() => store?.stop());
 
-  it.concurrent('has each event of the journal once, across crashes', async () => {
+  it('has each event of the journal once, across crashes', async () => {
     store = await ObjectStore.start();
     const copies = await mkdtemp(join(root, 'bucket-'));
     await expectTheJournalArchived(store.settings, () => store.download(copies).then(() => copies));

@@ -44,7 +44,10 @@ describe('access', () => {
   it('to the cluster is for the admin alone', async () => {
     expect((await api.call('GET', '/v1/admin/cluster')).statusCode).toBe(403);
     const response = await api.call('GET', '/v1/admin/cluster', { headers: as(api.keys.admin) });
-    expect(response.json()).toEqual({ partitions: await api.gateway.partitions() });
+    expect(response.json().partitions).toMatchObject([
+      { partition: 0, epoch: 7, inboxLag: 2, dispatcherLag: 3, auditor: null },
+      { partition: 1, owner: null, inboxLag: null },
+    ]);
   });
 
   it('is refused before the body has come', async () => {

@@ -35,7 +35,9 @@ describe('the payload', () => {
     fc.assert(
       fc.property(fc.array(jsonText, { maxLength: 5 }), space, (payloads, gap) => {
         const items = payloads.map((payload) => `${gap}{"payload":${payload}}${gap}`);
-        const scanners = readBody(Buffer.from(`{"triggers":[${items.join()}]}`), readBatchBody);
+        const scanners = readBody(Buffer.from(`{"triggers":[${items.join()}]}`), (scanner) =>
+          readBatchBody(scanner, 'triggers'),
+        );
         expect(scanners.map((item) => readTriggerBody(item).payload.toString())).toEqual(payloads);
       }),
       { ...RUNS, numRuns: 500 },

@@ -45,7 +45,10 @@ function wouldOverlap(state: State, schedule: Schedule): boolean {
  */
 function fireForLaterSlot(schedule: Schedule, run: Trigger, slotAt: number, now: number): Decision {
   const { triggerId, jobsBefore } = run;
-  const registration = registrationOfRun(schedule, { slotAt, cause: 'slot' }, slotAt, now);
+  // A PATCH of the run may have changed these two.
+  const { delivery, priority } = run.registration;
+  const planned = registrationOfRun(schedule, { slotAt, cause: 'slot' }, slotAt, now);
+  const registration = { ...planned, delivery, priority };
   const update = { triggerId, registration, jobsBefore, nextAttemptAt: slotAt };
   const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now);
   const progress = { ...progressAfter(schedule, attempt, slotAt), upcoming: null, wakeAt: now };
