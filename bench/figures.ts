@@ -1,6 +1,9 @@
 /** What a scenario measured, by names that end in their unit. */
 export type Figures = Record<string, number>;
 
+/** By the name of the work, and then by who did it. */
+export type Results = Partial<Record<string, Record<string, { median: Figures; runs: Figures[] }>>>;
+
 /** By the nearest rank. */
 export function percentile(values: readonly number[], fraction: number): number {
   const sorted = Float64Array.from(values).sort();
@@ -8,7 +11,7 @@ export function percentile(values: readonly number[], fraction: number): number 
 }
 
 export function spreadOf(valuesMs: readonly number[]): Figures {
-  const at = (fraction: number): number => Math.round(percentile(valuesMs, fraction));
+  const at = (fraction: number): number => Number(percentile(valuesMs, fraction).toPrecision(3));
   return { p50Ms: at(0.5), p99Ms: at(0.99), maxMs: at(1) };
 }
 

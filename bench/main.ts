@@ -1,83 +1,151 @@
-import { readFileSync } from 'node:fs';
-import { cpus } from 'node:os';
-import { Argument, Command } from 'commander';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpus, totalmem } from 'node:os';
+import { join } from 'node:path';
+import { Argument, Command, Option } from 'commander';
 import { startKafka } from '../test/kafka';
 import { TOCSIN_BIN } from '../test/support/tocsin-process';
-import { type Figures, mediansOf } from './figures';
+import { chartOf } from './comparison/chart';
+import { type ContenderName, CONTENDERS } from './comparison/contenders';
+import { serverVersions } from './comparison/servers';
+import { targetTable } from './comparison/targets';
+import { warmUp, type Work, WORKS } from './comparison/works';
+import { type Figures, mediansOf, type Results } from './figures';
 import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario, type Sizes } from './rig';
 import { history } from './scenarios/auditing';
-import { burst, lateness } from './scenarios/firing';
+import { costs } from './scenarios/costing';
+import { bare, flood, precise, topic } from './scenarios/firing';
+import { idle, pending, restore } from './scenarios/holding';
 import { failover, restart } from './scenarios/recovering';
 import { schedules } from './scenarios/recurring';
 import { isolation, queue } from './scenarios/sharing';
-import { batch, register } from './scenarios/registering';
 
-const SCENARIOS = {
-  register,
-  batch,
-  burst,
-  lateness,
-  failover,
-  restart,
-  isolation,
-  queue,
-  schedules,
-  history,
+const SHORT = { bare, topic, precise, idle };
+/** Each takes minutes, and so is run once. */
+const LONG = { flood, restore, pending, costs };
+const ON_REQUEST = { schedules, history, failover, restart, isolation, queue };
+const SCENARIOS: Record<string, Scenario> = { ...SHORT, ...LONG, ...ON_REQUEST };
+const USUAL = Object.keys({ ...WORKS, ...SHORT, ...LONG });
+const QUICK = ['burst', 'batch', 'bare', 'topic'];
+
+const FULL_SIZES: Sizes = {
+  warmUp: 10_000,
+  burst: 100_000,
+  batch: 1_000_000,
+  steadySeconds: 10,
+  pending: 10_000_000,
+  schedules: 500_000,
+  history: 2_000_000,
 };
-type Name = keyof typeof SCENARIOS;
-const USUAL: Name[] = ['register', 'batch', 'burst', 'lateness'];
+const QUICK_SIZES: Sizes = {
+  warmUp: 3000,
+  burst: 15_000,
+  batch: 40_000,
+  steadySeconds: 4,
+  pending: 200_000,
+  schedules: 30_000,
+  history: 100_000,
+};
 
-interface Options extends Sizes {
-  readonly runs: number;
+interface Options {
+  readonly quick?: true;
+  readonly runs?: number;
+  readonly only: ContenderName[];
+  readonly out: string;
   readonly profile?: string;
 }
 
-const countOf = (text: string): number => Math.max(1, parseInt(text, 10) || 1);
-
-/** What the `tocsin` command gives to Node. A script that is started through `node` loses them. */
+/** What the `tocsin` command gives to Node. The peers get the same. */
 function shebangFlags(): string[] {
   const [shebang = ''] = readFileSync(TOCSIN_BIN, 'utf8').split('\n', 1);
   return shebang.match(/(?<= )--\S+/g) ?? [];
 }
 
-async function bench(names: readonly Name[], { runs, profile, ...sizes }: Options): Promise<void> {
-  console.log(
-    `${cpus().length} × ${cpus()[0]?.model ?? 'CPU'}, Node ${process.version}. Starting Kafka…`,
-  );
+function asScenario(work: Work, who: ContenderName): Scenario {
+  return async (rig, sizes) => {
+    const contender = await CONTENDERS[who](rig);
+    try {
+      await warmUp(contender, rig, sizes);
+      return await work(contender, rig, sizes);
+    } finally {
+      await contender.stop();
+    }
+  };
+}
+
+/** Within each run the contenders take turns, so that a drift of the machine falls on them all. */
+function stepsOf(names: readonly string[], { quick, runs, only }: Options) {
+  return names.flatMap((name) => {
+    const work = (WORKS as Partial<Record<string, Work>>)[name];
+    const turns = work
+      ? only.map((who) => ({ name, who, scenario: asScenario(work, who) }))
+      : [
+          {
+            name,
+            who: name === 'bare' ? 'a bare loop' : 'Tocsin',
+            scenario: SCENARIOS[name] ?? bare,
+          },
+        ];
+    const count = runs ?? (!quick && (work || name in SHORT) ? 3 : 1);
+    return Array.from({ length: count }, () => turns).flat();
+  });
+}
+
+async function bench(named: readonly string[], options: Options): Promise<void> {
+  const { quick, only, out, profile } = options;
+  const names = named.length > 0 ? named : quick ? QUICK : USUAL;
+  const sizes = quick ? QUICK_SIZES : FULL_SIZES;
+  const hasPeers = names.some((name) => name in WORKS) && only.some((who) => who !== 'Tocsin');
+  const machine = {
+    cpu: `${cpus().length} × ${cpus()[0]?.model ?? 'CPU'}`,
+    memoryGiB: Math.round(totalmem() / 2 ** 30),
+    node: process.version,
+    ...(hasPeers && serverVersions()),
+  };
+  console.log(`${JSON.stringify(machine)}\nStarting Kafka…`);
   const kafka = await startKafka({ tuned: true });
   const receiver = await RemoteReceiver.start();
   const profiling = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
-  const nodeFlags = [...shebangFlags(), ...profiling];
-  const runOnce = async (scenario: Scenario): Promise<Figures> => {
-    const rig = new Rig(kafka.brokers, receiver, nodeFlags);
+  const runOnce = async (scenario: Scenario, flags = profiling): Promise<Figures> => {
+    const rig = new Rig(kafka.brokers, receiver, [...shebangFlags(), ...flags]);
     return scenario(rig, sizes).finally(() => rig.close());
   };
 
+  const results: Results = {};
+  mkdirSync(out, { recursive: true });
   try {
     // A broker that has just started spends a core on compiling itself, which one in service does not.
-    console.log(`Warming the broker up: ${JSON.stringify(await runOnce(lateness))}\n`);
-    for (const name of names) {
-      const results: Figures[] = [];
-      while (results.length < runs) {
-        results.push(await runOnce(SCENARIOS[name]));
-        console.log(`${name}, run ${results.length} of ${runs}: ${JSON.stringify(results.at(-1))}`);
-      }
-      if (runs > 1) console.log(`${name}, median: ${JSON.stringify(mediansOf(results))}\n`);
+    if (!quick) await runOnce(asScenario(WORKS.lateness, 'Tocsin'), []);
+    const steps = stepsOf(names, options);
+    for (const [index, { name, who, scenario }] of steps.entries()) {
+      process.stdout.write(`[${index + 1}/${steps.length}] ${name}, ${who}: `);
+      const runs = [...(results[name]?.[who]?.runs ?? []), await runOnce(scenario)];
+      (results[name] ??= {})[who] = { median: mediansOf(runs), runs };
+      console.log(JSON.stringify(runs.at(-1)));
+      writeFileSync(
+        join(out, 'results.json'),
+        JSON.stringify({ machine, sizes, results }, null, 2),
+      );
     }
   } finally {
     receiver.close();
     await kafka.stop();
   }
+  writeFileSync(join(out, 'chart.svg'), chartOf(results));
+  console.log(`\n${targetTable(results)}\n\nWrote results.json and chart.svg in ${out}`);
 }
 
+const contenders = Object.keys(CONTENDERS);
 new Command('npm run bench --')
-  .description('Measures Tocsin on a real Kafka broker. Run nothing beside it.')
-  .addArgument(new Argument('[scenarios...]').choices(Object.keys(SCENARIOS)).default(USUAL))
-  .option('--runs <count>', 'runs of each scenario', countOf, 3)
-  .option('--schedules <count>', 'schedules in the scenario of that name', countOf, 500_000)
-  .option('--history <count>', 'triggers in the scenario of that name', countOf, 2_000_000)
-  .option('--profile <directory>', "write Tocsin's CPU profiles there")
+  .description(
+    'Measures Tocsin on a real Kafka broker, beside its peers. Run nothing else meanwhile.',
+  )
+  .addArgument(new Argument('[names...]').choices(Object.keys({ ...WORKS, ...SCENARIOS })))
+  .option('--quick', 'small sizes and one run, for a first impression')
+  .option('--runs <count>', 'runs of each', (text) => Math.max(1, parseInt(text, 10) || 1))
+  .addOption(new Option('--only <contenders...>').choices(contenders).default(contenders))
+  .option('--out <directory>', 'for the results and the chart', 'bench-results')
+  .option('--profile <directory>', 'write CPU profiles there')
   .action(bench)
   .parseAsync()
   .catch((error: unknown) => {

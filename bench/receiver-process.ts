@@ -22,7 +22,7 @@ function reportIfComplete(): void {
 
 const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) => {
   const triggerId = String(request.headers['x-trigger-id']);
-  arrivals.times.push(Date.now());
+  arrivals.times.push(performance.timeOrigin + performance.now());
   arrivals.triggerIds.push(triggerId);
   arrivals.scheduledTimes.push(Date.parse(String(request.headers['x-trigger-scheduled-at'])));
   arrivals.scheduleNames.push(request.headers['x-schedule-name']?.toString() ?? null);

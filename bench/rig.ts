@@ -1,47 +1,30 @@
-import { recordsBetween, Topics } from '@tocsin/journal';
-import { KafkaLog } from '@tocsin/log';
-import { testHost } from '@tocsin/system/testing';
+import { Topics } from '@tocsin/journal';
 import { uniquePrefix } from '../test/kafka';
 import { ApiClient } from '../test/support/api-client';
 import { TocsinProcess } from '../test/support/tocsin-process';
 import type { Figures } from './figures';
+import { inBatches, PAYLOAD } from './load';
 import type { RemoteReceiver } from './remote-receiver';
+import { TopicProbe } from './topic-probe';
 
-/** The counts that the command line can set. */
-export interface Sizes {
-  readonly schedules: number;
-  readonly history: number;
-}
+/** Counts of triggers, apart from the seconds. */
+export type Sizes = Readonly<
+  Record<
+    'warmUp' | 'burst' | 'batch' | 'steadySeconds' | 'pending' | 'schedules' | 'history',
+    number
+  >
+>;
 
 export type Scenario = (rig: Rig, sizes: Sizes) => Promise<Figures>;
 
 /** That of `tocsin dev`. */
 export const PARTITIONS = 4;
 
-/** 200 bytes as JSON. */
-const PAYLOAD = { note: 'x'.repeat(189) };
-const BATCH_SIZE = 1000;
-const BATCHES_AT_ONCE = 4;
-
-export async function residentMiB(client: ApiClient): Promise<number> {
-  const { text } = await client.call('GET', '/metrics');
-  return Math.round(Number(/^process_resident_memory_bytes (.+)$/m.exec(text)?.[1]) / 2 ** 20);
-}
-
-async function inBatches(count: number, send: (indexes: number[]) => Promise<void>): Promise<void> {
-  let next = 0;
-  const sendBatches = async (): Promise<void> => {
-    while (next < count) {
-      const first = next;
-      next = Math.min(count, first + BATCH_SIZE);
-      await send(Array.from({ length: next - first }, (_, index) => first + index));
-    }
-  };
-  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
-}
+const CALL_LIMIT_MS = 60_000;
 
 /** One scenario's Tocsin processes, with default settings, on topics of their own. */
 export class Rig {
+  readonly topics: TopicProbe;
   private readonly prefix = uniquePrefix();
   private readonly processes: TocsinProcess[] = [];
   private readonly clients: ApiClient[] = [];
@@ -49,37 +32,37 @@ export class Rig {
   constructor(
     private readonly brokers: readonly string[],
     readonly receiver: RemoteReceiver,
-    private readonly nodeFlags: readonly string[],
-  ) {}
+    readonly nodeFlags: readonly string[],
+  ) {
+    this.topics = new TopicProbe(brokers, new Topics(this.prefix, PARTITIONS));
+  }
 
-  async start(roles = 'all'): Promise<TocsinProcess> {
-    const args = [
-      'dev',
-      '--kafka',
-      this.brokers.join(),
-      '--topic-prefix',
-      this.prefix,
-      '--roles',
-      roles,
-    ];
+  async start(roles = 'all', flags: readonly string[] = []): Promise<TocsinProcess> {
+    const log = ['--kafka', this.brokers.join(), '--topic-prefix', this.prefix];
+    const args = ['dev', ...log, '--roles', roles, ...flags];
     const tocsin = await TocsinProcess.prepare({ args, nodeFlags: this.nodeFlags });
     this.processes.push(tocsin);
     return tocsin.start();
   }
 
   clientOf(tocsin: TocsinProcess, key?: string): ApiClient {
-    const client = new ApiClient(tocsin.url, key);
+    const client = new ApiClient(tocsin.url, key, CALL_LIMIT_MS);
     this.clients.push(client);
     return client;
   }
 
-  /** One process with every role, once it has delivered enough for the compilers to warm up. */
-  async startWarm(): Promise<{ tocsin: TocsinProcess; client: ApiClient }> {
+  /** One process with every role. */
+  async startServing(): Promise<{ tocsin: TocsinProcess; client: ApiClient }> {
     const tocsin = await this.start();
     await tocsin.serving(PARTITIONS);
-    const client = this.clientOf(tocsin);
-    await this.receiver.receive(await this.register(client, 10_000, () => Date.now()));
-    return { tocsin, client };
+    return { tocsin, client: this.clientOf(tocsin) };
+  }
+
+  /** The same, once it has delivered enough for the compilers to warm up. */
+  async startWarm(): Promise<{ tocsin: TocsinProcess; client: ApiClient }> {
+    const started = await this.startServing();
+    await this.receiver.receive(await this.register(started.client, 10_000, Date.now));
+    return started;
   }
 
   trigger(fireAt: number, fields?: object): object {
@@ -99,9 +82,13 @@ export class Rig {
     fields?: object,
   ): Promise<string[]> {
     const triggerIds: string[] = [];
+    // The load shares the cores, so it writes only what differs between triggers.
+    const rest = JSON.stringify({ ...this.trigger(0, fields), fireAt: undefined }).slice(1);
+    const itemAt = (index: number): string =>
+      `{"fireAt":"${new Date(fireAtOf(index)).toISOString()}",${rest}`;
     await inBatches(count, async (indexes) => {
-      const batch = indexes.map((index) => this.trigger(fireAtOf(index), fields));
-      const { json, text } = await client.registerBatch(batch);
+      const body = `{"triggers":[${indexes.map(itemAt).join()}]}`;
+      const { json, text } = await client.call('POST', '/v1/triggers/batch', body);
       const results = (json.results ?? [{}]) as { triggerId?: string }[];
       for (const { triggerId } of results) {
         if (triggerId === undefined) throw new Error(`A register failed: ${text.slice(0, 300)}`);
@@ -138,29 +125,8 @@ export class Rig {
     }
   }
 
-  /** How much has been written to the journal since a moment. */
-  async journalBytesSince(fromAt: number): Promise<number> {
-    const topics = new Topics(this.prefix, PARTITIONS);
-    const settings = { brokers: this.brokers, createTopics: false, sessionTimeoutMs: 6000 };
-    const log = new KafkaLog(settings, testHost());
-    let bytes = 0;
-    await log.open(topics.specs);
-    for (const journal of topics.partitions.map((partition) => topics.journal(partition))) {
-      const range = [0, await log.endOffset(journal)] as const;
-      for await (const record of recordsBetween(
-        log,
-        journal,
-        range,
-        new AbortController().signal,
-      )) {
-        if (record.appendedAt >= fromAt) bytes += record.value.length;
-      }
-    }
-    await log.close();
-    return bytes;
-  }
-
   async close(): Promise<void> {
+    await this.topics.close();
     await Promise.all(this.clients.map((client) => client.close()));
     for (const tocsin of this.processes.toReversed()) {
       await tocsin.stop('SIGTERM');

@@ -9,6 +9,8 @@ const { isLocked, whileLocked } = require('./checkout-lock');
 
 const root = join(__dirname, '..');
 const wantsBuild = !process.argv.includes('--no-build');
+const PEERS = 'bench/peers';
+const lacksPeers = () => process.argv.includes('--peers') && !isInstalled(join(root, PEERS));
 
 /** @param {string[]} parameters */
 function npm(...parameters) {
@@ -27,6 +29,7 @@ function prepare() {
     // The build needs the dev dependencies, which NODE_ENV=production would leave out.
     npm('ci', '--include=dev', '--include=optional', '--no-audit', '--no-fund');
   }
+  if (lacksPeers()) npm('ci', `--prefix=${PEERS}`, '--no-audit', '--no-fund');
   if (wantsBuild && !isBuilt(root)) {
     console.error('Building…');
     // Taken first, so that an edit made during the build causes another.
@@ -37,7 +40,8 @@ function prepare() {
 }
 
 async function main() {
-  if (!isLocked(root) && isInstalled(root) && (!wantsBuild || isBuilt(root))) return;
+  const isReady = () => isInstalled(root) && !lacksPeers() && (!wantsBuild || isBuilt(root));
+  if (!isLocked(root) && isReady()) return;
   await whileLocked(root, prepare);
 }
 

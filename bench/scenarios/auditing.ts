@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { ApiClient, Reply } from '../../test/support/api-client';
 import { type Figures, percentile, perSecond } from '../figures';
-import { residentMiB, type Scenario } from '../rig';
-import { tomorrow } from './registering';
+import { residentMiB } from '../gauges';
+import { tomorrow } from '../load';
+import type { Scenario } from '../rig';
 
 const READS = 500;
 const LOOK_EVERY_MS = 500;

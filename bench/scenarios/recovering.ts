@@ -2,10 +2,10 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { partitionOf } from '@tocsin/domain';
 import type { TocsinProcess } from '../../test/support/tocsin-process';
 import { type Figures, percentile } from '../figures';
+import { tomorrow } from '../load';
 import { duplicatesIn, latenessOf } from '../remote-receiver';
 import { PARTITIONS, type Rig, type Scenario } from '../rig';
 import { load } from './firing';
-import { tomorrow } from './registering';
 
 const PENDING = 1_000_000;
 const STEADY = { count: 6000, everyMs: 5, leadMs: 5000 };

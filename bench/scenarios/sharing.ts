@@ -3,8 +3,9 @@ import { AdminClient } from '../../test/support/admin-client';
 import type { ApiClient } from '../../test/support/api-client';
 import { Receiver } from '../../test/support/receiver';
 import { percentile, perSecond } from '../figures';
+import { residentMiB } from '../gauges';
 import { latenessOf } from '../remote-receiver';
-import { residentMiB, type Scenario } from '../rig';
+import type { Scenario } from '../rig';
 
 const FLOOD = 100_000;
 const FLOOD_LEAD_MS = 20_000;
@@ -49,7 +50,7 @@ export const isolation: Scenario = async (rig) => {
     sameCallerP99Ms: p99Of(sameIds),
     residentBeforeMiB,
     residentAfterMiB: await residentMiB(flooder),
-    journalBytesWhileWaiting: await rig.journalBytesSince(aloneFrom),
+    journalBytesWhileWaiting: await rig.topics.bytesSince('journal', aloneFrom),
     requestsToHanging: hanging.arrivals.items.length,
   };
   await Promise.all([admin.close(), hanging.close()]);

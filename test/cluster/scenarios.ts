@@ -123,7 +123,7 @@ function moved(before: Ownership, after: Ownership): Ownership {
 function assertEpochsFollowOwners(before: Ownership, after: Ownership): void {
   for (const old of before) {
     const now = after[old.partition];
-    if (now?.owner === old.owner) assert.deepEqual(now, old);
+    if (now?.owner === old.owner) assert.equal(now.epoch, old.epoch);
     else
       assert.ok(Number(now?.epoch) > Number(old.epoch), `Expected a new epoch: ${old.partition}`);
   }

@@ -37,7 +37,7 @@ describe('an API process beside a process with the other roles', () => {
   it('serves the public routes only where the api role runs', async () => {
     expect((await worker.api.register(trigger(0))).status).toBe(404);
     expect((await worker.api.call('GET', '/readyz')).status).toBe(200);
-    expect(await api.metric('tocsin_partitions_serving')).toBe(0);
+    expect((await api.call('GET', '/metrics')).text).not.toContain('tocsin_partitions_serving');
   });
 
   it('answers an internal call only if the cluster secret signed that very call', async () => {

@@ -87,6 +87,7 @@ export function drawRegistration(world: World, caller: string, wishes: Wishes = 
     tags: TAGS.filter((tag) => tag === wishes.tag || dice.chance(0.2)),
     schedule: null,
     traceparent: null,
+    precise: queues.length === 0 && fireAt % 8 === 0,
   };
 }
 

@@ -9,6 +9,7 @@ import {
 import { Doorbell, sleep } from '@tocsin/system';
 import { gauge, type Metric, type MetricSource } from '@tocsin/telemetry';
 import { AttemptTally } from './attempt-tally';
+import { Holding } from './holding';
 import { notTried, TOO_LATE } from './outcomes';
 import type { Attempt, Sender, SendOutcome } from './sender';
 
@@ -30,6 +31,7 @@ export class Dispatcher implements MetricSource {
   private readonly results: InboxWriter;
   private readonly group: ReaderGroup;
   private readonly tally = new AttemptTally();
+  private readonly holdings: Record<'plain' | 'exact', Holding<[number, TriggerFired]>>;
   private inHand = 0;
   private readonly emptyHanded = new Doorbell();
 
@@ -39,6 +41,9 @@ export class Dispatcher implements MetricSource {
   ) {
     const lingerMs = (): number =>
       this.inHand > BUSY_IN_HAND ? BUSY_RESULT_LINGER_MS : RESULT_LINGER_MS;
+    const holding = (isExact: boolean) =>
+      new Holding<[number, TriggerFired]>(context.clock, isExact, (held) => this.dispatch(...held));
+    this.holdings = { plain: holding(false), exact: holding(true) };
     this.results = new InboxWriter(context, { lingerMs, patienceMs: Infinity });
     this.group = new ReaderGroup(context, context.topics.dispatchers, (reader, signal) =>
       this.read(reader, signal),
@@ -83,16 +88,17 @@ export class Dispatcher implements MetricSource {
 
   private dispatch(partition: number, fired: TriggerFired): void {
     const { clock, clockCheck } = this.context;
-    const { fireAt, dueAt, lease, delivery } = fired;
+    const { fireAt, dueAt, lease, delivery, precise } = fired;
     const done = (outcome: SendOutcome): void => this.report(partition, fired, outcome);
     const now = clock.now();
     const startBy = lease.until - delivery.timeoutMs;
-    // The owner's clock may be ahead of ours.
-    const earlyByMs = Math.max(fireAt, dueAt) - now;
+    // It may have been issued early, and the owner's clock may be ahead of ours.
+    const startAt = Math.max(fireAt, dueAt);
 
     if (!clockCheck.trusted) done(notTried("the dispatcher's clock is off"));
     else if (now > startBy) done(notTried(TOO_LATE));
-    else if (earlyByMs > 0) clock.after(earlyByMs, () => this.dispatch(partition, fired));
+    else if (startAt > now)
+      this.holdings[precise ? 'exact' : 'plain'].hold(startAt, [partition, fired]);
     else this.sender.send(attemptOf(fired, startBy), done);
   }
 

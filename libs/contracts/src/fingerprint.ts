@@ -20,7 +20,11 @@ const DIGEST_BYTES = 16;
  * added in the same way changes no fingerprint of a request that does not use it.
  */
 export function fingerprintOf(request: TriggerRequest): string {
-  return digestOf(request, request.timing, request.key);
+  return digestOf(
+    request,
+    { ...request.timing, precise: unless(false, request.precise) },
+    request.key,
+  );
 }
 
 /** The same for a schedule, whatever its name. */

@@ -95,7 +95,7 @@ it.each([
   [{ type: 'register', ...trigger, cron: '@daily' }, 'conflicting_fields', 'cron', 'Leave'],
   [{ type: 'cancel', name: 'a' }, 'conflicting_fields', 'name', 'by key'],
   [{ type: 'cancel', key: 'k', caller: 'a:b' }, 'invalid_field', 'caller', 'letters'],
-  [{ type: 'register', ...trigger, precise: true }, 'unsupported_field', 'precise', 'Leave'],
+  [{ type: 'register', ...trigger, precise: 1 }, 'invalid_field', 'precise', 'true or false'],
   [{ type: 'register', ...trigger, tag: 't' }, 'conflicting_fields', 'tag', 'tags, an array'],
   [{ type: 'register', ...trigger, triggerId }, 'conflicting_fields', 'triggerId', 'with key'],
   [{ type: 'register', ...trigger, purge: true }, 'conflicting_fields', 'purge', 'Leave'],

@@ -20,7 +20,7 @@ import {
 import { patchRequestOf } from './patch-parser';
 import { orProblem, type ProblemError, refusal } from './problem';
 import { requestOf } from './request-parser';
-import { batchItemSchema, UNSUPPORTED_FIELDS } from './request.schemas';
+import { batchItemSchema } from './request.schemas';
 import { scheduleRequestOf } from './schedule-parser';
 import { scheduleItemSchema } from './schedule.schemas';
 import { traceparentOf } from './traceparent';
@@ -114,7 +114,7 @@ function split(all: Fields): { envelope: Envelope; fields: Fields } {
   const fields: Fields = {};
   for (const [name, value] of Object.entries(all)) {
     if (value === null) continue;
-    if (!KNOWN_NAMES.includes(name) && !UNSUPPORTED_FIELDS.includes(name)) {
+    if (!KNOWN_NAMES.includes(name)) {
       throw unknownField([name], KNOWN_NAMES);
     }
     (Object.hasOwn(envelopeSchema.shape, name) ? envelope : fields)[name] = value;

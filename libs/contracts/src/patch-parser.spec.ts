@@ -65,7 +65,7 @@ it.each([
     'expiresAfterSeconds',
     'jitterSeconds',
   ].map((name) => [{ priority: 1, [name]: 1 }, 'unchangeable_field', name]),
-  [{ precise: true }, 'unsupported_field', 'precise'],
+  [{ precise: true }, 'unchangeable_field', 'precise'],
   [{ status: 'pending' }, 'unknown_field', 'status'],
   [{ priority: 10 }, 'invalid_field', 'priority'],
   [{ delaySeconds: 1, fireAt: '2027-01-01T08:00Z' }, 'conflicting_fields', 'fireAt'],

@@ -2,7 +2,7 @@ import { SAME_TARGET, type Target, type WebhookPatch } from '@tocsin/domain';
 import { fieldName } from './field-names';
 import { readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import { refusal } from './problem';
-import { dropUnsupported, timingOf } from './request-parser';
+import { timingOf } from './request-parser';
 import { patchRequestSchema, triggerRequestSchema } from './request.schemas';
 import { statedTargetOf } from './target-parser';
 import type { PatchRequest } from './trigger-request';
@@ -24,7 +24,6 @@ export function parsePatch(body: Buffer | undefined, keyInPath?: string): PatchR
 }
 
 export function patchRequestOf({ fields: given, payload }: TriggerBody): PatchRequest {
-  dropUnsupported(given);
   for (const name of UNCHANGEABLE) {
     if (isGiven(given[name])) {
       const detail = `${name} cannot be changed: only the time, payload, target and priority can. Leave it out, or register a trigger in this one's place.`;

@@ -36,6 +36,7 @@ export function registrationOf(request: TriggerRequest, acceptance: Acceptance):
     tags,
     schedule: null,
     traceparent: request.traceparent,
+    precise: request.precise,
   };
 }
 

@@ -2,7 +2,6 @@ import { DEFAULT_RETRY } from '@tocsin/domain';
 import { MAX_BATCH_TRIGGERS, MAX_DELAY_SECONDS, MAX_HEADERS_BYTES } from './limits';
 import { orProblem } from './problem';
 import { parseBatch, parseKey, parseTrigger, parseUpsert } from './request-parser';
-import { UNSUPPORTED_FIELDS } from './request.schemas';
 
 const base = { callbackUrl: 'https://shop.example/hook', delaySeconds: 60 };
 const json = (value) => Buffer.from(typeof value === 'string' ? value : JSON.stringify(value));
@@ -13,6 +12,7 @@ describe('parseTrigger', () => {
     expect(parse({})).toEqual({
       timing: { delayMs: 60_000 },
       traceparent: null,
+      precise: false,
       jitterMs: null,
       expiresAfterMs: null,
       queue: 'default',
@@ -57,6 +57,7 @@ describe('parseTrigger', () => {
     expect(parse(fields, 'k')).toEqual({
       timing: { fireAt: Date.UTC(2027, 0, 1, 8) },
       traceparent: null,
+      precise: false,
       jitterMs: 0,
       expiresAfterMs: 1500,
       queue: 'Mail_1.eu-west',
@@ -93,7 +94,7 @@ describe('parseTrigger', () => {
       'priority',
       'jitterSeconds',
       'expiresAfterSeconds',
-      ...UNSUPPORTED_FIELDS,
+      'precise',
     ];
     expect(parse(Object.fromEntries(names.map((name) => [name, null])))).toEqual(parse({}));
   });
@@ -164,7 +165,7 @@ describe('parseTrigger', () => {
     [{ priority: 0.5 }, 'invalid_field', 'priority', 'whole'],
     [{ jitterSeconds: -1 }, 'invalid_field', 'jitterSeconds', 'from 0'],
     [{ expiresAfterSeconds: 0 }, 'invalid_field', 'expiresAfterSeconds', 'from 0.001'],
-    ...UNSUPPORTED_FIELDS.map((name) => [{ [name]: 0 }, 'unsupported_field', name, 'Leave it out']),
+    [{ precise: 'yes' }, 'invalid_field', 'precise', 'true or false'],
   ])('refuses case %#, naming the field and the fix', (fields, code, field, fix) => {
     const problem = parse(fields);
     expect(problem).toMatchObject({

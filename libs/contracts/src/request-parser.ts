@@ -1,14 +1,7 @@
 import { DEFAULT_QUEUE, DEFAULT_RETRY, DEFAULT_TIMEOUT_MS, type RetryPolicy } from '@tocsin/domain';
-import { unsupportedField } from './field-names';
 import { keySchema } from './field.schemas';
 import { IDEMPOTENCY_KEY_HEADER, parseIdempotencyKey } from './idempotency-key';
-import {
-  type Fields,
-  readBatchBody,
-  readBody,
-  readTriggerBody,
-  type TriggerBody,
-} from './json/body-reader';
+import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import { orProblem, type Problem, refusal } from './problem';
 import {
   batchItemSchema,
@@ -17,7 +10,6 @@ import {
   type PatchFields,
   type TriggerFields,
   triggerRequestSchema,
-  UNSUPPORTED_FIELDS,
 } from './request.schemas';
 import { expectSameName } from './settings-reader';
 import { targetOf } from './target-parser';
@@ -82,7 +74,6 @@ export function requestOf(
   schema: typeof triggerRequestSchema | typeof batchItemSchema,
   outerTraceparent: string | null,
 ): TriggerRequest {
-  dropUnsupported(body.fields);
   const fields: TriggerFields = validate(schema, body.fields);
   const run = runRequestOf(fields, body.payload);
   const timing = timingOf(fields);
@@ -95,6 +86,7 @@ export function requestOf(
     key: fields.key ?? null,
     idempotencyKey: fields.idempotencyKey ?? null,
     traceparent: traceparentOf(fields.traceparent) ?? outerTraceparent,
+    precise: fields.precise ?? false,
   });
 }
 
@@ -113,14 +105,6 @@ export function runRequestOf(fields: InheritedFields, payload: Buffer | null): R
     },
     retry: retryOf(fields),
   };
-}
-
-/** Refuses those that have a value. */
-export function dropUnsupported(fields: Fields): void {
-  for (const name of UNSUPPORTED_FIELDS) {
-    if (fields[name] === null) Reflect.deleteProperty(fields, name);
-    else if (fields[name] !== undefined) throw unsupportedField(name);
-  }
 }
 
 export function timingOf({ delaySeconds, fireAt }: PatchFields): Timing | null {

@@ -7,11 +7,12 @@ import {
 } from '@tocsin/domain';
 import { z } from 'zod';
 import {
+  flagSchema,
   idempotencyKeySchema,
   keySchema,
   nameSchema,
-  tagSchema,
   numberBetween,
+  tagSchema,
   wholeNumberBetween,
 } from './field.schemas';
 import * as limits from './limits';
@@ -29,9 +30,6 @@ import { EXAMPLE_INSTANT, type InstantFault, parseInstant } from './time';
 export const DEFAULT_METHOD = 'POST';
 export const DEFAULT_BODY_FORMAT = 'envelope';
 export const DEFAULT_PRIORITY = 0;
-
-/** Names that are kept for features to come. Ignoring one would break what it promises. */
-export const UNSUPPORTED_FIELDS: readonly string[] = ['precise'];
 
 const INSTANT_FAULTS: Record<InstantFault, string> = {
   not_a_time: `must be a string with an RFC 3339 date, time and offset, such as "${EXAMPLE_INSTANT}".`,
@@ -133,6 +131,11 @@ export const triggerRequestSchema = z
       description: "Higher goes first among a queue's due triggers.",
       default: DEFAULT_PRIORITY,
     }),
+    precise: flagSchema.nullish().meta({
+      description:
+        'Aims at the very millisecond. It is in flight from a moment before, so a cancel then comes too late.',
+      default: false,
+    }),
     key: keySchema
       .nullish()
       .describe(
@@ -186,6 +189,7 @@ export const inheritedSchema = triggerRequestSchema.omit({
   delaySeconds: true,
   fireAt: true,
   key: true,
+  precise: true,
 });
 
 export const cancelTagRequestSchema = z

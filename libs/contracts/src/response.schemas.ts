@@ -133,6 +133,7 @@ export const triggerViewSchema = z
     slotAt: instant.nullable().describe("A run's time in its schedule, without jitter or delay."),
     traceparent: z.string().nullable().describe('The W3C trace context that it was registered in.'),
     idempotencyKey: z.string().nullable(),
+    precise: z.boolean(),
   })
   .describe('A trigger and how far it has come.');
 

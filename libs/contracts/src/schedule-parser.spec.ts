@@ -72,7 +72,7 @@ describe('a schedule', () => {
     [{ overlap: 'forbid' }, 'invalid_field', 'overlap', 'allow, skip, queue'],
     [{ catchUp: true }, 'invalid_field', 'catchUp', 'latest, all, skip'],
     [{ delaySeconds: 5 }, 'unknown_field', 'delaySeconds', 'everySeconds'],
-    [{ precise: true }, 'unsupported_field', 'precise', 'Leave'],
+    [{ precise: true }, 'unknown_field', 'precise', 'early'],
     [{ name: 'other' }, 'conflicting_fields', 'name', 'in the path'],
     [{ headers: { Token: '***' } }, 'invalid_field', 'headers.Token', 'real value'],
   ])('is refused with %j', (fields, code, field, fix) => {

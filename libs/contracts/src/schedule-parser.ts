@@ -6,7 +6,7 @@ import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './js
 import type { JsonScanner } from './json/json-scanner';
 import { expectNoMask } from './patch-parser';
 import { orProblem, type Problem, refusal } from './problem';
-import { dropUnsupported, runRequestOf } from './request-parser';
+import { runRequestOf } from './request-parser';
 import {
   backfillRequestSchema,
   DEFAULT_CATCH_UP,
@@ -25,6 +25,7 @@ const OF_TRIGGERS = Object.entries({
   delaySeconds: 'Give the time between runs as everySeconds, and the first as startAt.',
   fireAt: 'Give the time of the first run as startAt.',
   key: 'Its name does the job of a key.',
+  precise: 'Whether a slot runs is decided when it comes, so no run can be handed over early.',
   idempotencyKey: 'Putting one is safe to repeat as it is.',
 });
 
@@ -49,7 +50,6 @@ export function parseScheduleBatch(body: Buffer | undefined): (ScheduleRequest |
 
 /** Where the name is known already, the body may repeat it. */
 export function scheduleRequestOf(body: TriggerBody, knownName?: string): ScheduleRequest {
-  dropUnsupported(body.fields);
   for (const [field, fix] of OF_TRIGGERS) {
     if (isGiven(body.fields[field])) {
       throw refusal('unknown_field', `${field} is not a field of a schedule. ${fix}`, field);

@@ -21,6 +21,7 @@ export interface TriggerRequest extends RunRequest {
   readonly key: string | null;
   readonly idempotencyKey: string | null;
   readonly traceparent: string | null;
+  readonly precise: boolean;
 }
 
 export interface ScheduleRequest extends Omit<ScheduleDefinition, 'template' | 'fingerprint'> {

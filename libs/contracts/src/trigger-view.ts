@@ -68,6 +68,7 @@ export function registrationViewOf(registration: Registration): RegistrationView
     ...runViewOf(registration, expiresAt === null ? null : expiresAt - fireAt),
     ...lineageViewOf(registration),
     idempotencyKey: registration.idempotency?.key ?? null,
+    precise: registration.precise,
   };
 }
 

@@ -1,11 +1,11 @@
 import { laneOf } from './lane';
 import { runsKey, tagKey } from './row-keys';
-import { hasEnded, isCancellable, isUpcoming, type Row, type Trigger } from './rows';
+import { hasEnded, isCancellable, issueAtOf, isUpcoming, type Row, type Trigger } from './rows';
 
 /**
  * An agenda lists rows by the moment that they wait for.
  *
- * - `due`: pending triggers, by their next attempt.
+ * - `due`: pending triggers, by when their next attempt is issued.
  * - `lane`: the same triggers, in a list for each lane and priority.
  * - `expiry`: those of them that have an expiry.
  * - `leased`: triggers in flight, by their lease's end.
@@ -90,21 +90,24 @@ function withTags(entries: AgendaEntry[], trigger: Trigger): AgendaEntry[] {
 }
 
 /** Whether a pending trigger still waits where an entry says. An update can move it. */
-export function waitsAt({ status, statusAt, registration }: Trigger, entry: AgendaEntry): boolean {
+export function waitsAt(trigger: Trigger, entry: AgendaEntry): boolean {
+  const { status, registration } = trigger;
   return (
     status === 'pending' &&
-    entry.at === Math.max(0, statusAt) &&
+    entry.at === Math.max(0, issueAtOf(trigger)) &&
     entry.priority === registration.priority &&
     entry.lane === laneOf(registration)
   );
 }
 
-function entriesOfTrigger({ registration, status, statusAt }: Trigger, key: string): AgendaEntry[] {
+function entriesOfTrigger(trigger: Trigger, key: string): AgendaEntry[] {
+  const { registration, status, statusAt } = trigger;
   if (status === 'failed') return [entryOn('dead', statusAt, key)];
   if (status !== 'pending' && status !== 'in_flight') return [entryOn('ended', statusAt, key)];
 
   const { expiresAt, priority } = registration;
-  const [at, lane] = [Math.max(0, statusAt), laneOf(registration)];
+  const at = Math.max(0, status === 'pending' ? issueAtOf(trigger) : statusAt);
+  const lane = laneOf(registration);
   if (status === 'in_flight') return [{ agenda: 'leased', at, key, lane, priority }];
   const entries: AgendaEntry[] = [
     { agenda: 'due', at, key, lane, priority },

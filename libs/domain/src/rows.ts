@@ -124,6 +124,14 @@ export function newTrigger(triggerId: string, registration: Registration, jobsBe
   };
 }
 
+/** Time enough for the journal to bring an attempt to its dispatcher, even on a busy machine. */
+export const PRECISE_LEAD_MS = 200;
+
+/** When a pending trigger's attempt is issued. No dispatcher starts it before it is due. */
+export function issueAtOf({ statusAt, registration: { precise, fireAt } }: Trigger): number {
+  return precise && statusAt === fireAt ? statusAt - PRECISE_LEAD_MS : statusAt;
+}
+
 /** The statuses in which a cancel ends a trigger at once. */
 export function isCancellable({ status }: Trigger): boolean {
   return status === 'pending' || status === 'failed' || status === 'expired';

@@ -92,6 +92,8 @@ export interface Registration {
   readonly schedule: ScheduledRun | null;
   /** The W3C trace context of the request, which each attempt passes on. */
   readonly traceparent: string | null;
+  /** Its dispatcher gets it ahead of time, and holds it for the exact instant. */
+  readonly precise: boolean;
 }
 
 /** How a caller names a trigger. A key names the latest trigger that took it. */

@@ -193,10 +193,10 @@ it('keeps the schemas of stored format 1 as they are: a change needs a new versi
   const formats = [inboxFormat, claimFormat, eventFormat, pageFormat];
   expect(formats.map(({ header }) => header.toString('hex'))).toMatchInlineSnapshot(`
    [
-     "c3016daec71787310aa8",
+     "c301f70d193a75dbfd12",
      "c3010aaa71156099d4da",
-     "c3013a11b95a2bc211e5",
-     "c301086553245f4a0dd2",
+     "c3012601591161b28c8d",
+     "c301703e5002c4233fbd",
    ]
   `);
 });

@@ -21,6 +21,6 @@ it('publishes on the embedded log too', async () => {
   const [{ value }] = await log.follow({ topic: topics.rejections, partition: 0 }, 0).next();
   expect(JSON.parse(value)).toEqual({
     ...{ eventId: 'in-0-3-0', type: 'RequestRejected', at: '1970-01-01T00:00:00.000Z' },
-    ...{ caller: null, triggerId: null, key: null, source, problem },
+    ...{ caller: null, triggerId: null, key: null, schedule: null, source, problem },
   });
 });

@@ -10,10 +10,15 @@ export interface Clock {
   monotonic(): number;
   /** Calls back once. A delay of 0 means "after the I/O that is ready now". */
   after(delayMs: number, callback: () => void): Timer;
+  /** Calls back as `now` reaches a near moment, at a cost in CPU. A simulated timer is exact already. */
+  exactlyAt?(moment: number, callback: () => void): void;
 }
 
 /** Node runs a longer time-out at once, so a longer delay is served in pieces. */
 const MAX_TIMEOUT_MS = 2 ** 31 - 1;
+
+/** Node's timers can be a millisecond off either way, so the last of a wait is spent polling. */
+const POLLED_MS = 2;
 
 export const systemClock: Clock = {
   now: () => Date.now(),
@@ -32,5 +37,13 @@ export const systemClock: Clock = {
     };
     wait(delayMs);
     return { cancel: () => clearTimeout(timeout) };
+  },
+  exactlyAt(moment, callback) {
+    const look = (): void => {
+      const leftMs = moment - Date.now();
+      if (leftMs <= 0) callback();
+      else systemClock.after(leftMs - POLLED_MS, look);
+    };
+    look();
   },
 };

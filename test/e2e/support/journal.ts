@@ -2,7 +2,6 @@ import { admit, decodeJournalRecord, NO_CLAIM_YET, recordsBetween, Topics } from
 import { KafkaLog } from '@tocsin/log';
 import { testHost } from '@tocsin/system/testing';
 import { testBrokers } from '../../kafka';
-import { PARTITIONS } from './site';
 
 /** Looks at a cluster's journal from outside. */
 export class JournalView {
@@ -12,8 +11,8 @@ export class JournalView {
     testHost(),
   );
 
-  constructor(prefix: string) {
-    this.topics = new Topics(prefix, PARTITIONS);
+  constructor(prefix: string, partitions = 2) {
+    this.topics = new Topics(prefix, partitions);
   }
 
   startOffsets(): Promise<number[]> {

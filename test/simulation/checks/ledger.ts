@@ -139,6 +139,8 @@ export class Ledger {
     }
     this.frames.push({ offset, inbox: frame.inbox });
     for (const event of events) {
+      // The purge of an id that is not here is only passed on, for history.
+      if (event.type === 'TriggerPurged' && !rows.has(event.triggerId)) continue;
       const before =
         event.type === 'ScheduleAdvanced' || event.type === 'ScheduleDeleted'
           ? rows.get(scheduleKey(event.caller, event.name))

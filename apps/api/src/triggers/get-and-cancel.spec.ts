@@ -31,6 +31,7 @@ const stored = (changes = {}, payload = null) => ({
     tags: [],
     schedule: null,
     traceparent: null,
+    precise: false,
   },
   status: 'pending',
   statusAt: NOW + 1000,

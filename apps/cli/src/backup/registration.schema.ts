@@ -137,6 +137,7 @@ export const registration = record({
     (text) => traceparentOf(text) === text,
     'must be null, or a W3C trace context of version 00.',
   ).nullable(),
+  precise: z.boolean('must be true or false.'),
 }).refine(({ fireAt, expiresAt }) => expiresAt === null || expiresAt >= fireAt, {
   path: ['expiresAt'],
   error: 'is before fireAt, so the trigger could never fire. Move both, or set it to null.',

@@ -98,7 +98,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (statusCode < 200) return;
     this.statusCode = statusCode;
     if (isSuccess(statusCode)) return;
-    this.retryAfterMs = retryAfterMs(headers['retry-after'], this.clock.now());
+    // The wait is added to the start and the duration, so a date must be measured from no later.
+    const now = this.startedAt + Math.floor(this.clock.monotonic() - this.startedTick);
+    this.retryAfterMs = retryAfterMs(headers['retry-after'], now);
   }
 
   onResponseData(_controller: unknown, chunk: Buffer): void {

@@ -1,6 +1,6 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import { subjectOf, type TriggerExpired, type TriggerFired } from '../events';
-import { isPastExpiry, type Trigger } from '../rows';
+import { isPastExpiry, issueAtOf, type Trigger } from '../rows';
 import { type State, triggerAt } from '../state';
 
 /**
@@ -12,7 +12,7 @@ export const START_WINDOW_MS = 10_000;
 /** Timers are only hints: what fires is what the state says is due. */
 export function fire(state: State, triggerId: string, { now }: Circumstances): Decision {
   const trigger = triggerAt(state, triggerId);
-  if (trigger?.status !== 'pending' || trigger.statusAt > now) return NOTHING;
+  if (trigger?.status !== 'pending' || issueAtOf(trigger) > now) return NOTHING;
   return { events: [attemptOn(trigger, now)] };
 }
 
@@ -35,5 +35,6 @@ export function attemptOn(trigger: Trigger, now: number): TriggerFired | Trigger
     delivery,
     schedule,
     traceparent,
+    precise: trigger.registration.precise,
   };
 }

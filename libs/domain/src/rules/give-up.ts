@@ -1,6 +1,6 @@
 import { type Circumstances, type Decision, NOTHING } from '../decision';
 import { subjectOf } from '../events';
-import { isPastExpiry, withFailure } from '../rows';
+import { isPastExpiry, issueAtOf, withFailure } from '../rows';
 import { type State, triggerAt } from '../state';
 
 /** How long a trigger waits behind an open breaker before it is dead-lettered. */
@@ -16,7 +16,8 @@ export function expire(state: State, triggerId: string, { now }: Circumstances):
 /** The owner asks for this only while the trigger's breaker has been open for as long. */
 export function abandon(state: State, triggerId: string, { now }: Circumstances): Decision {
   const trigger = triggerAt(state, triggerId);
-  if (trigger?.status !== 'pending' || trigger.statusAt + BREAKER_PATIENCE_MS > now) return NOTHING;
+  if (trigger?.status !== 'pending' || issueAtOf(trigger) + BREAKER_PATIENCE_MS > now)
+    return NOTHING;
 
   const { registration, attempts } = trigger;
   const failures = withFailure(trigger, {

@@ -57,5 +57,6 @@ export function registrationOfRun(
     tags,
     schedule: { name, slotAt, cause, holdsNext },
     traceparent: null,
+    precise: false,
   };
 }

@@ -38,6 +38,7 @@ export function aRegistration(overrides: Partial<Registration> = {}): Registrati
     tags: [],
     schedule: null,
     traceparent: null,
+    precise: false,
     ...overrides,
   };
 }

@@ -26,6 +26,7 @@ export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
   delivery: aRegistration().delivery,
   schedule: null,
   traceparent: null,
+  precise: false,
 });
 
 export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({

@@ -157,7 +157,7 @@ class LeaderQueue {
     const connection = this.idle.pop() as Connection;
     for (const name of batches.keys()) this.underWay.add(name);
     try {
-      const acks = await produce(connection, batches.values(), messagesOf);
+      const acks = await produce(connection, batches.values());
       for (const [name, batch] of batches) {
         const ack = acks.get(name);
         if (ack?.errorCode === Code.requestTimedOut) this.stuck.add(name);
@@ -178,9 +178,4 @@ class LeaderQueue {
     this.cluster.doubt();
     for (const { outcome } of appends) outcome.reject(error);
   }
-}
-
-/** Only these two fields: kafkajs would act on others that a caller's object happens to have. */
-function messagesOf({ appends }: Batch): NewRecord[] {
-  return appends.flatMap(({ records }) => records.map(({ key, value }) => ({ key, value })));
 }

@@ -49,7 +49,8 @@ declare module 'kafkajs/src/protocol/requests' {
     protocol(options: { version: number }): Build;
   }
 
-  export const requests: Record<string, Definition> & Record<'ApiVersions' | 'Fetch', Definition>;
+  export const requests: Record<string, Definition> &
+    Record<'ApiVersions' | 'Fetch' | 'Produce', Definition>;
   export function lookup(versions: Versions): (apiKey?: number, definition?: Definition) => Build;
 }
 
@@ -84,9 +85,4 @@ declare module 'kafkajs/src/protocol/decoder' {
   }
 
   export = Decoder;
-}
-
-declare module 'kafkajs/src/protocol/recordBatch/crc32C' {
-  function crc32C(bytes: Buffer): number;
-  export = crc32C;
 }

@@ -1,9 +1,10 @@
 import type { Clock, Deferred } from '@tocsin/system';
 
+import type { ForeignRecord } from '../foreign';
 import type { Appended, TopicPartition } from '../log';
 import type { Connection } from './network';
 import { byName, byTopic } from './partitions';
-import type { Ack, Message, Outcome } from './protocol';
+import type { Ack, Outcome } from './protocol';
 
 export const MAX_REQUEST_BYTES = 4 * 1024 * 1024;
 /** The most that Kafka's framing adds to a record. */
@@ -13,15 +14,15 @@ export const RECORD_OVERHEAD_BYTES = 20;
 const REPLICATION_WAIT_MS = 2000;
 
 /** Sends one batch to each partition with acks=all, and gives the answers by partition name. */
-export async function produce<Batch extends TopicPartition>(
+export async function produce(
   connection: Connection,
-  batches: Iterable<Batch>,
-  messagesOf: (batch: Batch) => Message[],
+  batches: Iterable<TopicPartition & { appends: readonly { records: readonly ForeignRecord[] }[] }>,
 ): Promise<Map<string, Ack & Outcome>> {
   const { topics } = await connection.request('Produce', {
-    acks: -1,
     timeout: REPLICATION_WAIT_MS,
-    topicData: byTopic(batches, (batch) => ({ messages: messagesOf(batch) })),
+    topicData: byTopic(batches, ({ appends }) => ({
+      records: appends.flatMap(({ records }) => records),
+    })),
   });
   return byName(topics);
 }

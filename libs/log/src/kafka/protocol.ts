@@ -1,3 +1,5 @@
+import type { ForeignRecord } from '../foreign';
+
 /** The requests that the adapter makes, in the shapes that kafkajs encodes and decodes. */
 export interface Apis {
   Metadata: Api<
@@ -5,7 +7,7 @@ export interface Apis {
     { brokers: BrokerAddress[]; controllerId: number; topicMetadata: TopicMetadata[] }
   >;
   Produce: Api<
-    { acks: -1; timeout: number; topicData: ByTopic<{ messages: readonly Message[] }> },
+    { timeout: number; topicData: ByTopic<{ records: readonly ForeignRecord[] }> },
     { topics: ByTopicName<Ack> }
   >;
   Fetch: Api<FetchRequest & { isolationLevel: 0 }, FetchResponse<{ messages: FetchedMessage[] }>>;
@@ -92,12 +94,6 @@ export interface TopicMetadata {
   topic: string;
   topicErrorCode: number;
   partitionMetadata: { partitionId: number; leader: number; replicas: number[] }[];
-}
-
-export interface Message {
-  readonly key?: Buffer;
-  readonly value: Buffer | null;
-  readonly headers?: Record<string, Buffer[]>;
 }
 
 export interface Ack {

@@ -2,13 +2,14 @@ import { connect as connectPlain, isIP, type Socket } from 'node:net';
 import { connect as connectSecure, type SecureContext } from 'node:tls';
 
 import KafkajsConnection from 'kafkajs/src/network/connection';
-import { lookup, requests, type Versions } from 'kafkajs/src/protocol/requests';
+import { type Exchange, lookup, requests, type Versions } from 'kafkajs/src/protocol/requests';
 import apiKeys from 'kafkajs/src/protocol/requests/apiKeys';
 
 import { REQUEST_LIMIT_MS } from './deadline';
 import type { KafkaSasl } from './kafka-settings';
 import type { Address, ApiName, RequestOf, ResponseOf } from './protocol';
 import { decodeRawFetch, RAW_FETCH_VERSION } from './raw-fetch';
+import { encodeProduce, RAW_PRODUCE_VERSION } from './raw-produce';
 
 export interface Credentials {
   readonly secureContext: SecureContext | undefined;
@@ -32,6 +33,18 @@ const noLogger = {
 
 /** kafkajs's own `parse` throws at the first partition with an error, and so loses the others. */
 const keepErrorCodes = (response: unknown): unknown => response;
+
+function exchangeOf(find: ReturnType<typeof lookup>, api: ApiName, fields: object): Exchange {
+  if (api === 'RawFetch') {
+    const { request, response } = requests.Fetch.protocol({ version: RAW_FETCH_VERSION })(fields);
+    return { request, response: { ...response, decode: decodeRawFetch } };
+  }
+  if (api !== 'Produce') return find(apiKeys[api], requests[api])(fields);
+  const { request, response } = requests.Produce.protocol({ version: RAW_PRODUCE_VERSION })({});
+  const buffer = encodeProduce(fields as RequestOf<'Produce'>, Date.now());
+  // As much of its own encoder as kafkajs looks at.
+  return { request: { ...request, encode: () => ({ buf: buffer, buffer }) }, response };
+}
 
 /**
  * One socket to one broker, from its handshake to its first fault. kafkajs does the framing, the
@@ -99,12 +112,8 @@ export class Wire {
 
   private async send(api: ApiName, fields: object): Promise<unknown> {
     const find = await this.ready;
-    const isRaw = api === 'RawFetch';
-    const build = isRaw
-      ? requests.Fetch.protocol({ version: RAW_FETCH_VERSION })
-      : find(apiKeys[api], requests[api]);
-    const { request, response } = build(fields);
-    const decode = isRaw ? decodeRawFetch : response.decode;
+    const { request, response } = exchangeOf(find, api, fields);
+    const { decode } = response;
     return this.connection.send({ request, response: { decode, parse: keepErrorCodes } });
   }
 

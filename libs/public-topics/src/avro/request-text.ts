@@ -5,7 +5,6 @@ import {
   type FieldPath,
   refusal,
   unknownField,
-  UNSUPPORTED_FIELDS,
   unsupportedField,
 } from '@tocsin/contracts';
 import { type Type, types } from 'avsc';
@@ -64,7 +63,7 @@ export class RequestText {
   }
 
   private passOver(path: FieldPath, name: string, { fields }: types.RecordType): void {
-    if (this.writer.mustUnderstand.has(name) || UNSUPPORTED_FIELDS.includes(name)) {
+    if (this.writer.mustUnderstand.has(name)) {
       throw unsupportedField(fieldName(path));
     }
     const meant = fields.find((field) => isMisspelling(name, field.name));

@@ -42,6 +42,7 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
     key: null,
     schedule: null,
     traceparent: null,
+    precise: false,
   });
 }
 

@@ -1,4 +1,4 @@
-import crc32C from 'kafkajs/src/protocol/recordBatch/crc32C';
+import { crc32c } from '@node-rs/crc32';
 
 import type { Unreadable } from '../../foreign';
 import type { RawRecords } from '../protocol';
@@ -101,7 +101,7 @@ function isSound(bytes: Buffer): boolean {
   return (
     bytes.length >= At.records &&
     bytes[At.magic] === MAGIC &&
-    bytes.readUInt32BE(At.checksum) === crc32C(bytes.subarray(At.attributes))
+    bytes.readUInt32BE(At.checksum) === crc32c(bytes.subarray(At.attributes))
   );
 }
 

@@ -9,7 +9,6 @@ import { Code } from '../error-codes';
 import type { Connection } from '../network';
 import { getOrAdd, nameOf } from '../partitions';
 import { acknowledge, MAX_REQUEST_BYTES, produce } from '../produce';
-import type { Message } from '../protocol';
 import { topicRefusal } from './refusals';
 
 export interface Append {
@@ -108,7 +107,7 @@ export class TopicQueue {
   }
 
   private async send(connection: Connection, batches: readonly Batch[]): Promise<void> {
-    const acks = await produce(connection, batches, messagesOf);
+    const acks = await produce(connection, batches);
     this.isStuck = [...acks.values()].some(({ errorCode }) => errorCode === Code.requestTimedOut);
     for (const batch of batches) {
       const name = nameOf(batch);
@@ -140,15 +139,4 @@ export class TopicQueue {
 
 function fail(appends: readonly Append[], error: unknown): void {
   for (const { outcome } of appends) outcome.reject(error);
-}
-
-function messagesOf({ appends }: Batch): Message[] {
-  return appends.flatMap(({ records }) => records.map(messageOf));
-}
-
-function messageOf({ key, value, headers = [] }: ForeignRecord): Message {
-  // No prototype, since a header can have any name.
-  const byName = Object.create(null) as NonNullable<Message['headers']>;
-  for (const header of headers) (byName[header.name] ??= []).push(header.value);
-  return { key, value, headers: byName };
 }

@@ -1,0 +1,110 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { TEST_SECRETS } from '../../test/support/tocsin-process';
+import { type Figures, percentile, perSecond, spreadOf } from '../figures';
+import { type Series, tomorrow } from '../load';
+import { Poster } from '../poster';
+import { type Arrivals, duplicatesIn, latenessOf } from '../remote-receiver';
+import type { Rig, Sizes } from '../rig';
+import type { Contender } from './contenders';
+
+const CONNECTIONS = 64;
+const BACKGROUND_REGISTERS_PER_SECOND = 500;
+/** The slowest that a contender may register what is about to fall due. */
+const SLOWEST_LOAD_PER_SECOND = 12_000;
+const HEADERS = [
+  ...['content-type', 'application/json'],
+  ...['authorization', `Bearer ${TEST_SECRETS.TOCSIN_API_KEY}`],
+];
+
+export type Work = (contender: Contender, rig: Rig, sizes: Sizes) => Promise<Figures>;
+
+export const leadMsFor = (count: number): number => 1500 + (1000 * count) / SLOWEST_LOAD_PER_SECOND;
+
+/** Registers triggers ahead of their time, and waits for every one. Nothing slows their falling due. */
+async function fire(
+  contender: Contender,
+  { receiver }: Rig,
+  { count, everyMs }: Omit<Series, 'startAt'>,
+  meanwhile?: (startAt: number) => Promise<void>,
+): Promise<Arrivals & { startAt: number }> {
+  const startAt = Math.ceil(Date.now() + leadMsFor(count));
+  const ids = await contender.add({ count, everyMs, startAt });
+  await contender.applied(ids);
+  if (Date.now() > startAt) throw new Error(`Registering ${count} took until after they were due`);
+  const [arrivals] = await Promise.all([receiver.receive(ids), meanwhile?.(startAt)]);
+  return { ...arrivals, startAt };
+}
+
+/** Until its compilers have warmed up, on both a burst and a steady flow. */
+export async function warmUp(
+  contender: Contender,
+  rig: Rig,
+  { warmUp: count }: Sizes,
+): Promise<void> {
+  await rig.receiver.receive(await contender.add({ count, everyMs: 0.2, startAt: Date.now() }));
+}
+
+/** The rate counts from the instant at which all are due to the last arrival. */
+const burst: Work = async (contender, rig, { burst: count }) => {
+  const arrivals = await fire(contender, rig, { count, everyMs: 0 });
+  return {
+    deliveriesPerSecond: perSecond(count, percentile(arrivals.times, 1) - arrivals.startAt),
+    duplicates: duplicatesIn(arrivals),
+  };
+};
+
+const lateness: Work = async (contender, rig, { steadySeconds }) => {
+  const poster = new Poster(`${contender.url}/v1/triggers`, CONNECTIONS);
+  const body = JSON.stringify(rig.trigger(tomorrow()));
+  const keepRegistering = async (startAt: number): Promise<void> => {
+    const posts = [];
+    while (posts.length < BACKGROUND_REGISTERS_PER_SECOND * steadySeconds) {
+      const waitMs = startAt + (1000 * posts.length) / BACKGROUND_REGISTERS_PER_SECOND - Date.now();
+      if (waitMs > 0) await sleep(waitMs);
+      posts.push(poster.post(HEADERS, body));
+    }
+    await Promise.all(posts);
+  };
+  const at = async (name: string, rate: number, meanwhile?: typeof keepRegistering) => {
+    const series = { count: rate * steadySeconds, everyMs: 1000 / rate };
+    const { p50Ms = NaN, p99Ms = NaN } = spreadOf(
+      latenessOf(await fire(contender, rig, series, meanwhile)),
+    );
+    return { [`${name}P50Ms`]: p50Ms, [`${name}P99Ms`]: p99Ms };
+  };
+  return {
+    ...(await at('at1000', 1000)),
+    ...(await at('at5000', 5000)),
+    ...(await at('withRegisters', 1000, keepRegistering).finally(() => poster.close())),
+  };
+};
+
+/** Each connection sends its next as soon as it has an answer. The first quarter is not counted. */
+const register: Work = async (contender, rig, { steadySeconds }) => {
+  const poster = new Poster(`${contender.url}/v1/triggers`, CONNECTIONS);
+  const body = JSON.stringify(rig.trigger(tomorrow()));
+  const countedMs = steadySeconds * 750;
+  const countFrom = performance.now() + steadySeconds * 250;
+  const latenciesMs: number[] = [];
+  const keepSending = async (): Promise<void> => {
+    for (let at = performance.now(); at < countFrom + countedMs; at = performance.now()) {
+      await poster.post(HEADERS, body);
+      if (at >= countFrom) latenciesMs.push(performance.now() - at);
+    }
+  };
+  await Promise.all(Array.from({ length: CONNECTIONS }, keepSending)).finally(() => poster.close());
+  return { registersPerSecond: perSecond(latenciesMs.length, countedMs), ...spreadOf(latenciesMs) };
+};
+
+const batch: Work = async (contender, _, { batch: count }) => {
+  const startedAt = performance.now();
+  const ids = await contender.add({ count, everyMs: 1, startAt: tomorrow() });
+  const acknowledgedPerSecond = perSecond(count, performance.now() - startedAt);
+  await contender.applied(ids);
+  return {
+    acknowledgedPerSecond,
+    appliedPerSecond: perSecond(count, performance.now() - startedAt),
+  };
+};
+
+export const WORKS = { burst, lateness, register, batch };

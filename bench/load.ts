@@ -1,0 +1,32 @@
+/** 200 bytes as JSON. */
+export const PAYLOAD = { note: 'x'.repeat(189) };
+
+const BATCH_SIZE = 1000;
+const BATCHES_AT_ONCE = 4;
+
+export const tomorrow = (): number => Date.now() + 24 * 60 * 60 * 1000;
+
+/** Triggers that fall due at even gaps, or with no gap all at once. */
+export interface Series {
+  readonly count: number;
+  readonly startAt: number;
+  readonly everyMs: number;
+}
+
+export const dueAtIn = ({ startAt, everyMs }: Series, index: number): number =>
+  startAt + Math.floor(index * everyMs);
+
+export async function inBatches(
+  count: number,
+  send: (indexes: number[]) => Promise<unknown>,
+): Promise<void> {
+  let next = 0;
+  const sendBatches = async (): Promise<void> => {
+    while (next < count) {
+      const first = next;
+      next = Math.min(count, first + BATCH_SIZE);
+      await send(Array.from({ length: next - first }, (_, index) => first + index));
+    }
+  };
+  await Promise.all(Array.from({ length: BATCHES_AT_ONCE }, sendBatches));
+}

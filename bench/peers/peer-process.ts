@@ -1,0 +1,39 @@
+import { createRequire } from 'node:module';
+import fastify from 'fastify';
+import { dueAtIn, inBatches, PAYLOAD, type Series } from '../load';
+import { Poster } from '../poster';
+import type { OpenQueue } from './queue';
+
+/** One peer's worker and its producer behind Fastify, in one process as Tocsin's roles are. */
+async function serve([name, serverUrl = '', receiverUrl = '']: string[]): Promise<void> {
+  const { open } = createRequire(__filename)(`./${name ?? ''}`) as { open: OpenQueue };
+  const poster = new Poster(receiverUrl);
+  const queue = await open(serverUrl, ({ id, dueAt, payload }) =>
+    poster.deliver(id, dueAt, payload),
+  );
+
+  let registered = 0;
+  const app = fastify().post<{ Body: { fireAt: string; payload: unknown } }>(
+    '/v1/triggers',
+    async ({ body: { fireAt, payload } }, reply) => {
+      const triggerId = `single-${registered++}`;
+      await queue.add({ id: triggerId, dueAt: Date.parse(fireAt), payload });
+      return reply.code(201).send({ triggerId, fireAt, status: 'pending' });
+    },
+  );
+
+  process.on('message', (series: Series) => {
+    const jobAt = (index: number) => ({
+      id: `${series.startAt}-${index}`,
+      dueAt: dueAtIn(series, index),
+      payload: PAYLOAD,
+    });
+    void inBatches(series.count, (indexes) => queue.addAll(indexes.map(jobAt))).then(() =>
+      process.send?.('added'),
+    );
+  });
+  process.send?.(await app.listen({ host: '127.0.0.1', port: 0 }));
+}
+
+process.on('disconnect', () => process.exit());
+void serve(process.argv.slice(2));

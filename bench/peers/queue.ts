@@ -1,0 +1,14 @@
+export interface Job {
+  readonly id: string;
+  readonly dueAt: number;
+  readonly payload: unknown;
+}
+
+/** A peer, as its own library would be used by someone who has tuned it. */
+export interface Queue {
+  add(job: Job): Promise<unknown>;
+  addAll(jobs: Job[]): Promise<unknown>;
+}
+
+/** Starts its worker too. */
+export type OpenQueue = (serverUrl: string, work: (job: Job) => Promise<void>) => Promise<Queue>;
