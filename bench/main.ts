@@ -51,6 +51,7 @@ interface Options {
   readonly quick?: true;
   readonly runs?: number;
   readonly only: ContenderName[];
+  readonly kafka?: string;
   readonly out: string;
   readonly profile?: string;
 }
@@ -103,11 +104,12 @@ async function bench(named: readonly string[], options: Options): Promise<void> 
     ...(hasPeers && serverVersions()),
   };
   console.log(`${JSON.stringify(machine)}\nStarting Kafka…`);
-  const kafka = await startKafka({ tuned: true });
+  const kafka = options.kafka === undefined ? await startKafka({ tuned: true }) : undefined;
+  const brokers = kafka?.brokers ?? options.kafka?.split(',') ?? [];
   const receiver = await RemoteReceiver.start();
   const profiling = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
   const runOnce = async (scenario: Scenario, flags = profiling): Promise<Figures> => {
-    const rig = new Rig(kafka.brokers, receiver, [...shebangFlags(), ...flags]);
+    const rig = new Rig(brokers, receiver, [...shebangFlags(), ...flags]);
     return scenario(rig, sizes).finally(() => rig.close());
   };
 
@@ -115,7 +117,7 @@ async function bench(named: readonly string[], options: Options): Promise<void> 
   mkdirSync(out, { recursive: true });
   try {
     // A broker that has just started spends a core on compiling itself, which one in service does not.
-    if (!quick) await runOnce(asScenario(WORKS.lateness, 'Tocsin'), []);
+    if (kafka && !quick) await runOnce(asScenario(WORKS.lateness, 'Tocsin'), []);
     const steps = stepsOf(names, options);
     for (const [index, { name, who, scenario }] of steps.entries()) {
       process.stdout.write(`[${index + 1}/${steps.length}] ${name}, ${who}: `);
@@ -129,7 +131,7 @@ async function bench(named: readonly string[], options: Options): Promise<void> 
     }
   } finally {
     receiver.close();
-    await kafka.stop();
+    await kafka?.stop();
   }
   writeFileSync(join(out, 'chart.svg'), chartOf(results));
   console.log(`\n${targetTable(results)}\n\nWrote results.json and chart.svg in ${out}`);
@@ -144,6 +146,7 @@ new Command('npm run bench --')
   .option('--quick', 'small sizes and one run, for a first impression')
   .option('--runs <count>', 'runs of each', (text) => Math.max(1, parseInt(text, 10) || 1))
   .addOption(new Option('--only <contenders...>').choices(contenders).default(contenders))
+  .option('--kafka <brokers>', 'use brokers that are running, and leave its topics on them')
   .option('--out <directory>', 'for the results and the chart', 'bench-results')
   .option('--profile <directory>', 'write CPU profiles there')
   .action(bench)

@@ -69,7 +69,13 @@ export class TocsinProcess {
     const place = ['--host', '127.0.0.1', '--port', String(this.port), '--data-dir', this.dataDir];
     const words = [...nodeFlags, TOCSIN_BIN, ...args, ...place, ...moreArgs];
     const settings = {
-      env: { PATH: process.env.PATH, TOCSIN_LOG_FORMAT: 'json', ...TEST_SECRETS, ...env },
+      env: {
+        PATH: process.env.PATH,
+        TOCSIN_LOG_FORMAT: 'json',
+        TOCSIN_WORKERS: '1',
+        ...TEST_SECRETS,
+        ...env,
+      },
     };
     const child =
       maxFileBlocks === undefined

@@ -18,7 +18,8 @@ import type { Attempt, Sender, SendOutcome } from './sender';
  * deliveries. So results wait for company, and for longer while there is plenty in hand to send.
  */
 const RESULT_LINGER_MS = 20;
-const BUSY_RESULT_LINGER_MS = 100;
+const BUSY_RESULT_LINGER_MS = 60;
+const ENOUGH_RESULTS = 100;
 const BUSY_IN_HAND = 500;
 /** Past this much waiting for the log, no more attempts are taken on. */
 const MAX_RESULT_BACKLOG_BYTES = 16 * 1024 * 1024;
@@ -39,8 +40,10 @@ export class Dispatcher implements MetricSource {
     private readonly context: Context,
     private readonly sender: Sender,
   ) {
-    const lingerMs = (): number =>
-      this.inHand > BUSY_IN_HAND ? BUSY_RESULT_LINGER_MS : RESULT_LINGER_MS;
+    const lingerMs = (count: number): number => {
+      if (count >= ENOUGH_RESULTS) return 0;
+      return this.inHand > BUSY_IN_HAND ? BUSY_RESULT_LINGER_MS : RESULT_LINGER_MS;
+    };
     const holding = (isExact: boolean) =>
       new Holding<[number, TriggerFired]>(context.clock, isExact, (held) => this.dispatch(...held));
     this.holdings = { plain: holding(false), exact: holding(true) };

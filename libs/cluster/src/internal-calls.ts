@@ -1,12 +1,11 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import type { AskHistorian, HistoryAnswer, HistoryQuestion } from '@tocsin/history';
+import type { HistoryAnswer, HistoryQuestion } from '@tocsin/history';
 import { rowCodec } from '@tocsin/journal';
 import { type Logger, messageOf } from '@tocsin/system';
 import { Agent } from 'undici';
 import {
   type Answer,
   ANSWER_WITHIN_MS,
-  type AskOwner,
   type Findings,
   type Listed,
   type Question,
@@ -18,8 +17,23 @@ export const SIGNATURE_HEADER = 'x-tocsin-signature';
 const NOT_THE_OWNER = 421;
 const UNAUTHORIZED = 401;
 
-export type AnyQuestion = Question | HistoryQuestion;
-export type AnyAnswer = Answer | HistoryAnswer;
+export type AnyQuestion = Question | HistoryQuestion | { readonly type: 'Measure' };
+export type AnyAnswer =
+  Answer | HistoryAnswer | { readonly type: 'Measured'; readonly metrics: readonly object[] };
+
+export interface InternalCall {
+  /** Which of the workers behind the address it is for. */
+  readonly worker: number;
+  readonly question: AnyQuestion;
+}
+
+export type Callee = { readonly url: string } | { readonly socket: string };
+
+const TIME_LIMITS = {
+  connectTimeout: ANSWER_WITHIN_MS,
+  headersTimeout: ANSWER_WITHIN_MS,
+  bodyTimeout: ANSWER_WITHIN_MS,
+};
 
 /** Rows travel as Avro in base 64, since they hold bytes. */
 type WireAnswer =
@@ -30,11 +44,8 @@ type WireAnswer =
 
 /** Questions between processes, over HTTP. Each is signed, so the secret itself never travels. */
 export class InternalCalls {
-  private readonly agent = new Agent({
-    connectTimeout: ANSWER_WITHIN_MS,
-    headersTimeout: ANSWER_WITHIN_MS,
-    bodyTimeout: ANSWER_WITHIN_MS,
-  });
+  /** By the path of a socket. The one under no path is for the network. */
+  private readonly agents = new Map<string | undefined, Agent>();
   private readonly refusedBy = new Set<string>();
 
   constructor(
@@ -42,16 +53,14 @@ export class InternalCalls {
     private readonly logger: Logger,
   ) {}
 
-  readonly ask: AskOwner = (address, question) =>
-    this.send(address, question) as Promise<Answer | undefined>;
-
-  readonly askHistorian: AskHistorian = (address, question) =>
-    this.send(address, question) as Promise<HistoryAnswer | undefined>;
-
-  private async send(address: string, question: AnyQuestion): Promise<AnyAnswer | undefined> {
-    const body = JSON.stringify(question);
+  /** Undefined if no answer comes. It never rejects. */
+  async ask(callee: Callee, call: InternalCall): Promise<AnyAnswer | undefined> {
+    const body = JSON.stringify(call);
+    const [address, socketPath] = 'url' in callee ? [callee.url] : ['http://worker', callee.socket];
+    const agent = this.agents.get(socketPath) ?? new Agent({ ...TIME_LIMITS, socketPath });
+    this.agents.set(socketPath, agent);
     try {
-      const response = await this.agent.request({
+      const response = await agent.request({
         origin: address,
         path: INTERNAL_PATH,
         method: 'POST',
@@ -71,19 +80,19 @@ export class InternalCalls {
   async serve(
     body: Buffer,
     signature: string,
-    answer: (question: AnyQuestion) => Promise<AnyAnswer | undefined>,
+    answer: (call: InternalCall) => Promise<AnyAnswer | undefined>,
   ): Promise<{ status: number; body: string }> {
     const [given, expected] = [Buffer.from(signature), Buffer.from(this.sign(body))];
     if (given.length !== expected.length || !timingSafeEqual(given, expected)) {
       return { status: UNAUTHORIZED, body: '{}' };
     }
-    const answered = await answer(JSON.parse(body.toString()) as AnyQuestion);
+    const answered = await answer(JSON.parse(body.toString()) as InternalCall);
     if (!answered) return { status: NOT_THE_OWNER, body: '{}' };
     return { status: 200, body: JSON.stringify(toWire(answered)) };
   }
 
-  close(): Promise<void> {
-    return this.agent.destroy();
+  async close(): Promise<void> {
+    await Promise.all(Array.from(this.agents.values(), (agent) => agent.destroy()));
   }
 
   private sign(body: Buffer | string): string {

@@ -60,6 +60,8 @@ export interface Config {
   /** An absolute path. */
   readonly dataDir: string;
   readonly roles: ReadonlySet<Role>;
+  /** Processes that each run all of the roles. */
+  readonly workers: number;
   /** Undefined means the embedded log. */
   readonly kafka: KafkaSettings | undefined;
   /** Undefined means that the public topics are JSON. */

@@ -1,4 +1,5 @@
 import { isIPv4 } from 'node:net';
+import { availableParallelism, totalmem } from 'node:os';
 import { resolve } from 'node:path';
 import type { Random } from '@tocsin/system';
 import { archiveConfigOf } from './archive';
@@ -33,6 +34,10 @@ export function loadConfig(
     const expected = 'all roles, since no other process can share an embedded log; or use --kafka';
     reading.refuse('roles', quote([...values.roles].join()), expected);
   }
+  if (isEmbedded && values.workers !== 'auto' && values.workers > 1) {
+    const expected = '1, since no other process can share an embedded log; or use --kafka';
+    reading.refuse('workers', String(values.workers), expected);
+  }
   if (mode === 'dev' && !isLoopback(values.host)) {
     const expected = 'a loopback address, such as 127.0.0.1; `tocsin serve` listens on others';
     reading.refuse('host', quote(values.host), expected);
@@ -49,16 +54,20 @@ export function loadConfig(
 
   const dataDir = resolve(values.dataDir);
   const isSmall = mode === 'dev' || isEmbedded;
+  const partitions =
+    values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT);
+  const mostWorkers = isEmbedded ? 1 : partitions;
   return {
     mode,
     http: { port: values.port, host: values.host, advertiseUrl: values.advertiseUrl },
     dataDir,
     roles: values.roles,
+    workers: values.workers === 'auto' ? workersForMachine(mostWorkers) : values.workers,
     kafka,
     schemaRegistry,
     archive,
     topicPrefix: values.topicPrefix,
-    partitions: values.partitions ?? (isSmall ? SMALL_PARTITION_COUNT : CLUSTER_PARTITION_COUNT),
+    partitions,
     ...credentialsOf(reading, dataDir, random),
     sealingSecrets,
     jwt,
@@ -75,6 +84,12 @@ export function loadConfig(
     maxTimers: values.maxTimers,
     drainTimeoutMs: values.drainTimeout,
   };
+}
+
+/** Each keeps a second core busy too, with history, RocksDB and the garbage collector. */
+function workersForMachine(most: number): number {
+  const memoryGiB = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
+  return Math.max(1, Math.floor(Math.min(availableParallelism() / 2, memoryGiB, most)));
 }
 
 function isLoopback(host: string): boolean {

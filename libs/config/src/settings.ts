@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { ACCESS_SETTINGS } from './access-settings';
 import { ARCHIVE_SETTINGS } from './archive-settings';
 import { LOG_FORMATS, LOG_LEVELS } from './config';
@@ -6,6 +7,7 @@ import { REGISTRY_SETTINGS } from './registry-settings';
 import { SERVICE, type Setting } from './setting';
 
 const MAX_RETENTION = '3650d';
+const WORKERS = parse.integer(1, 64);
 
 export const SMALL_PARTITION_COUNT = 4;
 export const CLUSTER_PARTITION_COUNT = 32;
@@ -48,6 +50,17 @@ export const SETTINGS = {
     help: 'any of api, processor, dispatcher, audit',
     parser: parse.roles,
     default: 'all',
+    modes: SERVICE,
+  },
+  workers: {
+    flag: '--workers <count>',
+    variable: 'TOCSIN_WORKERS',
+    help: 'processes to run, or auto: one for each two cores and GiB',
+    parser: {
+      schema: z.literal('auto').or(WORKERS.schema),
+      expected: `auto, or ${WORKERS.expected}`,
+    },
+    default: { dev: '1', serve: 'auto', tool: '1' },
     modes: SERVICE,
   },
   logLevel: {

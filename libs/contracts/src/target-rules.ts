@@ -5,6 +5,9 @@ import { MAX_HEADERS, MAX_HEADERS_BYTES } from './limits';
 const REWRITTEN_IN_URL = /[\s\\\p{Cc}\p{Cf}\p{Cs}]/u;
 const AUTHORITY = /^https?:\/\/([^/?#]+)/i;
 
+/** Only its host and port can make a URL invalid, and the next one mostly has the same. */
+let lastAuthority = '';
+
 /** What is wrong with a callback URL, worded to follow the field's name. */
 export function faultOfUrl(url: string): string | undefined {
   if (REWRITTEN_IN_URL.test(url)) {
@@ -15,7 +18,10 @@ export function faultOfUrl(url: string): string | undefined {
   if (authority.includes('@')) {
     return 'must not hold a user name or password. Put them in headers, as Authorization.';
   }
-  return canParse(url) ? undefined : 'is not a valid URL. Check its host and port.';
+  if (authority !== lastAuthority && !canParse(url))
+    return 'is not a valid URL. Check its host and port.';
+  lastAuthority = authority;
+  return undefined;
 }
 
 /** Once optimised, Node 20's `URL.canParse` refuses hosts with Latin-1 letters. */

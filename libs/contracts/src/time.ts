@@ -16,24 +16,29 @@ export type InstantFault = 'not_a_time' | 'no_offset' | 'impossible';
 export function parseInstant(text: string): number | InstantFault {
   const match = INSTANT.exec(text);
   if (match === null) return 'not_a_time';
-  const [fraction = '', offset, sign] = match.slice(7);
+  const { 7: fraction = '', 8: offset, 9: sign } = match;
   if (offset === undefined) return 'no_offset';
   const part = (group: number): number => Number(match[group] ?? 0);
-
-  const day = new Date(0);
-  day.setUTCFullYear(part(1), part(2) - 1, part(3));
-  if (day.getUTCMonth() !== part(2) - 1) return 'impossible';
 
   const isLeapSecond = part(5) === 59 && part(6) === 60;
   const timeMs = clockMs(part(4), part(5), isLeapSecond ? 59 : part(6)) + (isLeapSecond ? 1000 : 0);
   const offsetMs = clockMs(part(10), part(11), part(12)) * (sign === '-' ? -1 : 1);
-  const instant = day.getTime() + timeMs + fractionMs(fraction) - offsetMs;
+  const instant = dayMs(part(1), part(2), part(3)) + timeMs + fractionMs(fraction) - offsetMs;
   return Number.isNaN(instant) ? 'impossible' : instant;
 }
 
 /** For the end of a range, which rounding up could take past a slot. */
 export function parseInstantRoundingDown(text: string): number | InstantFault {
   return parseInstant(text.replace(/([.,]\d{3})\d+/, '$1'));
+}
+
+/** The calendar repeats after this, and `Date.UTC` would take a year under 100 for one of the 1900s. */
+const CYCLE = { years: 400, ms: 146_097 * 86_400_000 };
+
+function dayMs(year: number, month: number, day: number): number {
+  const at = Date.UTC(year + CYCLE.years, month - 1, day);
+  const exists = month >= 1 && month <= 12 && day >= 1;
+  return exists && (day <= 28 || at < Date.UTC(year + CYCLE.years, month)) ? at - CYCLE.ms : NaN;
 }
 
 function clockMs(hours: number, minutes: number, seconds: number): number {
@@ -53,8 +58,14 @@ export function secondsToMs(seconds: number): number {
   return seconds === 0 ? 0 : Math.ceil(seconds * 1000 * (1 - FLOAT_NOISE));
 }
 
+/** Times that are shown together mostly share their minute, and `Date` is slow to print one. */
+let lastMinute = { at: NaN, text: '' };
+
 export function formatInstant(instant: number): string {
-  return new Date(instant).toISOString();
+  const at = Math.floor(instant / 60_000) * 60_000;
+  if (at !== lastMinute.at) lastMinute = { at, text: new Date(at).toISOString().slice(0, -7) };
+  const digits = String(100_000 + Math.floor(instant - at));
+  return `${lastMinute.text}${digits.slice(1, 3)}.${digits.slice(3)}Z`;
 }
 
 export function formatInstantOrNull(instant: number | null): string | null {

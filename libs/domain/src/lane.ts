@@ -19,9 +19,16 @@ export function destinationOf(target: Target): string {
   return target.type === 'Webhook' ? originIn(target.url).toLowerCase() : `kafka:${target.topic}`;
 }
 
+/** Triggers that come together mostly share a lane, and one string for it is cheap to look up by. */
+let last = { caller: '', queue: '', place: '', lane: '' };
+
 /** None of the parts can hold a space. */
-export function laneOf({ caller, queue, delivery }: Registration): string {
-  return `${caller} ${queue} ${destinationOf(delivery.target)}`;
+export function laneOf({ caller, queue, delivery: { target } }: Registration): string {
+  const place = target.type === 'Webhook' ? target.url : target.topic;
+  if (place !== last.place || caller !== last.caller || queue !== last.queue) {
+    last = { caller, queue, place, lane: `${caller} ${queue} ${destinationOf(target)}` };
+  }
+  return last.lane;
 }
 
 export function parseLane(lane: string): LaneName {

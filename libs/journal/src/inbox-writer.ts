@@ -9,8 +9,8 @@ import { ifAvailable } from './persist';
 const OPEN_SHARE_OF_PATIENCE = 0.25;
 
 export interface InboxWriterOptions {
-  /** How long a frame waits for company before it is sent. By default, only for what is ready. */
-  readonly lingerMs?: () => number;
+  /** How long a frame with this many inputs waits for more. By default, only for what is ready. */
+  readonly lingerMs?: (count: number) => number;
   /** How long a frame is tried for. With `Infinity`, only `close` gives one up. */
   readonly patienceMs: number;
 }
@@ -85,8 +85,11 @@ export class InboxWriter {
   }
 
   private async sendAll(partition: number, frames: WaitingFrame[]): Promise<void> {
+    const { clock } = this.context;
     do {
-      if (frames.length <= 1) await sleepToBeat(this.context.clock, this.options.lingerMs?.() ?? 0);
+      if (frames.length <= 1) await sleep(clock, 0);
+      const lingerMs = this.options.lingerMs?.(frames[0]?.entries.count ?? 0) ?? 0;
+      if (frames.length <= 1 && lingerMs > 0) await sleepToBeat(clock, lingerMs);
       const frame = frames.shift();
       if (!frame) break;
       frame.logged.resolve(await this.send(partition, frame));

@@ -32,6 +32,6 @@ export class Histogram {
       { suffix: '_sum', labels: {}, value: this.sumMs / 1000 },
       { suffix: '_count', labels: {}, value: total },
     );
-    return { name, help, type: 'histogram', samples };
+    return { name, help, type: 'histogram', samples, aggregator: 'sum' };
   }
 }

@@ -14,6 +14,8 @@ export interface Metric {
   readonly help: string;
   readonly type: 'counter' | 'gauge' | 'histogram';
   readonly samples: readonly Sample[];
+  /** How the figures of several workers are joined. */
+  readonly aggregator: 'sum' | 'min' | 'max';
 }
 
 /** A role keeps plain numbers as it works, and describes them only when it is scraped. */
@@ -22,12 +24,17 @@ export interface MetricSource {
   measure(): Metric[] | Promise<Metric[]>;
 }
 
-export function gauge(name: string, help: string, value: number | readonly Sample[]): Metric {
-  return { name, help, type: 'gauge', samples: samplesOf(value) };
+export function gauge(
+  name: string,
+  help: string,
+  value: number | readonly Sample[],
+  aggregator: Metric['aggregator'] = 'sum',
+): Metric {
+  return { name, help, type: 'gauge', samples: samplesOf(value), aggregator };
 }
 
 export function counter(name: string, help: string, value: number | readonly Sample[]): Metric {
-  return { name, help, type: 'counter', samples: samplesOf(value) };
+  return { name, help, type: 'counter', samples: samplesOf(value), aggregator: 'sum' };
 }
 
 /** A sample for each property, with the property's name as the value of one label. */

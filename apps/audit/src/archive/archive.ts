@@ -55,7 +55,7 @@ export class Archive implements MetricSource {
   measure(): Metric[] {
     const overdueMs = Math.max(0, ...[...this.archivers].map((archiver) => archiver.overdueMs));
     const help = 'For how long the archive has been trying to write its oldest waiting file.';
-    return [gauge('tocsin_archive_waiting_seconds', help, overdueMs / 1000)];
+    return [gauge('tocsin_archive_waiting_seconds', help, overdueMs / 1000, 'max')];
   }
 
   /** A file that is under way is left to whoever gets its partition next. */

@@ -24,6 +24,7 @@ export interface HistorianSettings {
   /** Where this process answers internal calls. */
   readonly address: string;
   readonly standbys: number;
+  readonly areCoresShort: () => boolean;
   readonly historyRetentionMs: number;
   readonly deadLetterRetentionMs: number;
 }
@@ -48,7 +49,8 @@ export class Historian implements MetricSource {
   ) {
     const { historyRetentionMs: history, deadLetterRetentionMs: deadLetters } = settings;
     const retentions = { history, deadLetters, rollUps: Math.max(history, MAX_WINDOW_MS) };
-    this.context = { ...context, keeper, retentions, batches: new OneAtATime() };
+    const { areCoresShort } = settings;
+    this.context = { ...context, keeper, retentions, areCoresShort, batches: new OneAtATime() };
   }
 
   async start(): Promise<void> {

@@ -7,6 +7,8 @@ import type { HistoryCheckpoint, Retentions } from './partition-history';
 const MAX_BATCH_BYTES = 2 * 1024 * 1024;
 /** Frames gather this long, so that most triggers fire and end within one batch. */
 const GATHER_MS = 200;
+/** History gives way to firing and registering until it is this far behind. */
+const GIVE_WAY_UP_TO_MS = 5 * 60_000;
 const LOOK_EVERY_MS = 1000;
 const MAX_FORGET_PAUSE_MS = 60_000;
 /** History that is no further behind than this may take a partition over. */
@@ -17,6 +19,7 @@ export interface FollowerContext extends Context {
   /** Lets one batch at a time wait for the keeper, so that a query waits for one at most. */
   readonly batches: OneAtATime;
   readonly retentions: Retentions;
+  readonly areCoresShort: () => boolean;
 }
 
 /** Keeps one partition's history up with its journal, until the signal aborts or something fails. */
@@ -63,6 +66,7 @@ export class HistoryFollower {
     this.keepLooking().catch(this.context.fail);
     try {
       while (!signal.aborted) {
+        await this.giveWay();
         const { records, isFull } = await this.gather(feed);
         const last = records.at(-1);
         if (last) {
@@ -78,6 +82,13 @@ export class HistoryFollower {
       }
     } finally {
       feed.close();
+    }
+  }
+
+  private async giveWay(): Promise<void> {
+    const { areCoresShort, clock } = this.context;
+    while (areCoresShort() && this.lagMs < GIVE_WAY_UP_TO_MS && !this.signal.aborted) {
+      await sleepToBeat(clock, GATHER_MS, this.signal);
     }
   }
 

@@ -23,6 +23,7 @@ export function historyMetrics(
       'tocsin_history_lag_seconds',
       'How far the history of its slowest partition is behind the journal.',
       Math.max(0, ...(answer?.lags ?? []).map(({ lagMs }) => lagMs / 1000)),
+      'max',
     ),
     gauge(
       'tocsin_history_rebuilding_records',

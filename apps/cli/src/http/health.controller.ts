@@ -1,15 +1,11 @@
 import { Controller, Get, Header, Inject } from '@nestjs/common';
 import { refusal } from '@tocsin/contracts';
 import { Registry } from 'prom-client';
-import { MetricsPage } from './metrics';
 import { ROLES, type Roles } from './roles';
 
 @Controller()
 export class HealthController {
-  constructor(
-    @Inject(ROLES) private readonly roles: Roles,
-    @Inject(MetricsPage) private readonly metricsPage: MetricsPage,
-  ) {}
+  constructor(@Inject(ROLES) private readonly roles: Roles) {}
 
   /** It does not depend on the log, since restarting Tocsin does not bring Kafka back. */
   @Get('healthz')
@@ -26,6 +22,6 @@ export class HealthController {
   @Get('metrics')
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   metrics(): Promise<string> {
-    return this.metricsPage.render();
+    return this.roles.metrics();
   }
 }

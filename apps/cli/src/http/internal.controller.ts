@@ -12,10 +12,9 @@ export class InternalController {
     @Req() request: FastifyRequest<{ Body: Buffer | undefined }>,
     @Res() reply: FastifyReply,
   ): Promise<void> {
-    const { status, body } = await this.roles.internalCalls.serve(
+    const { status, body } = await this.roles.switchboard.serve(
       request.body ?? Buffer.alloc(0),
       String(request.headers[SIGNATURE_HEADER]),
-      (question) => this.roles.answer(question),
     );
     await reply.status(status).type('application/json').send(body);
   }

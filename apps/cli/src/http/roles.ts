@@ -1,7 +1,7 @@
-import type { AnyAnswer, AnyQuestion, Gateway, InternalCalls } from '@tocsin/cluster';
+import type { Gateway } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
-import type { MetricSource } from '@tocsin/telemetry';
+import type { Switchboard } from '../service/switchboard';
 
 export const ROLES = Symbol('Roles');
 
@@ -10,8 +10,7 @@ export interface Roles {
   readonly control: CallerAdmin;
   readonly gateway: Gateway | undefined;
   readonly history: History;
-  readonly metricSources: readonly (MetricSource | undefined)[];
-  readonly internalCalls: InternalCalls;
+  readonly switchboard: Pick<Switchboard, 'serve'>;
   isReady(): Promise<boolean>;
-  answer(question: AnyQuestion): Promise<AnyAnswer | undefined>;
+  metrics(): Promise<string>;
 }

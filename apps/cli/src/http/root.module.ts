@@ -7,7 +7,6 @@ import { DashboardController } from './dashboard.controller';
 import { EchoController } from './echo.controller';
 import { HealthController } from './health.controller';
 import { InternalController } from './internal.controller';
-import { MetricsPage } from './metrics';
 import { ROLES, type Roles } from './roles';
 
 /** Every process answers probes and internal calls. The public routes come with the api role. */
@@ -32,7 +31,6 @@ export class RootModule {
       providers: [
         { provide: Topics, useValue: context.topics },
         { provide: ROLES, useValue: roles },
-        { provide: MetricsPage, useValue: new MetricsPage(context, roles) },
       ],
     };
   }

@@ -2,39 +2,36 @@ import { join } from 'node:path';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createHttpApp, type Intake, startIntake } from '@tocsin/api';
 import { Archive, Auditor, Historian, openHistoryThread, PublicEvents } from '@tocsin/audit';
-import {
-  type AnyAnswer,
-  type AnyQuestion,
-  type AskOwner,
-  ClusterGateway,
-  InternalCalls,
-} from '@tocsin/cluster';
+import { type AnyAnswer, type AnyQuestion, ClusterGateway } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
 import { Control } from '@tocsin/control';
 import { createSender, Dispatcher } from '@tocsin/dispatcher';
-import { type AskHistorian, ClusterHistory } from '@tocsin/history';
+import { ClusterHistory } from '@tocsin/history';
 import { type Context, persist } from '@tocsin/journal';
 import { Processor } from '@tocsin/processor';
 import { Publisher, Registry, RequestDecoder, subjectsOf } from '@tocsin/public-topics';
 import { RocksStore } from '@tocsin/store';
 import type { Host } from '@tocsin/system';
-import type { MetricSource } from '@tocsin/telemetry';
 import { contextFor, sealerFor } from '../context';
 import { RootModule } from '../http/root.module';
 import type { Roles } from '../http/roles';
 import { processorSettingsOf } from '../processor-settings';
+import type { Crew } from '../workers/crew';
+import { watchForCoreShortage } from './core-shortage';
 import { listen } from './listen';
+import { ProcessMetrics, renderMetrics } from './process-metrics';
+import { Switchboard } from './switchboard';
 
 /** One process's roles, started and stopped in the order that they depend on each other. */
 export class Service implements Roles {
-  readonly internalCalls: InternalCalls;
+  readonly switchboard: Switchboard;
   readonly control: Control;
   readonly history: ClusterHistory;
   gateway: ClusterGateway | undefined;
   private processor: Processor | undefined;
   private readonly context: Context;
   private readonly stopping = new AbortController();
-  private address: string | undefined;
+  private readonly processMetrics: ProcessMetrics;
   private store: RocksStore | undefined;
   private http: NestFastifyApplication | undefined;
   private registry: Registry | undefined;
@@ -47,17 +44,21 @@ export class Service implements Roles {
   constructor(
     private readonly config: Config,
     host: Host,
+    private readonly crew: Crew | undefined,
   ) {
     this.context = contextFor(config, host);
     const sealer = sealerFor(config);
     this.control = new Control(this.context, { sealer, configured: config.caller });
-    this.internalCalls = new InternalCalls(config.clusterSecret, host.logger);
-    this.history = new ClusterHistory(this.context, this.askHistorian);
+    this.processMetrics = new ProcessMetrics(this.context);
+    this.switchboard = new Switchboard(config.clusterSecret, host.logger, crew, (question) =>
+      this.answer(question),
+    );
+    this.history = new ClusterHistory(this.context, this.switchboard.askHistorian);
   }
 
   /** Waits for the log for as long as it takes, and returns the URL that the process listens on. */
   async start(signal: AbortSignal): Promise<string> {
-    const { config, context } = this;
+    const { config, context, switchboard } = this;
     const { clock, clockCheck, log, logger, topics } = context;
     if (config.roles.has('processor')) {
       this.store = await RocksStore.open(join(config.dataDir, 'state'), logger);
@@ -69,10 +70,13 @@ export class Service implements Roles {
     }
     clockCheck.probeWhileUntrusted(log, topics, this.stopping.signal).catch(context.fail);
 
-    if (config.roles.has('api')) this.gateway = new ClusterGateway(context, this.askOwner);
+    if (config.roles.has('api')) this.gateway = new ClusterGateway(context, switchboard.askOwner);
     this.http = await createHttpApp(RootModule.register(config, context, this), context);
-    const { url, address } = await listen(this.http, config.http);
-    this.address = address;
+    const { url, address: advertised } = await listen(this.http, config.http);
+    const fastify = this.http.getHttpAdapter().getInstance();
+    const address = await switchboard.open(advertised, (request, response) =>
+      fastify.routing(request, response),
+    );
 
     if (this.store) {
       const settings = processorSettingsOf(config, address);
@@ -82,34 +86,35 @@ export class Service implements Roles {
         settings,
         control: this.control,
       };
-      this.processor = new Processor(processorContext, this.control, this.askOwner);
+      this.processor = new Processor(processorContext, this.control, switchboard.askOwner);
       await this.processor.start();
     }
     if (config.roles.has('dispatcher')) this.dispatcher = this.newDispatcher();
     if (config.roles.has('audit')) {
       const keeper = openHistoryThread(join(config.dataDir, 'history'), context);
-      this.historian = new Historian(context, keeper, { ...config, address });
+      const areCoresShort = watchForCoreShortage(config.workers);
+      this.historian = new Historian(context, keeper, { ...config, address, areCoresShort });
       await this.historian.start();
     }
     if (this.gateway || config.roles.has('audit')) await this.startPublicTopics(this.http);
 
     const backEnd = config.kafka ? 'kafka' : 'embedded';
-    logger.info({ url, address, roles: [...config.roles], log: backEnd }, 'Started');
+    logger.info(
+      { url, address, roles: [...config.roles], log: backEnd },
+      this.crew ? 'A worker has started' : 'Started',
+    );
     return url;
   }
 
-  get metricSources(): (MetricSource | undefined)[] {
-    return [this.processor, this.dispatcher, this.historian, this.archive];
+  async metrics(): Promise<string> {
+    const answers = await this.switchboard.askCrew({ type: 'Measure' });
+    return renderMetrics(
+      answers.map((answer) => (answer?.type === 'Measured' ? answer.metrics : [])),
+    );
   }
 
   async isReady(): Promise<boolean> {
     return !this.stopping.signal.aborted && ((await this.gateway?.canAppend()) ?? true);
-  }
-
-  async answer(question: AnyQuestion): Promise<AnyAnswer | undefined> {
-    return question.type === 'HistoryQuestion'
-      ? this.historian?.answer(question)
-      : this.processor?.answer(question);
   }
 
   /** Safe to call after a start that failed half way. */
@@ -125,9 +130,17 @@ export class Service implements Roles {
     await Promise.all([
       this.context.log.close(),
       this.store?.close(),
-      this.internalCalls.close(),
+      this.switchboard.close(),
       this.registry?.close(),
     ]);
+  }
+
+  private async answer(question: AnyQuestion): Promise<AnyAnswer | undefined> {
+    const { processor, dispatcher, historian, archive } = this;
+    if (question.type === 'HistoryQuestion') return historian?.answer(question);
+    if (question.type !== 'Measure') return processor?.answer(question);
+    const metrics = await this.processMetrics.measure([processor, dispatcher, historian, archive]);
+    return { type: 'Measured', metrics };
   }
 
   private async startPublicTopics(http: NestFastifyApplication): Promise<void> {
@@ -169,16 +182,6 @@ export class Service implements Roles {
     await this.http?.close();
     await Promise.all([this.gateway?.close(), this.processor?.stop(), this.historian?.stop()]);
   }
-
-  private readonly askOwner: AskOwner = async (address, question) =>
-    address === this.address
-      ? this.processor?.answer(question)
-      : this.internalCalls.ask(address, question);
-
-  private readonly askHistorian: AskHistorian = async (address, question) =>
-    address === this.address
-      ? this.historian?.answer(question)
-      : this.internalCalls.askHistorian(address, question);
 
   private newDispatcher(): Dispatcher {
     const { config, context, control } = this;

@@ -69,8 +69,7 @@ export class Replica {
 
   get flushInMs(): number {
     const isLarge =
-      this.rows.growth >= this.context.settings.batching.cachedRows ||
-      this.unflushedBytes >= FLUSH_AFTER_BYTES;
+      this.rows.growth >= this.growthLimit || this.unflushedBytes >= FLUSH_AFTER_BYTES;
     if (isLarge) return 0;
     if (this.unflushedSince === undefined && this.rows.growth === 0) return Infinity;
     this.unflushedSince ??= this.context.clock.monotonic();
@@ -94,6 +93,12 @@ export class Replica {
 
   async flushIfDue(): Promise<void> {
     if (this.flushInMs <= 0) await this.flush();
+  }
+
+  /** Rows that linger keep the garbage collector busy, but those in flight at a flush are written twice. */
+  private get growthLimit(): number {
+    const { cachedRows } = this.context.settings.batching;
+    return this.rows.kept > 0 ? cachedRows : cachedRows / 4;
   }
 
   private async applyEvents({ events, at }: EventFrame): Promise<void> {

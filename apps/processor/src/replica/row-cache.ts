@@ -16,16 +16,17 @@ interface Slot {
  * batches. Changes stay here until `flush`, so a row that changes often is written once.
  */
 export class RowCache implements State {
+  /** Rows that stayed in memory at the last flush. */
+  kept = 0;
   private slots = new Map<string, Slot>();
   private dirty: Slot[] = [];
   private readonly misses = new Set<string>();
-  private keptAtFlush = 0;
 
   constructor(private readonly store: PartitionStore) {}
 
   /** Rows that have come into memory since the last flush. */
   get growth(): number {
-    return this.slots.size - this.keptAtFlush;
+    return this.slots.size - this.kept;
   }
 
   /** Only a rehearsal may ask for a row that is not in memory. It is told that there is none. */
@@ -95,7 +96,7 @@ export class RowCache implements State {
       if (slot.footprint?.entries[0]?.agenda === 'leased') kept.set(slot.key, slot);
     }
     this.slots = kept;
-    this.keptAtFlush = kept.size;
+    this.kept = kept.size;
     this.dirty = [];
     return liveBytes;
   }

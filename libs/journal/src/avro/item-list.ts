@@ -1,49 +1,42 @@
-import type { Type } from 'avsc';
-import { compile } from './schemas';
-
-const FIRST_CAPACITY_BYTES = 2048;
-const long = compile('long');
-const END_OF_ARRAY = long.toBuffer(0);
+import type { Codec } from './codec';
+import { TapeWriter } from './tape';
 
 /** An Avro array that is encoded as it grows, so that its exact size is always known. */
 export class ItemList<Item> {
   count = 0;
-  bytes = 0;
-  private buffer = Buffer.allocUnsafe(FIRST_CAPACITY_BYTES);
+  private readonly tape = new TapeWriter();
 
-  constructor(private readonly itemType: Type) {}
+  constructor(private readonly codec: Codec<Item>) {}
+
+  get bytes(): number {
+    return this.tape.end;
+  }
 
   add(item: Item): void {
-    let end = this.itemType.encode(item, this.buffer, this.bytes);
-    if (end < 0) {
-      this.grow(-end);
-      end = this.itemType.encode(item, this.buffer, this.bytes);
+    const { bytes } = this;
+    try {
+      this.codec.write(this.tape, item);
+    } catch (error) {
+      this.truncate(this.count, bytes);
+      throw error;
     }
-    this.bytes = end;
     this.count++;
   }
 
   addEncoded(item: Buffer): void {
-    if (this.bytes + item.length > this.buffer.length) this.grow(item.length);
-    this.bytes += item.copy(this.buffer, this.bytes);
+    this.tape.raw(item);
     this.count++;
   }
 
   /** Takes back what was added since it had this count and size. */
   truncate(count: number, bytes: number): void {
     this.count = count;
-    this.bytes = bytes;
+    this.tape.end = bytes;
   }
 
-  /** The pieces of the encoded array, in order. */
-  pieces(): Buffer[] {
-    if (this.count === 0) return [END_OF_ARRAY];
-    return [long.toBuffer(this.count), this.buffer.subarray(0, this.bytes), END_OF_ARRAY];
-  }
-
-  private grow(missingBytes: number): void {
-    const larger = Buffer.allocUnsafe(this.buffer.length * 4 + missingBytes);
-    this.buffer.copy(larger, 0, 0, this.bytes);
-    this.buffer = larger;
+  writeTo(tape: TapeWriter): void {
+    if (this.count > 0) tape.long(this.count);
+    tape.raw(this.tape.bytes.subarray(0, this.bytes));
+    tape.long(0);
   }
 }
