@@ -69,7 +69,10 @@ export class Rig {
   /** The same, once it has delivered enough for the compilers to warm up. */
   async startWarm(): Promise<{ tocsin: TocsinProcess; client: ApiClient }> {
     const started = await this.startServing();
-    await this.receiver.receive(await this.register(started.client, 10_000, Date.now));
+    const startAt = Date.now();
+    await this.receiver.receive(
+      await this.register(started.client, 10_000, (index) => startAt + Math.floor(index * 0.3)),
+    );
     return started;
   }
 

@@ -41,7 +41,7 @@ export async function warmUp(
   rig: Rig,
   { warmUp: count }: Sizes,
 ): Promise<void> {
-  await rig.receiver.receive(await contender.add({ count, everyMs: 0.2, startAt: Date.now() }));
+  await rig.receiver.receive(await contender.add({ count, everyMs: 0.3, startAt: Date.now() }));
 }
 
 /** The rate counts from the instant at which all are due to the last arrival. */

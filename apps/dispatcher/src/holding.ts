@@ -1,5 +1,8 @@
 import type { Clock } from '@tocsin/system';
 
+/** Waking up costs more than a request does, so what need not be exact leaves on a beat. */
+const BEAT_MS = 4;
+
 /** Holds what has come before its time. All that waits for one instant shares a timer. */
 export class Holding<Item> {
   private readonly held = new Map<number, Item[]>();
@@ -11,7 +14,8 @@ export class Holding<Item> {
     private readonly release: (item: Item) => void,
   ) {}
 
-  hold(until: number, item: Item): void {
+  hold(moment: number, item: Item): void {
+    const until = this.isExact ? moment : Math.ceil(moment / BEAT_MS) * BEAT_MS;
     const others = this.held.get(until);
     if (others) {
       others.push(item);

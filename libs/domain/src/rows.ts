@@ -124,12 +124,18 @@ export function newTrigger(triggerId: string, registration: Registration, jobsBe
   };
 }
 
-/** Time enough for the journal to bring an attempt to its dispatcher, even on a busy machine. */
+/** How long before its time a first attempt is issued, so that it is with its dispatcher by then. */
+export const LEAD_MS = 50;
+/** Enough even for a machine that is very busy. */
 export const PRECISE_LEAD_MS = 200;
 
-/** When a pending trigger's attempt is issued. No dispatcher starts it before it is due. */
-export function issueAtOf({ statusAt, registration: { precise, fireAt } }: Trigger): number {
-  return precise && statusAt === fireAt ? statusAt - PRECISE_LEAD_MS : statusAt;
+/**
+ * When a pending trigger's attempt is issued. No dispatcher starts it before it is due. A run has
+ * no lead, since its schedule's policies go by how things stand when its slot comes.
+ */
+export function issueAtOf({ statusAt, registration }: Trigger): number {
+  if (statusAt !== registration.fireAt || registration.schedule) return statusAt;
+  return statusAt - (registration.precise ? PRECISE_LEAD_MS : LEAD_MS);
 }
 
 /** The statuses in which a cancel ends a trigger at once. */

@@ -1,7 +1,7 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { entryOn, entryOnList, tagKey } from '@tocsin/domain';
+import { entryOn, entryOnList, LEAD_MS, tagKey } from '@tocsin/domain';
 import { fired, given, LEASE_END, NOW, registered, triggerId } from '@tocsin/domain/testing';
 import { rowCodec } from '@tocsin/journal';
 import { silentLogger } from '@tocsin/system';
@@ -38,7 +38,7 @@ describe.each([
 
   it('pages through an agenda by time and then key', async () => {
     await store.commit(
-      [due('c', NOW), due('a', NOW + 2 ** 32), due('b', NOW), due('d', -5)],
+      [due('c', NOW + LEAD_MS), due('a', NOW + 2 ** 32), due('b', NOW + LEAD_MS), due('d', -5)],
       checkpoint,
     );
     expect(await keysOn(startOf('due'))).toEqual(['d', 'b', 'c', 'a']);

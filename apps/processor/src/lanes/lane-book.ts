@@ -23,6 +23,8 @@ export class LaneBook {
   /** Each caller's due triggers that have no lane. */
   private readonly overflows = new Map<string, Spill>();
   private held = 0;
+  /** No backlog reaches past this. */
+  private admittedThrough = 0;
 
   constructor(
     private readonly context: PartitionContext,
@@ -66,6 +68,7 @@ export class LaneBook {
 
   /** Takes a trigger that has come due. */
   admit(entry: TimerEntry): void {
+    this.admittedThrough = Math.max(this.admittedThrough, entry.at);
     const lane = this.lanes.get(entry.lane) ?? this.openWithinLimit(entry);
     if (!lane) return;
     const backlog = lane.backlogOf(entry.priority);
@@ -109,7 +112,7 @@ export class LaneBook {
   /** Reads from the store what memory has room for again. Call it only between frames. */
   async refill(): Promise<void> {
     if (!this.needsRefill) return;
-    await this.replica.flushFor('lane');
+    await this.replica.flushFor('lane', this.admittedThrough);
     for (const [caller, overflow] of [...this.overflows]) {
       if (this.isRoomy(caller)) await this.findOverflow(caller, overflow);
     }

@@ -1,4 +1,4 @@
-import { BREAKER_PATIENCE_MS, SAME_TARGET } from '@tocsin/domain';
+import { BREAKER_PATIENCE_MS, LEAD_MS, SAME_TARGET } from '@tocsin/domain';
 import { aTopicTarget, cancelOf, NOW, updateOf } from '@tocsin/domain/testing';
 import { FiringBench, register } from '../testing/firing-bench';
 
@@ -197,7 +197,7 @@ describe('an updated trigger', () => {
     await bench.fire();
     await load(['a'], { fireAt: NOW + 1000 });
     await bench.submit([3000, 500, 2000, 2000].map((ms) => updateOf({ fireAt: NOW + ms }, 'a')));
-    await bench.clock.advance(1999);
+    await bench.clock.advance(1999 - LEAD_MS);
     expect(await bench.fire()).toEqual([]);
     await bench.clock.advance(2000);
     expect(await drain()).toEqual([['a']]);

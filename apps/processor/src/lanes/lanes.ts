@@ -55,7 +55,7 @@ export class Lanes {
   endLease(key: string, result: AttemptResult | undefined): void {
     const lane = this.leases.end(key, result);
     if (!lane) return;
-    if (this.isLimited(lane)) this.onQueueNews(lane.name);
+    if (this.isLimited(lane.name)) this.onQueueNews(lane.name);
     else if (lane.isWaiting) this.wake(lane);
     lane.usedAt = this.context.clock.monotonic();
     this.book.dropIfIdle(lane, lane.usedAt);
@@ -68,7 +68,7 @@ export class Lanes {
     for (const lane of this.book.all) {
       if (lane.breaker.openSince === undefined && !this.isPaused(lane)) lane.hold.noteFree(wallNow);
       // A queue's home may not know of leases that were issued before we heard of its limits.
-      if (lane.inFlight > 0 && this.isLimited(lane)) this.onQueueNews(lane.name);
+      if (lane.inFlight > 0 && this.isLimited(lane.name)) this.onQueueNews(lane.name);
       if (lane.isWaiting) this.wake(lane);
       this.book.dropIfIdle(lane, now);
     }
@@ -99,6 +99,11 @@ export class Lanes {
     );
   }
 
+  isLimited({ caller, queue }: LaneName): boolean {
+    const { concurrency, ratePerSecond } = this.firing.policies.queue(caller, queue);
+    return concurrency !== null || ratePerSecond !== null;
+  }
+
   close(): void {
     this.leases.close();
     this.book.close();
@@ -106,17 +111,12 @@ export class Lanes {
 
   private wake(lane: Lane): void {
     if (lane.isInTurn) return;
-    if (this.isLimited(lane)) {
+    if (this.isLimited(lane.name)) {
       this.onQueueNews(lane.name);
       if (!this.isHopeless(lane)) return;
     }
     lane.isInTurn = true;
     if (lane.caller.turns.push(lane) === 1) this.turns.push(lane.caller);
-  }
-
-  private isLimited({ name }: Lane): boolean {
-    const { concurrency, ratePerSecond } = this.firing.policies.queue(name.caller, name.queue);
-    return concurrency !== null || ratePerSecond !== null;
   }
 
   private isHopeless({ breaker }: Lane): boolean {
@@ -126,7 +126,7 @@ export class Lanes {
   private pickFrom({ turns }: CallerLanes, now: number): Pick | undefined {
     for (let lane = turns.shift(); lane; lane = turns.shift()) {
       const pick =
-        (this.isLimited(lane) ? undefined : this.pickToFire(lane, now)) ??
+        (this.isLimited(lane.name) ? undefined : this.pickToFire(lane, now)) ??
         this.pickToAbandon(lane, now);
       lane.isInTurn = pick !== undefined;
       if (!pick) continue;

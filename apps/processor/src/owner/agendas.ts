@@ -5,17 +5,20 @@ import {
   attemptIn,
   type Chore,
   entryOn,
+  LEAD_MS,
+  parseLane,
   retentionMsOf,
 } from '@tocsin/domain';
 import type { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
+import type { TimerEntry } from './crowds';
 import type { ChangeListener, FrameDraft } from './frame-draft';
 import { Jobs } from './jobs';
 import { Timers } from './timers';
 
-/** Triggers due within one tick share a frame. A shorter tick is more punctual and costs more CPU. */
-const FIRING_TICK_MS = 10;
+/** Triggers due within one tick share a frame. The rest of their lead is for the way to a dispatcher. */
+const FIRING_TICK_MS = LEAD_MS / 2;
 const EXPIRY_TICK_MS = 100;
 const FORGETTING_TICK_MS = 1000;
 /** Fewer triggers of one lane and instant than this are not worth a read of their own. */
@@ -33,6 +36,8 @@ export class Agendas {
   private readonly timers: Record<TimedAgenda, Timers>;
   private readonly everyTimers: readonly Timers[];
   private readonly retentions: readonly Timers[];
+  /** Of queues with limits, whose attempts would bunch up if some were held for their time. */
+  private readonly early: TimerEntry[] = [];
   private expiredThrough = -Infinity;
 
   constructor(
@@ -76,7 +81,7 @@ export class Agendas {
     const entries = row ? agendaEntriesOf(row, key) : [];
     if (entries[0]?.agenda !== 'leased') this.lanes.endLease(key, attemptIn(event));
     for (const entry of entries) {
-      this.replica.staleAgendas.add(entry.agenda);
+      this.replica.noteEntry(entry);
       this.arm(entry, bytes);
     }
   };
@@ -101,7 +106,8 @@ export class Agendas {
     if (agenda === 'jobs') return !this.jobs.has(entry.key);
     if (agenda === 'leased') return !this.lanes.leases.has(entry.key);
     const hasPassed = this.timers[agenda].hasPassed(entry, now);
-    return hasPassed && !(agenda === 'due' && this.lanes.book.covers(entry));
+    if (agenda !== 'due') return hasPassed;
+    return hasPassed && this.early.length === 0 && !this.lanes.book.covers(entry);
   }
 
   /** When there will be a chore, or a sweep to make. What waits for `readThrough` has no timer. */
@@ -110,7 +116,8 @@ export class Agendas {
       this.everyTimers.some((timers) => timers.needsSweep(now)) ||
       this.retentions.some((timers) => timers.wakeAt <= Math.min(now, readThrough));
     const { due, expiry, asleep } = this.timers;
-    return isDue ? now : Math.min(due.wakeAt, expiry.wakeAt, asleep.wakeAt);
+    const admitAt = (this.early[0]?.at ?? Infinity) + LEAD_MS;
+    return isDue ? now : Math.min(due.wakeAt, admitAt, expiry.wakeAt, asleep.wakeAt);
   }
 
   /** The wait for the next firing if that is within one tick, and otherwise 0. */
@@ -126,7 +133,7 @@ export class Agendas {
     for (const timers of this.everyTimers) await this.sweepIfNeeded(timers);
     for (let pages = 1; clockCheck.trusted; pages++) {
       const now = clockCheck.now();
-      for (const entry of due.take(now, Infinity)) this.lanes.book.admit(entry);
+      this.admit([...this.early.splice(0), ...due.take(now, Infinity)], now);
       if (pages >= CATCH_UP_PAGES || !due.isBehind(now)) break;
       await this.sweepIfNeeded(due);
     }
@@ -157,6 +164,15 @@ export class Agendas {
     await this.runChores(draft, this.timers.expiry, 'ExpireTrigger', now);
     for (const timers of this.retentions) {
       await this.runChores(draft, timers, 'ForgetRow', Math.min(now, readThrough));
+    }
+  }
+
+  private admit(entries: readonly TimerEntry[], now: number): void {
+    const { lanes } = this;
+    for (const entry of entries) {
+      const mustWait = entry.at + LEAD_MS > now && lanes.isLimited(parseLane(entry.lane));
+      if (mustWait) this.early.push(entry);
+      else lanes.book.admit(entry);
     }
   }
 

@@ -19,6 +19,9 @@ import { Reconciler } from './reconciler';
 import { Snapshotter } from './snapshotter';
 import { keepTrimming } from './trimming';
 
+const FEW_EVENTS = 300;
+const GATHER_MS = 20;
+
 /**
  * Decides for one partition, from its own claim until the next. One loop does all that touches the
  * rows, so between two frames they are exactly what the journal says.
@@ -36,6 +39,8 @@ export class Owner {
   private readonly snapshotter: Snapshotter;
   private readonly reconciler: Reconciler;
   private isReviewDue = false;
+  /** The last frame took a few inputs, and nobody was waiting for it. */
+  private isTrickling = false;
 
   constructor(
     private readonly context: PartitionContext,
@@ -90,6 +95,7 @@ export class Owner {
       for (;;) {
         signal.throwIfAborted();
         await this.turn();
+        if (this.isTrickling) await this.letInputsGather();
         const { idleMs } = this;
         if (idleMs <= 0) continue;
         await this.bell.wait(clock, idleMs);
@@ -154,10 +160,22 @@ export class Owner {
       await this.lanes.fireInTurns(draft);
       await this.agendas.expireAndForget(draft, readThrough);
     }
-    if (draft.events.count === 0 && !this.writer.isOvershadowed) return;
+    const { count } = draft.events;
+    this.isTrickling =
+      count < FEW_EVENTS && verdicts.length === 0 && draft.eventTypes.has('TriggerRegistered');
+    if (count === 0 && !this.writer.isOvershadowed) return;
 
     await this.writer.appendEvents(draft, position);
     this.desk.post(verdicts);
+  }
+
+  /** A frame costs as much as tens of registers, however few it holds. */
+  private async letInputsGather(): Promise<void> {
+    const { clock, signal } = this.context;
+    const now = clock.now();
+    const choreInMs = this.agendas.wakeAt(now, 0) - now;
+    if (!this.lanes.haveWork && choreInMs > 0)
+      await sleep(clock, Math.min(choreInMs, GATHER_MS), signal);
   }
 
   private get mayFire(): boolean {

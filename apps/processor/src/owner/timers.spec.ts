@@ -1,3 +1,4 @@
+import { issueAtOf, LEAD_MS } from '@tocsin/domain';
 import { given, NOW, registered } from '@tocsin/domain/testing';
 import { PartitionStore } from '@tocsin/store';
 import { MemoryStore } from '@tocsin/store/testing';
@@ -24,7 +25,7 @@ it('gives out every entry once its time has come, never before, and holds a boun
     let now = NOW;
 
     const add = async (key, at) => {
-      const row = given({ ...registered({ fireAt: at }), triggerId: key }).rows.get(key);
+      const row = given({ ...registered({ fireAt: at + LEAD_MS }), triggerId: key }).rows.get(key);
       waiting.set(key, { key, row });
       await store.commit([waiting.get(key)], { liveBytes: 0 });
       timers.note({ agenda: 'due', at, key });
@@ -47,7 +48,7 @@ it('gives out every entry once its time has come, never before, and holds a boun
       expect(timers.size).toBeLessThanOrEqual(CAPACITY);
     }
     while (timers.needsSweep(now) || timers.wakeAt <= now) await take(5, 5);
-    expect([...waiting.values()].filter(({ row }) => row.statusAt + TICK_MS <= now)).toEqual([]);
+    expect([...waiting.values()].filter(({ row }) => issueAtOf(row) + TICK_MS <= now)).toEqual([]);
   };
   await fc.assert(fc.asyncProperty(fc.array(step, { maxLength: 120, size: 'max' }), run), {
     seed: 3,

@@ -1,4 +1,4 @@
-import { type AgendaName, keyOf } from '@tocsin/domain';
+import { type AgendaEntry, type AgendaName, keyOf } from '@tocsin/domain';
 import {
   admit,
   decodeJournalRecord,
@@ -19,8 +19,8 @@ const FLUSH_AFTER_BYTES = 4_000_000;
 /** A partition's rows, and how much of its journal they reflect. */
 export class Replica {
   readonly rows: RowCache;
-  /** An owner notes here the agendas that have entries which the store lacks. */
-  readonly staleAgendas = new Set<AgendaName>();
+  /** For each agenda, the time of the earliest entry that the store lacks. */
+  private readonly staleFrom = new Map<AgendaName, number>();
   private unflushedBytes = 0;
   private unflushedSince: number | undefined;
 
@@ -81,24 +81,29 @@ export class Replica {
     if (this.flushInMs === Infinity) return;
     const liveBytes = await this.rows.flush(this.checkpoint);
     this.checkpoint = { ...this.checkpoint, liveBytes };
-    this.staleAgendas.clear();
+    this.staleFrom.clear();
     this.unflushedBytes = 0;
     this.unflushedSince = undefined;
   }
 
+  /** An owner tells it of each entry that it makes. */
+  noteEntry({ agenda, at }: AgendaEntry): void {
+    if (at < (this.staleFrom.get(agenda) ?? Infinity)) this.staleFrom.set(agenda, at);
+  }
+
   /** Before a scan. A flush that is not needed would write every row in flight a second time. */
-  async flushFor(agenda: AgendaName): Promise<void> {
-    if (this.staleAgendas.has(agenda)) await this.flush();
+  async flushFor(agenda: AgendaName, throughAt = Number.MAX_VALUE): Promise<void> {
+    if ((this.staleFrom.get(agenda) ?? Infinity) <= throughAt) await this.flush();
   }
 
   async flushIfDue(): Promise<void> {
     if (this.flushInMs <= 0) await this.flush();
   }
 
-  /** Rows that linger keep the garbage collector busy, but those in flight at a flush are written twice. */
+  /** Small flushes hold nothing up and spare the garbage collector, but rows in flight are written twice. */
   private get growthLimit(): number {
     const { cachedRows } = this.context.settings.batching;
-    return this.rows.kept > 0 ? cachedRows : cachedRows / 4;
+    return Math.min(cachedRows, Math.max(cachedRows / 16, 8 * this.rows.kept));
   }
 
   private async applyEvents({ events, at }: EventFrame): Promise<void> {

@@ -28,8 +28,18 @@ const report = (statusCode, lease = 1, retryAfterMs = null) => ({
 describe('firing', () => {
   const fire = { type: 'FireTrigger', key: triggerId };
 
-  it('issues an attempt at its time, and not a millisecond before', () => {
-    expect(given(registered()).when(fire, { now: NOW - 1 })).toEqual(nothing);
+  it.each([
+    ['a first attempt', [registered()], 50],
+    ['a precise one', [registered({ precise: true })], 200],
+    ['a retry', [registered({ fireAt: NOW - 9000, precise: true }), fired(), retried()], 0],
+  ])('issues %s its lead ahead of time, and not a millisecond sooner', (_, events, leadMs) => {
+    expect(given(...events).when(fire, { now: NOW - leadMs - 1 })).toEqual(nothing);
+    expect(given(...events).when(fire, { now: NOW - leadMs }).events).toMatchObject([
+      { type: 'TriggerFired', dueAt: NOW },
+    ]);
+  });
+
+  it('issues an attempt with all that is needed to make it', () => {
     expect(given(registered()).when(fire)).toEqual({ events: [fired()] });
   });
 
