@@ -14,9 +14,13 @@ export function sleep(clock: Clock, delayMs: number, signal?: AbortSignal): Prom
   });
 }
 
-/** Sleeps to the next multiple of a period. Loops that wake on one beat can share a request. */
+/** To the next multiple of a period. Loops that wake on one beat share a wake-up, or a request. */
+export function msToBeat(clock: Clock, periodMs: number): number {
+  return periodMs && periodMs - (clock.monotonic() % periodMs);
+}
+
 export function sleepToBeat(clock: Clock, periodMs: number, signal?: AbortSignal): Promise<void> {
-  return sleep(clock, periodMs && periodMs - (clock.monotonic() % periodMs), signal);
+  return sleep(clock, msToBeat(clock, periodMs), signal);
 }
 
 /** The promise's outcome, or undefined if it has none in time. The work itself goes on. */

@@ -3,7 +3,7 @@ import { sleepToBeat } from '@tocsin/system';
 import type { PartitionContext } from '../partition-context';
 
 const LOOK_EVERY_MS = 1000;
-/** After a longer silence, the inbox may hold cancels that were accepted while we were away. */
+/** After a longer silence, the inbox may hold cancels, and the journal the claim of a successor. */
 const OUTAGE_AFTER_MS = 3000;
 const MAX_SIGHTINGS = 1000;
 
@@ -17,7 +17,7 @@ export class LogWatch {
   inboxEnd = 0;
   journalEnd = 0;
   private lastContact = -Infinity;
-  private catchUpTo = Infinity;
+  private catchUpTo = { inboxEnd: Infinity, journalEnd: Infinity };
   private readonly sightings: Sighting[] = [];
   private lastReadThrough = 0;
 
@@ -36,8 +36,9 @@ export class LogWatch {
   }
 
   /** Whether the owner has read all that came in before its takeover, or during an outage. */
-  hasCaughtUp(inboxOffset: number): boolean {
-    return this.isInContact && inboxOffset >= this.catchUpTo;
+  hasCaughtUp(inboxOffset: number, journalOffset: number): boolean {
+    const { inboxEnd, journalEnd } = this.catchUpTo;
+    return this.isInContact && inboxOffset >= inboxEnd && journalOffset >= journalEnd;
   }
 
   /** A moment by which everything then in the inbox has now been read. */
@@ -63,7 +64,7 @@ export class LogWatch {
       log.endOffset(journal),
     ]);
 
-    if (!this.isInContact) this.catchUpTo = inboxEnd;
+    if (!this.isInContact) this.catchUpTo = { inboxEnd, journalEnd };
     this.lastContact = contact;
     this.inboxEnd = inboxEnd;
     this.journalEnd = journalEnd;

@@ -53,9 +53,7 @@ export class Owner {
     this.writer = new JournalWriter(context, replica);
     this.intake = new InboxIntake(context, replica.checkpoint.inbox, ring);
     this.watch = new LogWatch(context, this.askForReview);
-    const standing = new Standing(context, replica, () =>
-      this.watch.hasCaughtUp(this.intake.position.offset),
-    );
+    const standing = new Standing(context, replica, () => this.hasCaughtUp);
     this.gate = new QueueGate(context, firing, standing, ring);
     this.homes = new QueueHomes(context, firing, standing);
     this.lanes = new Lanes(context, replica, firing, this.gate.hear);
@@ -179,7 +177,11 @@ export class Owner {
   }
 
   private get mayFire(): boolean {
-    return this.context.clockCheck.trusted && this.watch.hasCaughtUp(this.intake.position.offset);
+    return this.context.clockCheck.trusted && this.hasCaughtUp;
+  }
+
+  private get hasCaughtUp(): boolean {
+    return this.watch.hasCaughtUp(this.intake.position.offset, this.replica.checkpoint.offset);
   }
 
   private get idleMs(): number {

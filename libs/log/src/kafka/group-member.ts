@@ -1,4 +1,12 @@
-import { backoffMs, Doorbell, type Host, OperatorError, sleep, within } from '@tocsin/system';
+import {
+  backoffMs,
+  Doorbell,
+  type Host,
+  msToBeat,
+  OperatorError,
+  sleep,
+  within,
+} from '@tocsin/system';
 
 import { LogUnavailableError } from '../errors';
 import type { GroupOptions, Membership } from '../group';
@@ -124,7 +132,8 @@ export class GroupMember implements Membership {
   }
 
   private async keepAlive(generation: Generation, grant: Grant): Promise<void> {
-    await this.doorbell.wait(this.context.host.clock, HEARTBEAT_INTERVAL_MS);
+    const { clock } = this.context.host;
+    await this.doorbell.wait(clock, msToBeat(clock, HEARTBEAT_INTERVAL_MS));
     if (this.isStopping()) return;
     const code = await this.heartbeat(generation);
     if (!this.goesOn(code, 'take a heartbeat for')) return;
