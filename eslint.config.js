@@ -16,6 +16,11 @@ const kafkajs = { group: ['kafkajs', 'kafkajs/*'], message: 'kafkajs stays in th
 const rocksdb = { group: ['rocksdb-native'], message: 'RocksDB stays in the store.' };
 const anythingOutside = { regex: '^(?!\\.|node:crypto$)', message: 'This library is pure.' };
 
+const anyPackage = {
+  regex: '^(?!\\.|node:|@nestjs/common$)',
+  message: 'The client is installed on its own.',
+};
+
 const forbid = (files, patterns) => ({
   files,
   ignores: [...TESTS, '**/testing/**'],
@@ -23,7 +28,7 @@ const forbid = (files, patterns) => ({
 });
 
 module.exports = ts.config(
-  { ignores: ['dist', 'coverage'] },
+  { ignores: ['**/dist', 'coverage'] },
   js.configs.recommended,
   { languageOptions: { globals: globals.node }, rules: { eqeqeq: 'error' } },
   {
@@ -65,6 +70,7 @@ module.exports = ts.config(
   forbid(['apps/cli/**'], [kafkajs, rocksdb]),
   forbid(['libs/log/src/kafka/**'], [apps, rocksdb]),
   forbid(['libs/store/**'], [apps, kafkajs]),
+  forbid(['libs/client/**'], [anyPackage]),
   forbid(['libs/domain/**', 'libs/timing-wheel/**'], [anythingOutside]),
   {
     files: ['libs/domain/**', 'libs/timing-wheel/**'],

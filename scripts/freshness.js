@@ -10,7 +10,7 @@ const BUILD_SETTINGS = [
   'tsconfig.json',
   'tsconfig.build.json',
 ];
-const NOT_BUILT = /^\.|^testing$|^node_modules$|\.spec\.ts$/;
+const NOT_BUILT = /^\.|^testing$|^node_modules$|^dist$|\.spec\.ts$/;
 const STAMP = 'dist/.built-from';
 const ENTRY_POINT = 'dist/apps/cli/src/main.js';
 

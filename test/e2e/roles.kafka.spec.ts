@@ -50,7 +50,7 @@ describe('an API process beside a process with the other roles', () => {
       lookUps: [],
       jobs: [],
     };
-    const body = JSON.stringify(question);
+    const body = JSON.stringify({ worker: 0, question });
     const signed = (secret, text) => ({
       [SIGNATURE_HEADER]: createHmac('sha256', secret)
         .update(INTERNAL_PATH + text)

@@ -24,6 +24,8 @@ export interface ProcessOptions {
   readonly args: readonly string[];
   readonly env?: Readonly<Record<string, string>>;
   readonly nodeFlags?: readonly string[];
+  /** Another `tocsin` than this checkout's. */
+  readonly bin?: string;
 }
 
 /** What holds for one run only. */
@@ -65,9 +67,9 @@ export class TocsinProcess {
 
   /** Resolves once it listens, and rejects with its output if it ends first. */
   async start(moreArgs: readonly string[] = [], { maxFileBlocks }: RunOptions = {}): Promise<this> {
-    const { args, env, nodeFlags = [] } = this.options;
+    const { args, env, nodeFlags = [], bin = TOCSIN_BIN } = this.options;
     const place = ['--host', '127.0.0.1', '--port', String(this.port), '--data-dir', this.dataDir];
-    const words = [...nodeFlags, TOCSIN_BIN, ...args, ...place, ...moreArgs];
+    const words = [...nodeFlags, bin, ...args, ...place, ...moreArgs];
     const settings = {
       env: {
         PATH: process.env.PATH,

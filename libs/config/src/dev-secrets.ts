@@ -39,6 +39,16 @@ export function keptDevSecrets(dataDir: string, random: Random): DevSecrets {
         'Give --data-dir a directory that this user can write to.',
     );
   }
+  return secretsIn(text, path);
+}
+
+/** For the commands that call a `dev` service. It makes none. */
+export function devSecretsIn(dataDir: string): DevSecrets | undefined {
+  const path = join(dataDir, FILE_NAME);
+  return existsSync(path) ? secretsIn(readFileSync(path, 'utf8'), path) : undefined;
+}
+
+function secretsIn(text: string, path: string): DevSecrets {
   try {
     return fileSchema.parse(JSON.parse(text));
   } catch {

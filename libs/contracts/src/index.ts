@@ -27,7 +27,14 @@ export * from './problem';
 export * from './queue.schemas';
 export * from './queue-settings';
 export { type Acceptance, patchOf, registrationOf } from './registration';
-export { parseBatch, parseKey, parseTrigger, parseUpsert } from './request-parser';
+export {
+  checkBatchItem,
+  parseBatch,
+  parseKey,
+  parseTrigger,
+  parseUpsert,
+  readTrigger,
+} from './request-parser';
 export * from './request.schemas';
 export * from './response.schemas';
 export * from './schedule-definition';

@@ -1,4 +1,5 @@
-import { DEFAULT_CALLER_SETTINGS, EMPTY_PATCH } from '@tocsin/domain';
+import { DEFAULT_CALLER_SETTINGS } from '@tocsin/domain';
+import { EMPTY_PATCH } from '@tocsin/domain/testing';
 import { parsePatch } from './patch-parser';
 import { orProblem } from './problem';
 import { patchOf, registrationOf } from './registration';

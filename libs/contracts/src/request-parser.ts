@@ -69,6 +69,13 @@ export function parseBatch(
   );
 }
 
+/** Takes a trigger's JSON apart, for a program that checks it before it sends it in a batch. */
+export const readTrigger = (text: Buffer): TriggerBody => readBody(text, readTriggerBody);
+
+export function checkBatchItem(item: TriggerBody): void {
+  requestOf(item, batchItemSchema, null);
+}
+
 export function requestOf(
   body: TriggerBody,
   schema: typeof triggerRequestSchema | typeof batchItemSchema,

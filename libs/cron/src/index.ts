@@ -1,2 +1,10 @@
 export { MAX_CRON_LENGTH } from './expression';
-export { latestRun, nextRun, parseCron, type CronFault, type ParsedCron } from './runs';
+export {
+  faultOfZone,
+  instantsWhenClocksRead,
+  latestRun,
+  nextRun,
+  parseCron,
+  type CronFault,
+  type ParsedCron,
+} from './runs';

@@ -2,7 +2,7 @@ import { Expression } from './expression';
 import { Memo } from './memo';
 import { quoted, Refusal } from './refusal';
 import { Timetable } from './timetable';
-import { Zone } from './zone';
+import { DAY_MS, Zone } from './zone';
 
 const MAX_CACHED_EXPRESSIONS = 5000;
 const MAX_CACHED_TIMETABLES = 20_000;
@@ -43,6 +43,21 @@ export function parseCron(expression: string, timezone: string): ParsedCron | Cr
     if (!(error instanceof Refusal)) throw error;
     return { ok: false, field: error.field, detail: error.message };
   }
+}
+
+/** Why a zone's name cannot be used, if it cannot. */
+export function faultOfZone(timezone: string): string | undefined {
+  const parsed = parseCron('* * * * *', timezone);
+  return parsed.ok ? undefined : parsed.detail;
+}
+
+/** None in a skipped hour, and two in a repeated one. The reading is given as if it were UTC. */
+export function instantsWhenClocksRead(timezone: string, reading: number): number[] {
+  const zone = zoneOf(timezone.trim());
+  const offsets = new Set([reading - DAY_MS, reading + DAY_MS].map((at) => zone.offsetAt(at)));
+  return [...offsets]
+    .map((offset) => reading - offset)
+    .filter((instant) => instant + zone.offsetAt(instant) === reading);
 }
 
 /** The first run strictly after `after`, or null if there is none. */

@@ -25,13 +25,6 @@ export const SAME_TARGET: WebhookPatch = {
   bodyFormat: null,
 };
 
-export const EMPTY_PATCH: Patch = {
-  fireAt: null,
-  priority: null,
-  payload: null,
-  target: SAME_TARGET,
-};
-
 /** Why a patch, though valid in itself, does not fit its trigger. */
 export type PatchFault = 'payload_with_get' | 'not_a_webhook';
 

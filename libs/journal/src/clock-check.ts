@@ -1,4 +1,4 @@
-import type { Appended, Log } from '@tocsin/log';
+import type { Appended, Log, TopicPartition } from '@tocsin/log';
 import { type Host, sleep } from '@tocsin/system';
 import { inboxFormat } from './inbox-frames';
 import { ifAvailable } from './persist';
@@ -63,13 +63,18 @@ export class ClockCheck {
     return appended;
   }
 
+  /** Learns from appending a frame that has no commands. */
+  probe(log: Log, inbox: TopicPartition): Promise<Appended> {
+    const value = inboxFormat.encodeFrame({ writerId: 'clock-check' }, inboxFormat.newItems());
+    return this.during(() => log.append(inbox, [{ value }]));
+  }
+
   /** A process that does not trust its clock fires nothing, so it needs appends of its own. */
   async probeWhileUntrusted(log: Log, topics: Topics, signal: AbortSignal): Promise<void> {
-    const value = inboxFormat.encodeFrame({ writerId: 'clock-check' }, inboxFormat.newItems());
     for (let turn = 0; !signal.aborted; turn++) {
       if (!this.trusted) {
         const inbox = topics.inbox(turn % topics.partitionCount);
-        await ifAvailable(this.during(() => log.append(inbox, [{ value }])));
+        await ifAvailable(this.probe(log, inbox));
       }
       await sleep(this.host.clock, PROBE_EVERY_MS, signal);
     }

@@ -1,9 +1,10 @@
-import { byId, destinationOf, EMPTY_PATCH, newTriggerId, partitionOf } from '@tocsin/domain';
+import { byId, destinationOf, newTriggerId, partitionOf } from '@tocsin/domain';
 import {
   apply,
   aRegistration,
   aResult,
   aWebhook,
+  EMPTY_PATCH,
   given,
   HOUR_MS,
   NOW,

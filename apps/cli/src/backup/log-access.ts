@@ -63,12 +63,14 @@ export async function watchLog(
   }
 }
 
-export async function patiently(clock: Clock, call: () => Promise<unknown>): Promise<void> {
+export async function patiently<Result>(
+  clock: Clock,
+  call: () => Promise<Result>,
+): Promise<Result> {
   const giveUpAt = clock.monotonic() + LOG_PATIENCE_MS;
   for (let failures = 0; ; failures++) {
     try {
-      await call();
-      return;
+      return await call();
     } catch (error) {
       if (!(error instanceof LogUnavailableError)) throw error;
       if (clock.monotonic() >= giveUpAt) {

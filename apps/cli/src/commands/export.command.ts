@@ -6,7 +6,7 @@ import { Exporter } from '../backup/exporter';
 import { openExistingLog, watchLog } from '../backup/log-access';
 import { scratchDirectory } from '../backup/scratch';
 import { processorSettingsOf } from '../processor-settings';
-import { type LogTool, logToolConfig, runLogTool } from './log-tool';
+import { type LogTool, logToolConfig, runLogTool, withoutCreating } from './log-tool';
 
 /** An export claims no partition, so no one is ever told where to reach it. */
 const NO_ADDRESS = '';
@@ -20,8 +20,7 @@ export function exportCommand(): Command {
     )
     .argument('[file]', 'where to write, gzipped if it ends in .gz; - is standard output', '-');
   return addSettings(command, 'tool').action(async (file: string) => {
-    const stated = logToolConfig(command);
-    const config = { ...stated, kafka: stated.kafka && { ...stated.kafka, createTopics: false } };
+    const config = withoutCreating(logToolConfig(command));
     await runLogTool(
       config,
       (tool) => exportTo(file, config, tool),

@@ -31,6 +31,11 @@ export function logToolConfig(command: Command): Config {
   );
 }
 
+/** For a command that only looks, to which a log that was made just now would seem a good one. */
+export function withoutCreating(config: Config): Config {
+  return { ...config, kafka: config.kafka && { ...config.kafka, createTopics: false } };
+}
+
 /**
  * Runs a command's work on the log until it ends or a signal comes, and closes what it opened.
  *

@@ -105,8 +105,6 @@ export const clusterSchema = z
   .object({ partitions: z.array(partitionSchema) })
   .describe("Each partition's owner and lag. A field is null if no process answers for it.");
 
-export type LatenessView = z.infer<typeof latenessSchema>;
-export type ActivityView = z.infer<typeof activitySchema>;
 export type StepView = z.infer<typeof stepSchema>;
 export type Stats = z.infer<typeof statsSchema>;
 export type DestinationView = z.infer<typeof destinationViewSchema>;

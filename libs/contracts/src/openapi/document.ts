@@ -17,6 +17,7 @@ export function openApiDocument(): OpenApiDocument {
       description:
         'Tocsin calls a URL, or publishes to a Kafka topic, at the time you give or on a schedule, at least once. Send your API key or JWT as `Authorization: Bearer <key>`. Bodies are JSON in UTF-8, and any field but `payload` may be `null` to leave it out.',
     },
+    servers: [{ url: '/' }],
     security: [{ apiKey: [] }],
     paths: {
       ...TRIGGER_PATHS,

@@ -49,6 +49,7 @@ export type Paths = Readonly<Record<string, Readonly<Record<string, Operation>>>
 export interface OpenApiDocument {
   readonly openapi: string;
   readonly info: { readonly title: string; readonly version: string; readonly description: string };
+  readonly servers: readonly { readonly url: string }[];
   readonly security: readonly Readonly<Record<string, readonly string[]>>[];
   readonly paths: Paths;
   readonly components: {

@@ -1,3 +1,4 @@
+import { type Patch, SAME_TARGET } from '../patch';
 import type { AttemptResult, Registration, TopicTarget, Webhook } from '../trigger';
 
 export const NOW = 1_800_000_000_000;
@@ -48,3 +49,10 @@ export function aResult(statusCode: number): AttemptResult {
   const error = statusCode < 300 ? null : `the receiver answered ${statusCode}`;
   return { startedAt: NOW - 100, durationMs: 100, statusCode, error, response: Buffer.alloc(0) };
 }
+
+export const EMPTY_PATCH: Patch = {
+  fireAt: null,
+  priority: null,
+  payload: null,
+  target: SAME_TARGET,
+};

@@ -1,8 +1,8 @@
 import type * as Events from '../events';
 import type * as Commands from '../commands';
-import { EMPTY_PATCH, type Patch } from '../patch';
+import type { Patch } from '../patch';
 import { byId, type Registration } from '../trigger';
-import { aRegistration, aResult, NOW } from './examples';
+import { aRegistration, aResult, EMPTY_PATCH, NOW } from './examples';
 
 /** The steps of one trigger's life, to start a spec from. */
 export const triggerId = 'trg_first';

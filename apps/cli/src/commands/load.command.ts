@@ -1,0 +1,53 @@
+import { type Command, Option } from 'commander';
+import { Loader } from '../load/loader';
+import { readText } from '../load/read-text';
+import type { ReadOptions } from '../load/row';
+import { rowsIn } from '../load/rows-in';
+import { RemoteCommand } from '../remote/remote-command';
+import { examples, repeated } from '../terminal/arguments';
+import { EXIT } from '../terminal/exit-codes';
+import { withProgressBar } from '../terminal/progress-bar';
+import { timezoneOption } from '../terminal/times';
+
+interface LoadOptions extends ReadOptions {
+  readonly dryRun?: true;
+  readonly runId?: string;
+  readonly encoding?: string;
+}
+
+export function loadCommand(): Command {
+  return new RemoteCommand('load', 'Register the triggers in a CSV or NDJSON file, each only once')
+    .argument('<file>', "its columns or fields are the API's; - is standard input")
+    .option('--dry-run', 'check the rows, and call no service')
+    .addOption(timezoneOption())
+    .addOption(
+      new Option('--date-order <order>', 'of a date like 1/2/2027').choices(['dmy', 'mdy']),
+    )
+    .option('--ignore-column <name>', 'leave this column out; may be repeated', repeated)
+    .option('--encoding <name>', 'if it is not UTF-8 or UTF-16, such as windows-1252')
+    .option('--run-id <name>', 'a new one registers the same rows again')
+    .addHelpText(
+      'after',
+      examples('triggers load reminders.csv --timezone Europe/Paris --dry-run') +
+        '\n\nA CSV file:\n  callbackUrl,fireAt,key,payload.userId\n' +
+        '  https://app.example/remind,2027-01-01 09:00,trial-7,7',
+    )
+    .does<LoadOptions>(async ({ tocsin, output, options }, file) => {
+      const { dryRun, runId = '', encoding } = options;
+      const { rows, count } = rowsIn(await readText(file, encoding), options);
+      const loader = new Loader(dryRun ? undefined : tocsin.triggers, runId);
+      try {
+        await withProgressBar('rows', count, (reach) => loader.load(rows, reach));
+      } finally {
+        const { faults, counts } = loader;
+        for (const fault of faults) output.line(fault, `Line ${fault.line}: ${fault.error}`);
+        const good = dryRun
+          ? `${counts.valid} valid`
+          : `${counts.created} created, ${counts.existing} already there`;
+        const undecided = counts.undecided > 0 ? `, ${counts.undecided} not confirmed yet` : '';
+        output.line({ ...counts, bad: faults.length }, `${good}${undecided}, ${faults.length} bad`);
+      }
+      if (loader.counts.undecided > 0) process.exitCode = EXIT.tryAgain;
+      if (loader.faults.length > 0) process.exitCode = EXIT.failed;
+    });
+}

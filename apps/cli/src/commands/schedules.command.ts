@@ -1,0 +1,152 @@
+import type { CatchUp, Overlap, Recurrence, Schedule, ScheduleState } from '@tocsin/client';
+import { previewCron } from '@tocsin/contracts';
+import { Command, Option } from 'commander';
+import { limitOf, type ListOptions, RemoteCommand } from '../remote/remote-command';
+import {
+  runOf,
+  type RunOptions,
+  TARGET_HELP,
+  targetOf,
+  withRunOptions,
+} from '../remote/run-options';
+import { duration, examples, number } from '../terminal/arguments';
+import { UsageError } from '../terminal/exit-codes';
+import { type Columns, Output } from '../terminal/output';
+import { instantIfGiven, instantOf, type TimeOptions, timezoneOption } from '../terminal/times';
+
+const COLUMNS: Columns<Schedule> = {
+  NAME: ({ name }) => name,
+  STATUS: ({ status }) => status,
+  WHEN: ({ cron, timezone, everySeconds }) =>
+    cron === null ? `every ${everySeconds ?? ''}s` : `${cron} (${timezone ?? ''})`,
+  'NEXT RUN': ({ nextRunAt }) => nextRunAt,
+  RUNS: ({ runs }) => runs,
+  TARGET: targetOf,
+};
+
+const describe = ({ name, status, nextRunAt }: ScheduleState): string =>
+  `${name} is ${status}${nextRunAt === null ? '' : `, and next runs at ${nextRunAt}`}`;
+
+export function schedulesCommand(): Command {
+  const group = new Command('schedules').description('Manage and preview recurring schedules');
+  for (const command of [put(), preview(), ...others(), backfill()]) group.addCommand(command);
+  return group;
+}
+
+interface PutOptions extends RunOptions, TimeOptions {
+  readonly cron?: string;
+  readonly every?: number;
+  readonly start?: string;
+  readonly end?: string;
+  readonly maxRuns?: number;
+  readonly overlap?: Overlap;
+  readonly catchUp?: CatchUp;
+}
+
+function put(): Command {
+  const command = new RemoteCommand('put <name>', 'Create or replace a schedule')
+    .argument('<target>', TARGET_HELP)
+    .addOption(new Option('--cron <expression>', 'such as "0 7 * * MON-FRI"').conflicts('every'))
+    .option('--every <duration>', 'a fixed interval, such as 5m', duration)
+    .addOption(timezoneOption('the IANA zone of --cron (default: UTC), --start and --end'))
+    .option('--start <time>', 'no run before this')
+    .option('--end <time>', 'no run after this')
+    .option('--max-runs <count>', 'finish after this many', number)
+    .option('--overlap <policy>', 'allow (default), skip or queue')
+    .option('--catch-up <policy>', 'latest (default), all or skip');
+  return withRunOptions(command)
+    .addHelpText(
+      'after',
+      examples(
+        'schedules put digest https://app.example/digest --cron "0 7 * * MON-FRI" --timezone Europe/Paris',
+      ),
+    )
+    .does<PutOptions>(async ({ tocsin, output, options }, name, target) => {
+      const { maxRuns, overlap, catchUp, start, end } = options;
+      const [startAt, endAt] = [start, end].map((time) => instantIfGiven(time, options));
+      const schedule = await tocsin.schedules.put(name, {
+        ...runOf(target, options),
+        ...recurrenceOf(options),
+        ...{ startAt, endAt, maxRuns, overlap, catchUp },
+      });
+      output.line(schedule, describe(schedule));
+    });
+}
+
+function recurrenceOf({ cron, timezone, every }: PutOptions): Recurrence {
+  if (cron !== undefined) return { cron, timezone };
+  if (every !== undefined) return { everySeconds: every };
+  throw new UsageError('Say when, with --cron "0 7 * * *" or with --every 5m.');
+}
+
+function preview(): Command {
+  const command = new Command('preview')
+    .description('Show when a cron expression would run. It needs no service.')
+    .argument('<cron>', 'in quotes')
+    .addOption(timezoneOption('the IANA zone whose clocks it follows').default('UTC'))
+    .option('--after <time>', 'instead of now')
+    .option('--count <count>', 'how many runs', number, 5)
+    .option('--json', 'print JSON, one value on each line')
+    .addHelpText('after', examples('schedules preview "30 2 * * *" --timezone America/New_York'));
+  return command.action(async (cron: string) => {
+    const options = command.opts<{
+      timezone: string;
+      after?: string;
+      count: number;
+      json?: true;
+    }>();
+    const { timezone, count } = options;
+    const question = { cron, timezone, count, after: instantIfGiven(options.after, options) };
+    const { runs } = await previewCron(Buffer.from(JSON.stringify(question)), Date.now());
+    const style = { timeZone: timezone, dateStyle: 'full', timeStyle: 'long' } as const;
+    const local = new Intl.DateTimeFormat('en-GB', style);
+    await new Output(options.json ?? false).table(
+      runs.map((at) => ({ at })),
+      { UTC: ({ at }) => at, LOCAL: ({ at }) => local.format(new Date(at)) },
+    );
+  });
+}
+
+function others(): Command[] {
+  const switching = (verb: 'pause' | 'resume', description: string): Command =>
+    new RemoteCommand(`${verb} <name>`, description).does(async ({ tocsin, output }, name) => {
+      const state = await tocsin.schedules[verb](name);
+      output.line(state, describe(state));
+    });
+  return [
+    new RemoteCommand('list', 'List schedules by name')
+      .listing()
+      .does<ListOptions>(({ tocsin, output, options }) =>
+        output.table(tocsin.schedules.list(), COLUMNS, limitOf(options)),
+      ),
+    new RemoteCommand('get <name>', 'Show a schedule and its next runs').does(
+      async ({ tocsin, output }, name) => output.record(await tocsin.schedules.get(name)),
+    ),
+    switching('pause', 'Stop its runs until it is resumed'),
+    switching('resume', 'Go on from its next slot'),
+    new RemoteCommand('run <name>', 'Make one more run, now').does(
+      async ({ tocsin, output }, name) => {
+        const run = await tocsin.schedules.run(name);
+        output.line(run, `${run.triggerId} fires at ${run.fireAt}`);
+      },
+    ),
+    new RemoteCommand('delete <name>', 'Delete it, and cancel its waiting runs').does(
+      async ({ tocsin, output }, name) => {
+        const deleted = await tocsin.schedules.delete(name);
+        output.line(deleted, `${name} is deleted; runs cancelled: ${deleted.cancelled}`);
+      },
+    ),
+  ];
+}
+
+function backfill(): Command {
+  return new RemoteCommand('backfill <name>', 'Make a run for each slot between two past times')
+    .requiredOption('--from <time>', 'the first slot is at or after this')
+    .requiredOption('--to <time>', 'the last slot is at or before this')
+    .addOption(timezoneOption())
+    .does<{ from: string; to: string } & TimeOptions>(async ({ tocsin, output, options }, name) => {
+      const range = { from: instantOf(options.from, options), to: instantOf(options.to, options) };
+      const result = await tocsin.schedules.backfill(name, range);
+      output.line(result, `Runs registered: ${result.runs}`);
+    });
+}

@@ -1,0 +1,155 @@
+import type { RejectedTrigger, Trigger, TriggerEvent, TriggerFilter } from '@tocsin/client';
+import { Command } from 'commander';
+import { limitOf, type ListOptions, RemoteCommand } from '../remote/remote-command';
+import {
+  refOf,
+  runOf,
+  type RunOptions,
+  TARGET_HELP,
+  targetOf,
+  timingOf,
+  type TimingOptions,
+  withRunOptions,
+  withTimingOptions,
+} from '../remote/run-options';
+import { examples } from '../terminal/arguments';
+import { EXIT, UsageError } from '../terminal/exit-codes';
+import type { Columns } from '../terminal/output';
+import { instantIfGiven, type TimeOptions, timezoneOption } from '../terminal/times';
+import { loadCommand } from './load.command';
+
+const TRIGGER_COLUMNS: Columns<Trigger | RejectedTrigger> = {
+  ID: ({ triggerId }) => triggerId,
+  STATUS: ({ status }) => status,
+  'FIRE AT': ({ fireAt }) => fireAt,
+  ATTEMPTS: ({ attempts }) => attempts,
+  KEY: ({ key }) => key,
+  TARGET: (trigger) => (trigger.status === 'rejected' ? null : targetOf(trigger)),
+};
+
+const EVENT_COLUMNS: Columns<TriggerEvent> = {
+  AT: ({ at }) => at,
+  EVENT: ({ type }) => type.replace('Trigger', ''),
+  ATTEMPT: ({ attempt }) => attempt,
+  'LATE MS': ({ latenessMs }) => latenessMs,
+  'TOOK MS': ({ durationMs }) => durationMs,
+  DETAIL: (event) =>
+    event.error ?? event.statusCode ?? event.reason ?? event.problem?.detail ?? event.fireAt,
+};
+
+export function triggersCommand(): Command {
+  const group = new Command('triggers').description('Add, find, move and cancel triggers');
+  for (const make of [add, get, list, move, cancel, history, loadCommand]) group.addCommand(make());
+  return group;
+}
+
+interface AddOptions extends RunOptions, TimingOptions {
+  readonly key?: string;
+  readonly replace?: true;
+  readonly precise?: true;
+  readonly idempotencyKey?: string;
+}
+
+function add(): Command {
+  const command = new RemoteCommand('add', 'Register a trigger').argument('<target>', TARGET_HELP);
+  return withRunOptions(withTimingOptions(command))
+    .option('--key <key>', 'your own name for it')
+    .option('--replace', 'take the place of the trigger that has the key: a debounce')
+    .option('--precise', 'aim at the very millisecond')
+    .option('--idempotency-key <key>', 'makes the command safe to run again')
+    .addHelpText(
+      'after',
+      examples(
+        `triggers add https://shop.example/holds/expire --in 7m --key hold-7 -d '{"holdId": 7}'`,
+        `triggers add kafka:reminders --at "2027-01-01 09:00" --timezone Europe/Paris -d '"hi"'`,
+      ),
+    )
+    .does<AddOptions>(async ({ tocsin: { triggers }, output, options }, target) => {
+      const { key, replace, precise, idempotencyKey } = options;
+      if (replace && key === undefined) throw new UsageError('--replace needs a --key.');
+      const run = runOf(target, options);
+      const trigger = { ...run, ...timingOf(options), key, precise, idempotencyKey };
+      const added = await (replace && key ? triggers.put(key, trigger) : triggers.add(trigger));
+      output.line(added, `${added.triggerId} fires at ${added.fireAt}`);
+      if (!added.outcome) return;
+      output.note('It is in the log, but its keys were not checked in time. Read it to be sure.');
+      process.exitCode = EXIT.tryAgain;
+    });
+}
+
+function get(): Command {
+  return new RemoteCommand('get <id-or-key>', 'Show a trigger')
+    .addHelpText('after', examples('triggers get hold-7 --json'))
+    .does(async ({ tocsin, output }, name) =>
+      output.record(await tocsin.triggers.get(refOf(name))),
+    );
+}
+
+interface FilterOptions extends Omit<TriggerFilter, 'from' | 'to'>, ListOptions, TimeOptions {
+  readonly from?: string;
+  readonly to?: string;
+  readonly latest?: true;
+}
+
+function list(): Command {
+  return new RemoteCommand('list', 'List triggers by their time')
+    .option('--status <status>', 'pending, in_flight, delivered, failed, cancelled or expired')
+    .option('--tag <tag>', 'with this tag')
+    .option('--queue <name>', 'in this queue')
+    .option('--schedule <name>', 'runs of this schedule')
+    .option('--from <time>', 'due at this time or later')
+    .option('--to <time>', 'due at this time or earlier')
+    .addOption(timezoneOption())
+    .option('--latest', 'the latest first')
+    .listing()
+    .addHelpText('after', examples('triggers list --status pending --tag account-42'))
+    .does<FilterOptions>(({ tocsin, output, options }) => {
+      const { status, tag, queue, schedule } = options;
+      const [from, to] = [options.from, options.to].map((time) => instantIfGiven(time, options));
+      const order = options.latest ? 'desc' : 'asc';
+      const found = tocsin.triggers.list({ status, tag, queue, schedule, from, to, order });
+      return output.table(found, TRIGGER_COLUMNS, limitOf(options));
+    });
+}
+
+function move(): Command {
+  return withTimingOptions(new RemoteCommand('move <id-or-key>', "Change a trigger's time"))
+    .addHelpText('after', examples('triggers move hold-7 --in 15m', 'triggers move hold-7 --in 0'))
+    .does<TimingOptions>(async ({ tocsin, output, options }, name) => {
+      const moved = await tocsin.triggers.update(refOf(name), timingOf(options));
+      output.line(moved, `${moved.triggerId} is ${moved.status}, for ${moved.fireAt}`);
+    });
+}
+
+function cancel(): Command {
+  return new RemoteCommand('cancel [id-or-key]', 'Cancel a trigger, or all that have a tag')
+    .option('--tag <tag>', 'cancel all that have it')
+    .option('--purge', 'also erase the trigger and its history')
+    .addHelpText('after', examples('triggers cancel hold-7', 'triggers cancel --tag account-42'))
+    .does<{ tag?: string; purge?: true }>(async ({ tocsin, output, options }, name?: string) => {
+      const { tag, purge } = options;
+      if (tag !== undefined && name === undefined && !purge) {
+        const counts = await tocsin.triggers.cancelByTag(tag);
+        return output.line(counts, `Cancelled ${counts.cancelled}; ${counts.inFlight} in flight`);
+      }
+      if (tag !== undefined || name === undefined) {
+        throw new UsageError('Give an id or a key, or else --tag alone.');
+      }
+      const result = await tocsin.triggers.cancel(refOf(name), { purge });
+      if (!result.outcome) {
+        return output.line(result, `${result.triggerId} is ${purge ? 'purged' : 'cancelled'}`);
+      }
+      output.line(result, 'An attempt is under way and may arrive. There will be no other.');
+      process.exitCode = EXIT.conflict;
+    });
+}
+
+function history(): Command {
+  return new RemoteCommand('history <id-or-key>', 'Show what has happened to a trigger')
+    .addHelpText('after', examples('triggers history hold-7'))
+    .does(async ({ tocsin: { triggers }, output }, name) => {
+      const ref = refOf(name);
+      const triggerId = typeof ref === 'string' ? ref : (await triggers.get(ref)).triggerId;
+      await output.table(await triggers.history(triggerId), EVENT_COLUMNS);
+    });
+}

@@ -1,0 +1,55 @@
+import { segment, type Transport } from './transport';
+import type { ApiKey, Caller, CallerSettings, Partition } from './types/admin';
+
+const pathOf = (callerId: string): string => `admin/callers/${segment(callerId)}`;
+
+interface Secret {
+  readonly signingSecret: string;
+}
+
+/** These calls need the admin key. */
+export class Admin {
+  constructor(private readonly transport: Transport) {}
+
+  callers(): Promise<Caller[]> {
+    return this.transport.items('admin/callers');
+  }
+
+  caller(callerId: string): Promise<Caller> {
+    return this.transport.get(pathOf(callerId));
+  }
+
+  /** Creates the caller, or replaces all of its settings. Its keys and secret stay. */
+  putCaller(callerId: string, settings: CallerSettings): Promise<Caller> {
+    return this.transport.call({ method: 'PUT', path: pathOf(callerId), body: settings });
+  }
+
+  keys(callerId: string): Promise<ApiKey[]> {
+    return this.transport.items(`${pathOf(callerId)}/keys`);
+  }
+
+  /** The key itself is given only this once. */
+  createKey(callerId: string): Promise<{ keyId: string; apiKey: string }> {
+    return this.transport.call({ method: 'POST', path: `${pathOf(callerId)}/keys`, once: true });
+  }
+
+  revokeKey(callerId: string, keyId: string): Promise<{ keyId: string; status: 'revoked' }> {
+    const path = `${pathOf(callerId)}/keys/${segment(keyId)}`;
+    return this.transport.call({ method: 'DELETE', path, once: true });
+  }
+
+  async signingSecret(callerId: string): Promise<string> {
+    return (await this.transport.get<Secret>(`${pathOf(callerId)}/signing-secret`)).signingSecret;
+  }
+
+  /** The old secret goes on signing beside the new one for the overlap: a day by default. */
+  async rotateSigningSecret(callerId: string, overlapSeconds?: number): Promise<string> {
+    const path = `${pathOf(callerId)}/signing-secret`;
+    const call = { method: 'POST', path, body: { overlapSeconds }, once: true } as const;
+    return (await this.transport.call<Secret>(call)).signingSecret;
+  }
+
+  async partitions(): Promise<Partition[]> {
+    return (await this.transport.get<{ partitions: Partition[] }>('admin/cluster')).partitions;
+  }
+}

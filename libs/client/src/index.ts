@@ -1,0 +1,14 @@
+export type { Admin } from './admin';
+export type { DeadLetters } from './dead-letters';
+export * from './errors';
+export { RawJson } from './json';
+export type { Queues } from './queues';
+export type { Schedules } from './schedules';
+export { Tocsin } from './tocsin';
+export type { ClientOptions } from './transport';
+export type { Triggers } from './triggers';
+export type * from './types/admin';
+export type * from './types/history';
+export type * from './types/schedules';
+export type * from './types/triggers';
+export * from './verify-webhook';

@@ -1,0 +1,3 @@
+export type { TocsinModuleOptions } from './options';
+export { TocsinModule } from './tocsin.module';
+export { TocsinWebhookGuard, VerifiedWebhook } from './webhook.guard';

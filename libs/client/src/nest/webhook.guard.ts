@@ -1,0 +1,54 @@
+import {
+  type CanActivate,
+  createParamDecorator,
+  type ExecutionContext,
+  Inject,
+  Injectable,
+  UnauthorizedException,
+} from '@nestjs/common';
+import { TocsinError, VerificationError } from '../errors';
+import {
+  type VerifyOptions,
+  verifyWebhook,
+  type Webhook,
+  type WebhookRequest,
+} from '../verify-webhook';
+import { MODULE_OPTIONS_TOKEN, type TocsinModuleOptions } from './options';
+
+interface HttpRequest {
+  readonly headers: Record<string, string | string[] | undefined>;
+  readonly rawBody?: Buffer;
+}
+
+const verified = new WeakMap<HttpRequest, Webhook>();
+
+/** Answers 401 to whatever Tocsin did not sign. Create the app with `{ rawBody: true }`. */
+@Injectable()
+export class TocsinWebhookGuard implements CanActivate {
+  private readonly options: VerifyOptions;
+
+  constructor(@Inject(MODULE_OPTIONS_TOKEN) { signingSecret, ...options }: TocsinModuleOptions) {
+    if (!signingSecret) throw new TocsinError('Give TocsinModule a signingSecret for its guard.');
+    this.options = { ...options, signingSecret };
+  }
+
+  canActivate(context: ExecutionContext): boolean {
+    const request = context.switchToHttp().getRequest<HttpRequest>();
+    const signed: WebhookRequest = { headers: request.headers, body: request.rawBody ?? '' };
+    try {
+      verified.set(request, verifyWebhook(signed, this.options));
+      return true;
+    } catch (error) {
+      if (!(error instanceof VerificationError)) throw error;
+      const hint = request.rawBody ? '' : ' If it has a body, create the app with rawBody: true.';
+      throw new UnauthorizedException(error.message + hint);
+    }
+  }
+}
+
+/** Gives a guarded handler its `Webhook`. */
+export const VerifiedWebhook = createParamDecorator((_: unknown, context: ExecutionContext) => {
+  const webhook = verified.get(context.switchToHttp().getRequest<HttpRequest>());
+  if (!webhook) throw new TocsinError('@VerifiedWebhook() needs @UseGuards(TocsinWebhookGuard).');
+  return webhook;
+});

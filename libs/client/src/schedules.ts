@@ -1,0 +1,59 @@
+import { type ItemResult, sendInBatches } from './batches';
+import { segment, type Transport } from './transport';
+import type { CronQuestion, NewSchedule, Schedule, ScheduleState } from './types/schedules';
+import type { Accepted, TagCancellation, Time } from './types/triggers';
+
+const pathOf = (name: string): string => `schedules/${segment(name)}`;
+
+export class Schedules {
+  constructor(private readonly transport: Transport) {}
+
+  /** Creates or replaces it. Putting the same again changes nothing. */
+  put(name: string, schedule: NewSchedule): Promise<Schedule> {
+    return this.transport.call({ method: 'PUT', path: pathOf(name), body: schedule });
+  }
+
+  /** One result for each schedule, in order. Any number may be given. */
+  putMany(
+    schedules: readonly (NewSchedule & { name: string })[],
+  ): Promise<ItemResult<Partial<ScheduleState>>[]> {
+    return sendInBatches(this.transport, 'schedules', schedules);
+  }
+
+  get(name: string): Promise<Schedule> {
+    return this.transport.get(pathOf(name));
+  }
+
+  list(): AsyncGenerator<Schedule, void> {
+    return this.transport.pages('schedules', {});
+  }
+
+  /** Also cancels its unfinished runs. */
+  delete(name: string): Promise<TagCancellation> {
+    return this.transport.call({ method: 'DELETE', path: pathOf(name), once: true });
+  }
+
+  pause(name: string): Promise<ScheduleState> {
+    return this.transport.call({ method: 'POST', path: `${pathOf(name)}/pause` });
+  }
+
+  resume(name: string): Promise<ScheduleState> {
+    return this.transport.call({ method: 'POST', path: `${pathOf(name)}/resume` });
+  }
+
+  /** One more run, due now. */
+  run(name: string): Promise<Accepted> {
+    return this.transport.call({ method: 'POST', path: `${pathOf(name)}/run`, once: true });
+  }
+
+  /** A run for each slot between two past times, both included. */
+  backfill(name: string, range: { from: Time; to: Time }): Promise<{ runs: number }> {
+    const path = `${pathOf(name)}/backfill`;
+    return this.transport.call({ method: 'POST', path, body: range, once: true });
+  }
+
+  async preview(question: CronQuestion): Promise<string[]> {
+    const call = { method: 'POST', path: 'cron/preview', body: question } as const;
+    return (await this.transport.call<{ runs: string[] }>(call)).runs;
+  }
+}

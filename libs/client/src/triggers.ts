@@ -1,0 +1,83 @@
+import { randomUUID } from 'node:crypto';
+import { type ItemResult, sendInBatches } from './batches';
+import { type Call, segment, type Transport } from './transport';
+import type { TriggerEvent, TriggerFilter } from './types/history';
+import type {
+  Accepted,
+  Added,
+  Cancellation,
+  NewTrigger,
+  RejectedTrigger,
+  TagCancellation,
+  Trigger,
+  TriggerChange,
+  TriggerRef,
+  Updated,
+} from './types/triggers';
+
+const pathOf = (trigger: TriggerRef): string =>
+  typeof trigger === 'string'
+    ? `triggers/${segment(trigger)}`
+    : `triggers/by-key/${segment(trigger.key)}`;
+
+export class Triggers {
+  constructor(private readonly transport: Transport) {}
+
+  /** Registers a trigger. It gets an idempotency key if it has none, so a retry makes no second. */
+  add(trigger: NewTrigger): Promise<Added> {
+    return this.register('POST', 'triggers', trigger);
+  }
+
+  /** One result for each trigger, in order. Any number may be given. */
+  addMany(triggers: readonly NewTrigger[]): Promise<ItemResult<Accepted>[]> {
+    const keyed = triggers.map((trigger) => ({
+      ...trigger,
+      idempotencyKey: trigger.idempotencyKey ?? randomUUID(),
+    }));
+    return sendInBatches(this.transport, 'triggers', keyed);
+  }
+
+  /** A debounce: the trigger takes the place of the key's, if that has had no attempt yet. */
+  put(key: string, trigger: NewTrigger): Promise<Added> {
+    return this.register('PUT', pathOf({ key }), trigger);
+  }
+
+  get(trigger: TriggerRef): Promise<Trigger | RejectedTrigger> {
+    return this.transport.get(pathOf(trigger));
+  }
+
+  /** Changes a pending or failed trigger. */
+  update(trigger: TriggerRef, change: TriggerChange): Promise<Updated> {
+    return this.transport.call({ method: 'PATCH', path: pathOf(trigger), body: change });
+  }
+
+  /** With `purge`, it is also erased. A delivered trigger can only be purged. */
+  cancel(trigger: TriggerRef, { purge = false } = {}): Promise<Cancellation> {
+    const query = purge ? { purge } : {};
+    return this.transport.call({ method: 'DELETE', path: pathOf(trigger), query, once: purge });
+  }
+
+  cancelByTag(tag: string): Promise<TagCancellation> {
+    return this.transport.call({ method: 'POST', path: 'triggers/cancel', body: { tag } });
+  }
+
+  /** Fetches pages as the loop asks for them. Lists come from history, which is a moment behind. */
+  list(filter: TriggerFilter = {}): AsyncGenerator<Trigger | RejectedTrigger, void> {
+    return this.transport.pages('triggers', filter);
+  }
+
+  /** Oldest first. */
+  history(triggerId: string): Promise<TriggerEvent[]> {
+    return this.transport.items(`${pathOf(triggerId)}/events`);
+  }
+
+  private async register(
+    method: Call['method'],
+    path: string,
+    { idempotencyKey = randomUUID(), ...body }: NewTrigger,
+  ): Promise<Added> {
+    const reply = await this.transport.send({ method, path, body, idempotencyKey });
+    const { triggerId, fireAt, outcome } = reply.body as Added;
+    return { triggerId, fireAt, created: reply.status !== 200, ...(outcome && { outcome }) };
+  }
+}

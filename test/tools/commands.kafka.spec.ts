@@ -1,0 +1,184 @@
+import { once } from 'node:events';
+import { createInterface } from 'node:readline';
+import { kafkaAt } from '../e2e/support/back-ends';
+import { until } from '../e2e/support/until';
+import { freePort, testBrokers } from '../kafka';
+import { TEST_SECRETS } from '../support/tocsin-process';
+import { Watched } from '../support/watched';
+import { Workbench } from './workbench';
+
+jest.setTimeout(240_000);
+const bench = new Workbench();
+let logFlags;
+let service;
+let receiver;
+
+beforeAll(async () => {
+  logFlags = kafkaAt(testBrokers());
+  [service, receiver] = await Promise.all([bench.service(['dev', ...logFlags]), bench.receiver()]);
+  await service.serving(4);
+  bench.environment = { ...TEST_SECRETS, TOCSIN_URL: service.url };
+});
+afterAll(() => bench.dispose());
+
+/** Words are parted by spaces, unless they come after the line. */
+const words = (line, ...more) => [...line.split(' '), ...more];
+const text = (...line) => bench.output(words(...line));
+const run = (...line) => bench.run(words(...line));
+const valuesIn = (output) => output.split('\n').filter(Boolean).map(JSON.parse);
+const values = async (...line) => valuesIn(await text(...line, '--json'));
+
+function following(args) {
+  const child = bench.spawn(args);
+  const lines = new Watched();
+  for (const stream of [child.stdout, child.stderr]) {
+    createInterface(stream).on('line', (line) => lines.push(line));
+  }
+  const stop = async () => child.kill('SIGINT') && (await once(child, 'exit'))[0];
+  return { stop, lineWith: (part) => lines.find((line) => line.includes(part), part) };
+}
+
+it.concurrent(
+  'takes a trigger through its life, with a listener and the journal in view',
+  async () => {
+    const port = await freePort();
+    const listener = following(words(`listen --port ${port}`));
+    const tail = following(words('log tail', ...logFlags));
+    await Promise.all([listener.lineWith('Listening on'), tail.lineWith('Following the journal')]);
+
+    const payload = '{"id":9007199254740993,"note":"\u009b2J"}';
+    const add = `triggers add http://127.0.0.1:${port}/hook --in 1h --key a/1 --tag life -d ${payload}`;
+    const [{ triggerId }] = await values(add);
+    expect(await run(add)).toMatchObject({ code: 4, stderr: expect.stringContaining('key') });
+    expect(await text('triggers get a/1')).toMatch(
+      /^payload +{"id":9007199254740993,"note":"\\u009b2J"}$/m,
+    );
+    await text(`triggers move ${triggerId} --in 0`);
+    expect(await listener.lineWith('POST /hook verified, attempt 1')).toContain('9007199254740993');
+    expect(await tail.lineWith(`TriggerDelivered  ${triggerId}`)).toMatch(/dev {2}a\/1$/);
+
+    const history = await until(
+      () => text('triggers history a/1'),
+      (table) => table.includes('Delivered'),
+    );
+    expect(history).toMatch(/^AT .*\n.*Registered.*\n.*Updated.*\n.*Fired.*\n.*Delivered.*204\n$/);
+    expect(await values('triggers list --tag life')).toMatchObject([{ triggerId, attempts: 1 }]);
+    expect((await run('triggers cancel a/1')).code).toBe(4);
+
+    expect((await fetch(`http://127.0.0.1:${port}/forged`)).status).toBe(401);
+    await listener.lineWith('GET /forged refused');
+    expect(await Promise.all([listener.stop(), tail.stop()])).toEqual([0, 0]);
+    const logged = await values(`log tail --no-follow --trigger ${triggerId}`, ...logFlags);
+    expect(logged.map(({ type }) => type.slice(7))).toEqual([
+      'Registered',
+      'Updated',
+      'Fired',
+      'Delivered',
+    ]);
+  },
+);
+
+it.concurrent('loads a file once, however often it is run', async () => {
+  const rows = Array.from(
+    { length: 1200 },
+    (_, index) => `${receiver.url};01.01.2030 09:00;csv;${index}`,
+  );
+  rows.splice(1100, 0, `${receiver.url};soon;csv;`, 'http://169.254.0.1/;01.01.2030 09:00;csv;');
+  const file = `\uFEFFReminders\r\nURL;Fire At;Tags;payload.user\r\n${rows.join('\r\n')}`;
+  const load = async (...flags) => {
+    const { code, stdout } = await bench.run(
+      words('triggers load - --timezone CET', ...flags),
+      file,
+    );
+    return [
+      code,
+      ...stdout
+        .trim()
+        .split('\n')
+        .map((line) => line.replace(/:.*/, '')),
+    ];
+  };
+
+  const bad = [1, 'Line 1103', 'Line 1104'];
+  expect(await load('--dry-run')).toEqual([1, 'Line 1103', '1201 valid, 1 bad']);
+  expect(await load()).toEqual([...bad, '1200 created, 0 already there, 2 bad']);
+  expect(await load()).toEqual([...bad, '0 created, 1200 already there, 2 bad']);
+  const listed = await until(
+    () => values('triggers list --tag csv --all'),
+    ({ length }) => length >= 1200,
+  );
+  expect(new Set(listed.map(({ fireAt }) => fireAt))).toEqual(
+    new Set(['2030-01-01T08:00:00.000Z']),
+  );
+  expect(await text('triggers cancel --tag csv')).toBe('Cancelled 1200; 0 in flight\n');
+});
+
+it.concurrent('replays dead letters through a queue that it pauses and resumes', async () => {
+  const flaky = await bench.receiver();
+  flaky.respond = (_, response) => response.writeHead(410).end();
+  const [{ triggerId }] = await values(`triggers add ${flaky.url} --in 0 --queue mail`);
+  await until(
+    () => values('dead-letters groups'),
+    (groups) => groups.some(({ destination }) => destination === flaky.url),
+  );
+  expect(await text('dead-letters list')).toContain(triggerId);
+  flaky.respond = (_, response) => response.end();
+
+  await text('queues set mail --rate 5 --concurrency none');
+  expect(await text('queues pause mail')).toMatch(/^mail +5 +- +yes$/m);
+  const replay = `dead-letters replay --destination ${flaky.url}`;
+  expect(await text(replay, '--dry-run')).toBe('Would replay 1, and skip 0\n');
+  expect(await text(replay, '--rate', '10')).toBe('Replayed 1, and skipped 0\n');
+  expect(flaky.arrivals.items).toHaveLength(1);
+  await text('queues resume mail');
+  await flaky.arrivals.find(() => flaky.arrivals.items.length === 2);
+});
+
+it.concurrent('makes a caller, and a schedule with its key', async () => {
+  await text(`callers put shop --allow-url ${receiver.url} --private-networks`);
+  expect(await values('callers put shop --rate 50')).toMatchObject([
+    { allowPrivateNetworks: true, allowedUrls: [expect.any(String)], registersPerSecond: 50 },
+  ]);
+  const [{ keyId }] = await values('keys create shop');
+  expect(await text(`keys revoke shop ${keyId}`)).toBe(`${keyId} is revoked\n`);
+
+  const cron = ['--cron', '0 7 1 JAN *', '--timezone', 'Asia/Tokyo', '--start', '2030-01-01 00:00'];
+  expect(await text(`schedules put yearly ${receiver.url} --caller shop`, ...cron)).toBe(
+    'yearly is active, and next runs at 2029-12-31T22:00:00.000Z\n',
+  );
+  const [{ triggerId }] = await values('schedules run yearly --caller shop');
+  await receiver.receive([triggerId]);
+  expect(await text('schedules list --caller shop')).toContain('(Asia/Tokyo)');
+  expect((await run('schedules delete yearly')).code).toBe(3);
+  await text('schedules delete yearly --caller shop');
+});
+
+it.concurrent('previews a cron expression, and explains wrong usage, with no service', async () => {
+  const preview =
+    'schedules preview --timezone America/New_York --after 2027-03-14T00:00Z --count 1';
+  expect(await text(preview, '30 2 * * *')).toMatch(/2027-03-14T07:00:00.000Z +Sunday.*03:00:00/);
+  const nowhere = `--server http://127.0.0.1:${await freePort()}`;
+  for (const [line, code, reason] of [
+    ['schedules preview @never', 1, '@never'],
+    ['triggers add http://127.0.0.1/ --in soon', 2, 'Expected a duration'],
+    ['dead-letters replay', 2, 'or --all'],
+    [`queues list ${nowhere}`, 5, 'ECONNREFUSED'],
+  ]) {
+    expect(await run(line)).toEqual({ code, stdout: '', stderr: expect.stringContaining(reason) });
+  }
+});
+
+it.concurrent('finds the cluster healthy, and names a broker that is not there', async () => {
+  expect((await values('cluster')).map(({ owner }) => owner)).toEqual(Array(4).fill(service.url));
+  const resultsOf = async (...flags) => {
+    const { code, stdout } = await run('doctor --json', ...flags);
+    const onKafka = valuesIn(stdout).filter(({ check }) => check !== 'disk');
+    return [code, ...onKafka.map(({ check, result }) => `${check} ${result}`)];
+  };
+  expect(await resultsOf(...logFlags)).toEqual([0, 'brokers ok', 'topics ok', 'clock ok']);
+  expect(await resultsOf(...kafkaAt(testBrokers()))).toEqual([0, 'brokers ok', 'topics warning']);
+  expect(await resultsOf('--kafka', `127.0.0.1:${await freePort()}`)).toEqual([
+    1,
+    'brokers failed',
+  ]);
+});
