@@ -10,6 +10,11 @@ import { messageOf } from '@tocsin/system';
 import { HOW_TO_GET_TOOLS, missingTools, startKafka } from '../kafka';
 
 const JEST = require.resolve('jest/bin/jest');
+/**
+ * Without it jest refuses to load a module once any concurrent test has ended, and kafkajs loads
+ * each request's codec on first use.
+ */
+const LATE_REQUIRES = '--experimental-vm-modules';
 const jestArguments = process.argv.slice(2);
 
 interface JestReport {
@@ -39,12 +44,20 @@ function kafkaSuites(): string[] {
 async function runJest(options: readonly string[], brokers?: string): Promise<Outcome> {
   const directory = await mkdtemp(join(tmpdir(), 'tocsin-jest-'));
   const reportFile = join(directory, 'report.json');
-  // Suites start brokers and services of their own, so more of them at once starve each other.
+  // Suites wait about half of the time. More of them at once would starve each other's services.
   const choosesWorkers = jestArguments.some((word) => /^(--maxWorkers|-w)/.test(word));
-  const workers = choosesWorkers ? [] : ['--maxWorkers=2'];
+  const workers = choosesWorkers ? [] : ['--maxWorkers=3'];
   const jest = spawn(
     process.execPath,
-    [JEST, ...options, ...workers, '--json', `--outputFile=${reportFile}`, ...jestArguments],
+    [
+      LATE_REQUIRES,
+      JEST,
+      ...options,
+      ...workers,
+      '--json',
+      `--outputFile=${reportFile}`,
+      ...jestArguments,
+    ],
     { stdio: 'inherit', env: { ...process.env, TOCSIN_TEST_KAFKA: brokers } },
   );
   for (const signal of ['SIGINT', 'SIGTERM'] as const) process.on(signal, () => jest.kill(signal));

@@ -1,20 +1,20 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
-import { kafkaAt } from '../e2e/support/back-ends';
 import { until } from '../e2e/support/until';
-import { freePort, testBrokers } from '../kafka';
+import { freePort, testBrokers, uniquePrefix } from '../kafka';
 import { TEST_SECRETS } from '../support/tocsin-process';
 import { Watched } from '../support/watched';
 import { Workbench } from './workbench';
 
 jest.setTimeout(240_000);
 const bench = new Workbench();
+const newLog = () => ['--kafka', testBrokers().join(), '--topic-prefix', uniquePrefix()];
 let logFlags;
 let service;
 let receiver;
 
 beforeAll(async () => {
-  logFlags = kafkaAt(testBrokers());
+  logFlags = newLog();
   [service, receiver] = await Promise.all([bench.service(['dev', ...logFlags]), bench.receiver()]);
   await service.serving(4);
   bench.environment = { ...TEST_SECRETS, TOCSIN_URL: service.url };
@@ -176,7 +176,7 @@ it.concurrent('finds the cluster healthy, and names a broker that is not there',
     return [code, ...onKafka.map(({ check, result }) => `${check} ${result}`)];
   };
   expect(await resultsOf(...logFlags)).toEqual([0, 'brokers ok', 'topics ok', 'clock ok']);
-  expect(await resultsOf(...kafkaAt(testBrokers()))).toEqual([0, 'brokers ok', 'topics warning']);
+  expect(await resultsOf(...newLog())).toEqual([0, 'brokers ok', 'topics warning']);
   expect(await resultsOf('--kafka', `127.0.0.1:${await freePort()}`)).toEqual([
     1,
     'brokers failed',

@@ -1,13 +1,13 @@
 import 'reflect-metadata';
 import { TocsinError } from '@tocsin/client';
-import { ProblemError } from '@tocsin/contracts';
+import { ProblemError } from '@tocsin/contracts/problem';
 import { OperatorError } from '@tocsin/system';
 import { createProgram } from './program';
 import { exitCodeOf } from './terminal/exit-codes';
 import { plain } from './terminal/output';
 
-createProgram()
-  .parseAsync()
+createProgram(process.argv[2])
+  .then((program) => program.parseAsync())
   .then(
     () => exitWhenFlushed(),
     (error: unknown) => {

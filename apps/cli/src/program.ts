@@ -1,36 +1,36 @@
 import { readFileSync } from 'node:fs';
 import { Command } from 'commander';
-import { archiveCommand } from './commands/archive.command';
-import { callersCommand } from './commands/callers.command';
-import { clusterCommand } from './commands/cluster.command';
-import { deadLettersCommand } from './commands/dead-letters.command';
-import { doctorCommand } from './commands/doctor.command';
-import { exportCommand } from './commands/export.command';
-import { importCommand } from './commands/import.command';
-import { keysCommand } from './commands/keys.command';
-import { listenCommand } from './commands/listen.command';
-import { logCommand } from './commands/log.command';
-import { queuesCommand } from './commands/queues.command';
-import { devCommand, serveCommand } from './commands/run.command';
-import { schedulesCommand } from './commands/schedules.command';
-import { schemasCommand } from './commands/schemas.command';
-import { topicsCommand } from './commands/topics.command';
-import { triggersCommand } from './commands/triggers.command';
 import { examples } from './terminal/arguments';
 import { EXIT, EXIT_CODE_HELP } from './terminal/exit-codes';
 
-const COMMANDS = [
-  ...[devCommand, serveCommand, listenCommand],
-  ...[triggersCommand, schedulesCommand, deadLettersCommand, queuesCommand],
-  ...[callersCommand, keysCommand, clusterCommand, doctorCommand, logCommand],
-  ...[exportCommand, importCommand, archiveCommand, schemasCommand, topicsCommand],
-];
+/** Loading them all takes a second, which a script that runs one in a loop should not pay. */
+const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
+  dev: async () => (await import('./commands/run.command.js')).devCommand(),
+  serve: async () => (await import('./commands/run.command.js')).serveCommand(),
+  listen: async () => (await import('./commands/listen.command.js')).listenCommand(),
+  triggers: async () => (await import('./commands/triggers.command.js')).triggersCommand(),
+  schedules: async () => (await import('./commands/schedules.command.js')).schedulesCommand(),
+  'dead-letters': async () =>
+    (await import('./commands/dead-letters.command.js')).deadLettersCommand(),
+  queues: async () => (await import('./commands/queues.command.js')).queuesCommand(),
+  callers: async () => (await import('./commands/callers.command.js')).callersCommand(),
+  keys: async () => (await import('./commands/keys.command.js')).keysCommand(),
+  cluster: async () => (await import('./commands/cluster.command.js')).clusterCommand(),
+  doctor: async () => (await import('./commands/doctor.command.js')).doctorCommand(),
+  log: async () => (await import('./commands/log.command.js')).logCommand(),
+  export: async () => (await import('./commands/export.command.js')).exportCommand(),
+  import: async () => (await import('./commands/import.command.js')).importCommand(),
+  archive: async () => (await import('./commands/archive.command.js')).archiveCommand(),
+  schemas: async () => (await import('./commands/schemas.command.js')).schemasCommand(),
+  topics: async () => (await import('./commands/topics.command.js')).topicsCommand(),
+};
 
 const KEYS_HELP = `
 Commands that call the service find it at TOCSIN_URL, and use TOCSIN_API_KEY or TOCSIN_ADMIN_KEY.
 In the directory where \`tocsin dev\` runs, they need none of these.`;
 
-export function createProgram(): Command {
+/** With the named command alone, or with all if there is no such one. */
+export async function createProgram(name: string | undefined): Promise<Command> {
   const { description, version } = JSON.parse(
     readFileSync(require.resolve('#package.json'), 'utf8'),
   ) as { description: string; version: string };
@@ -40,7 +40,10 @@ export function createProgram(): Command {
     .version(version)
     .addHelpText('after', examples('dev', 'listen', 'triggers add http://127.0.0.1:9000 --in 5s'))
     .addHelpText('after', `${KEYS_HELP}\n${EXIT_CODE_HELP}`);
-  for (const make of COMMANDS) program.addCommand(make());
+  const isKnown = name !== undefined && Object.hasOwn(COMMANDS, name);
+  for (const [each, load] of Object.entries(COMMANDS)) {
+    if (each === name || !isKnown) program.addCommand(await load());
+  }
   markUsageErrors(program);
   return program;
 }

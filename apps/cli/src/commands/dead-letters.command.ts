@@ -76,7 +76,8 @@ async function replayMany({ tocsin, output, options }: Remote<ReplayOptions>): P
   const request = { ...filterOf(options), ratePerSecond: options.rate };
   const found = await tocsin.deadLetters.replayAll({ ...request, dryRun: true });
   if (options.dryRun) {
-    return output.line(found, `Would replay ${found.replayed}, and skip ${found.skipped}`);
+    output.line(found, `Would replay ${found.replayed}, and skip ${found.skipped}`);
+    return;
   }
   const done = await withProgressBar('dead letters', found.replayed, (reach) =>
     tocsin.deadLetters.replayAll(request, ({ replayed }) => reach(replayed)),

@@ -1,8 +1,5 @@
 import { type Command, Option } from 'commander';
-import { Loader } from '../load/loader';
-import { readText } from '../load/read-text';
 import type { ReadOptions } from '../load/row';
-import { rowsIn } from '../load/rows-in';
 import { RemoteCommand } from '../remote/remote-command';
 import { examples, repeated } from '../terminal/arguments';
 import { EXIT } from '../terminal/exit-codes';
@@ -34,6 +31,7 @@ export function loadCommand(): Command {
     )
     .does<LoadOptions>(async ({ tocsin, output, options }, file) => {
       const { dryRun, runId = '', encoding } = options;
+      const { Loader, readText, rowsIn } = await import('../load/index.js');
       const { rows, count } = rowsIn(await readText(file, encoding), options);
       const loader = new Loader(dryRun ? undefined : tocsin.triggers, runId);
       try {

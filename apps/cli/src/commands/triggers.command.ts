@@ -130,14 +130,16 @@ function cancel(): Command {
       const { tag, purge } = options;
       if (tag !== undefined && name === undefined && !purge) {
         const counts = await tocsin.triggers.cancelByTag(tag);
-        return output.line(counts, `Cancelled ${counts.cancelled}; ${counts.inFlight} in flight`);
+        output.line(counts, `Cancelled ${counts.cancelled}; ${counts.inFlight} in flight`);
+        return;
       }
       if (tag !== undefined || name === undefined) {
         throw new UsageError('Give an id or a key, or else --tag alone.');
       }
       const result = await tocsin.triggers.cancel(refOf(name), { purge });
       if (!result.outcome) {
-        return output.line(result, `${result.triggerId} is ${purge ? 'purged' : 'cancelled'}`);
+        output.line(result, `${result.triggerId} is ${purge ? 'purged' : 'cancelled'}`);
+        return;
       }
       output.line(result, 'An attempt is under way and may arrive. There will be no other.');
       process.exitCode = EXIT.conflict;

@@ -37,7 +37,10 @@ export class Output {
 
   /** The fields that have a value, one on each line. */
   record(result: object): void {
-    if (this.isJson) return this.line(result, '');
+    if (this.isJson) {
+      this.line(result, '');
+      return;
+    }
     const rows = Object.entries(result).map(([name, value]) => [name, cellOf(value)]);
     printRows(rows.filter(([, cell]) => !['-', '{}'].includes(cell ?? '')));
   }

@@ -1,4 +1,4 @@
-import { EXAMPLE_INSTANT, formatInstant, parseInstant } from '@tocsin/contracts';
+import { EXAMPLE_INSTANT, formatInstant, parseInstant } from '@tocsin/contracts/time';
 import { faultOfZone, instantsWhenClocksRead } from '@tocsin/cron';
 import { OperatorError } from '@tocsin/system';
 import { InvalidArgumentError, Option } from 'commander';

@@ -101,7 +101,8 @@ class Source {
       return choice('value === null', ['true', 'false'], [['', 'null'], present]);
     }
     const records = branches.map((branch) => {
-      const fields = this.fieldsOf(branch as types.RecordType);
+      if (!(branch instanceof types.RecordType)) return unknown(branch.typeName);
+      const fields = this.fieldsOf(branch);
       return [this.write(branch, 'value'), `{ type: ${tagOf(branch)}, ${fields} }`] as const;
     });
     return choice('value.type', branches.map(tagOf), records);

@@ -1,5 +1,6 @@
 import { backoffMs, type Host, sleep } from '@tocsin/system';
 
+import { LogUnavailableError } from '../errors';
 import type { TopicPartition } from '../log';
 import type { Broker, Cluster } from './cluster';
 import { REQUEST_LIMIT_MS } from './deadline';
@@ -158,8 +159,10 @@ export class Fetcher<Cursor extends FedCursor, Answer> {
     try {
       await this.request(lane, points);
       lane.failures = 0;
-    } catch {
-      // The network has logged the outage, and cursors ride it out.
+    } catch (error) {
+      // The network has logged an outage, and cursors ride it out.
+      const isOutage = error instanceof LogUnavailableError;
+      if (!isOutage && lane.failures === 0) this.host.logger.warn({ error }, 'A fetch failed');
       lane.session?.restart();
       this.cluster.doubt();
       await this.backOff(lane.failures++);
