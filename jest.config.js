@@ -2,6 +2,8 @@ const { compilerOptions } = require('./tsconfig.json');
 
 const shared = {
   testEnvironment: 'node',
+  // Looking up a global is slow in jest's sandbox.
+  sandboxInjectedGlobals: ['Array', 'Math', 'Number', 'Object'],
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/libs/client/package.json'],
   moduleNameMapper: Object.fromEntries(
     Object.entries(compilerOptions.paths).map(([name, [path]]) => [
@@ -25,6 +27,7 @@ const shared = {
 
 module.exports = {
   testTimeout: 60_000,
+  testSequencer: '<rootDir>/test/support/sequencer.js',
   projects: [
     {
       ...shared,

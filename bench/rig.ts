@@ -39,15 +39,7 @@ export class Rig {
 
   async start(roles = 'all', flags: readonly string[] = []): Promise<TocsinProcess> {
     const log = ['--kafka', this.brokers.join(), '--topic-prefix', this.prefix];
-    const args = [
-      'dev',
-      ...log,
-      '--roles',
-      roles,
-      '--workers',
-      process.env.TOCSIN_WORKERS ?? 'auto',
-      ...flags,
-    ];
+    const args = ['dev', ...log, '--roles', roles, '--workers', 'auto', ...flags];
     const tocsin = await TocsinProcess.prepare({ args, nodeFlags: this.nodeFlags });
     this.processes.push(tocsin);
     return tocsin.start();

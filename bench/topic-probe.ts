@@ -55,12 +55,11 @@ export class TopicProbe {
     return found;
   }
 
-  /** How much of what has been written since a moment is still there. */
-  async bytesSince(topic: 'inbox' | 'journal', fromAt: number): Promise<number> {
+  async journalBytesSince(fromAt: number): Promise<number> {
     const { log, topics } = this;
     const { signal } = new AbortController();
     let bytes = 0;
-    for (const partition of topics.partitions.map((each) => topics[topic](each))) {
+    for (const partition of topics.partitions.map((each) => topics.journal(each))) {
       const range = [await log.startOffset(partition), await log.endOffset(partition)] as const;
       for await (const record of recordsBetween(log, partition, range, signal)) {
         if (record.appendedAt >= fromAt) bytes += record.value.length;

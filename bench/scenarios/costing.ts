@@ -35,9 +35,7 @@ export const costs: Scenario = async (rig) => {
     figures[`${role}RegisterUs`] = microseconds(atFirst, registered, index);
     figures[`${role}FireUs`] = microseconds(registered, fired, index);
   }
-  for (const topic of ['inbox', 'journal'] as const) {
-    figures[`${topic}Bytes`] = Math.round((await rig.topics.bytesSince(topic, fromAt)) / COUNT);
-  }
+  figures.journalBytes = Math.round((await rig.topics.journalBytesSince(fromAt)) / COUNT);
   for (const [index, name] of [
     [1, 'state'],
     [3, 'history'],

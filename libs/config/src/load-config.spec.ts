@@ -12,10 +12,26 @@ let bench, directory, load, refusal, file;
 beforeEach(() => ({ directory, load, refusal, file } = bench = new ConfigBench()));
 afterEach(() => bench.dispose());
 
+describe('workers', () => {
+  it.each([
+    ['serve', '--kafka k:9092 --workers 3', 3],
+    ['serve', '--kafka k:9092 --partitions 1', 1],
+    ['serve', '--embedded', 1],
+    ['dev', '--kafka k:9092', 1],
+  ])('of %s %s are %d', (mode, flags, workers) => {
+    expect(load(mode, flags, SERVE).workers).toBe(workers);
+  });
+
+  it('cannot share an embedded log', () => {
+    expect(() => load('dev', '--workers 2')).toThrow('no other process can share');
+  });
+});
+
 describe('reading settings', () => {
   it('has the documented defaults', () => {
     expect(load('serve', '--kafka k:9092', SERVE)).toEqual({
       mode: 'serve',
+      workers: expect.any(Number),
       http: { port: 8080, host: '0.0.0.0' },
       dataDir: directory,
       roles: new Set(['api', 'processor', 'dispatcher', 'audit']),

@@ -1,6 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { RateLimitedError } from '@tocsin/client';
 import { Loader } from './loader';
 import { readText } from './read-text';
 import { rowsIn } from './rows-in';
@@ -95,6 +96,14 @@ it('names the line of each bad row, past cells that span lines, and loads the re
     expect.stringMatching(/^8: callbackUrl /),
     expect.stringMatching(/^9: The trigger has no time/),
   ]);
+});
+
+it("goes on from where the caller's rate stopped it", async () => {
+  const error = new RateLimitedError({ status: 429, retryAfterSeconds: 0 });
+  const addMany = async (batch) => batch.map((_, at) => ({ ok: at === 0, created: true, error }));
+  const loader = new Loader({ addMany }, '');
+  await loader.load(rowsIn(`url,delaySeconds${`\n${URL},1`.repeat(3)}`, {}).rows, () => undefined);
+  expect(loader.counts).toEqual({ valid: 3, created: 3, existing: 0, undecided: 0 });
 });
 
 it.each([

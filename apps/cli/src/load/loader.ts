@@ -1,5 +1,12 @@
 import { createHash } from 'node:crypto';
-import { ApiError, type NewTrigger, RawJson, type Triggers } from '@tocsin/client';
+import { setTimeout as sleep } from 'node:timers/promises';
+import {
+  ApiError,
+  type NewTrigger,
+  RateLimitedError,
+  RawJson,
+  type Triggers,
+} from '@tocsin/client';
 import { checkBatchItem, MAX_BATCH_TRIGGERS } from '@tocsin/contracts';
 import { atLine, type Draft, type Fault, type Row } from './row';
 
@@ -33,6 +40,7 @@ export class Loader {
       const checked = 'error' in row ? row : atLine(row.line, () => this.check(row));
       if ('error' in checked) this.unordered.push(checked);
       else batch.push(checked);
+      if ('trigger' in checked) this.counts.valid++;
       if (++done % MAX_BATCH_TRIGGERS > 0) continue;
       await this.register(batch.splice(0));
       onProgress(done);
@@ -68,13 +76,16 @@ export class Loader {
   }
 
   private async register(batch: readonly Checked[]): Promise<void> {
-    this.counts.valid += batch.length;
     const results = (await this.triggers?.addMany(batch.map(({ trigger }) => trigger))) ?? [];
     for (const [index, result] of results.entries()) {
       if (result.ok) {
         this.counts[result.outcome ?? (result.created ? 'created' : 'existing')]++;
       } else if (result.error instanceof ApiError && ABOUT_A_ROW.includes(result.error.status)) {
         this.unordered.push({ line: batch[index]?.line ?? 0, error: result.error.message });
+      } else if (result.error instanceof RateLimitedError) {
+        // A slow caller is told to wait for longer than the client will, and a new run would be too.
+        await sleep(1000 * (result.error.problem.retryAfterSeconds ?? 1));
+        return this.register(batch.slice(index));
       } else {
         throw result.error;
       }
