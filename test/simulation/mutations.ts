@@ -21,7 +21,7 @@ export const MUTATIONS: Readonly<Record<string, Mutation>> = {
   },
   'catch-up': {
     file: 'apps/processor/src/owner/log-watch.ts',
-    find: 'this.isInContact && inboxOffset >= inboxEnd && journalOffset >= journalEnd',
+    find: 'inboxOffset >= inboxEnd',
     replacement: 'true',
   },
   'job-block': {
