@@ -154,7 +154,8 @@ describe("reading another program's topic", () => {
       const cursor = foreign.follow(topic.at(0), 0);
       texts = textsOf(await readUpTo(cursor, (await write('z')).offset + 1));
       cursor.close();
-      return !texts.includes('a2');
+      // The cleaner can run between two fetches of one reading.
+      return ['a1', 'c1', 'a2', 'c2'].every((replaced) => !texts.includes(replaced));
     });
 
     expect(texts.filter((text) => text !== 'z')).toEqual(['b1', 'a3', 'c3']);
