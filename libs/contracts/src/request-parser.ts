@@ -16,7 +16,7 @@ import { targetOf } from './target-parser';
 import { secondsToMs } from './time';
 import { traceparentOf } from './traceparent';
 import type { RunRequest, Timing, TriggerRequest } from './trigger-request';
-import { isGiven, validate, validateValue } from './validation';
+import { isGiven, validateGiven, validateValue } from './validation';
 
 /** What a batch's item has as a field, and a lone trigger as a header. */
 const HEADER_OF_FIELD = Object.entries({
@@ -81,7 +81,7 @@ export function requestOf(
   schema: typeof triggerRequestSchema | typeof batchItemSchema,
   outerTraceparent: string | null,
 ): TriggerRequest {
-  const fields: TriggerFields = validate(schema, body.fields);
+  const fields: TriggerFields = validateGiven(schema, body.fields);
   const run = runRequestOf(fields, body.payload);
   const timing = timingOf(fields);
   if (timing === null) {

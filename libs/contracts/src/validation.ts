@@ -23,6 +23,24 @@ export function validate<Schema extends z.ZodObject>(
     : refusal('invalid_field', `${field} ${message}`, field);
 }
 
+/**
+ * The same, for a schema whose fields are all optional and do not depend on each other. Zod visits
+ * every field that could be given, and a trigger mostly has three of twenty.
+ */
+export function validateGiven<Schema extends z.ZodObject>(
+  schema: Schema,
+  fields: Fields,
+): z.output<Schema> {
+  const shape: Partial<Record<string, z.ZodType>> = schema.shape;
+  const valid: Fields = {};
+  for (const name in fields) {
+    const result = Object.hasOwn(shape, name) ? shape[name]?.safeParse(fields[name]) : undefined;
+    if (!result?.success) return validate(schema, fields);
+    valid[name] = result.data;
+  }
+  return valid as z.output<Schema>;
+}
+
 /** For a value that stands alone, as in a path or a header. */
 export function validateValue<Value>(
   schema: z.ZodType<Value>,

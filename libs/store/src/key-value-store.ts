@@ -21,11 +21,13 @@ export interface ScanLimit {
   readonly bytes: number;
   /** Starts at the range's last key, and goes backwards. */
   readonly fromEnd?: boolean;
+  /** Gives empty values, which halves the cost. */
+  readonly keysOnly?: boolean;
 }
 
 /**
  * An ordered local cache. A crash may lose its latest writes, but only whole and newest first.
- * Any call may reject with `StoreDamagedError`.
+ * No key may end in NUL. Any call may reject with `StoreDamagedError`.
  */
 export interface KeyValueStore {
   get(keys: readonly string[]): Promise<(Buffer | undefined)[]>;

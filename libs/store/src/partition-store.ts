@@ -129,14 +129,15 @@ export class PartitionStore {
       after: this.entryKey(after),
       before: list + hexTime(Math.min(beforeAt, END_OF_TIME)),
     };
-    const found = await this.store.scan(range, { count, bytes: Infinity });
-
     const { agenda } = after;
+    const keysOnly = isInLists(agenda);
+    const found = await this.store.scan(range, { count, bytes: Infinity, keysOnly });
+
     let { lane, priority } = after;
     let lastValue: Buffer | undefined;
     return found.map(({ key, value }) => {
       // Neighbours mostly share a lane, and then they share its string too.
-      if (!isInLists(agenda) && !lastValue?.equals(value)) {
+      if (!keysOnly && !lastValue?.equals(value)) {
         [priority, lane, lastValue] = [
           Number(value.toString('latin1', 0, 1)),
           value.toString('utf8', 1),

@@ -21,6 +21,14 @@ const OPTIONS = {
 const SCAN_STRIDE = 256;
 const NO_BYTES = Buffer.alloc(0);
 
+/**
+ * The binding gives RocksDB no bounds, so a scan steps over every deleted key between its range and
+ * the next key that is there, and a flood leaves millions. A stopper is a key that is put just
+ * outside a range for the length of a scan. It ends in this byte, which no other key has.
+ */
+const STOPPER_END = 0;
+const stopperAfter = (key: string): string => key + String.fromCharCode(STOPPER_END);
+
 /** The last of these is how RocksDB puts it when CURRENT is missing. */
 const DAMAGE =
   /corrupt|checksum|no such file|bad table|sst file|manifest|current file|existing log file/i;
@@ -28,6 +36,9 @@ const DISK_FULL = /no space left|quota exceeded|file too large/i;
 const LOCKED = /\block\b/i;
 
 export class RocksStore implements KeyValueStore {
+  /** The next scan removes them as it sets its own. */
+  private readonly spentStoppers: string[] = [];
+
   private constructor(
     private readonly directory: string,
     private database: RocksDB,
@@ -66,18 +77,16 @@ export class RocksStore implements KeyValueStore {
     });
   }
 
-  scan({ after, before }: KeyRange, limit: ScanLimit): Promise<Entry[]> {
-    return explaining(this.directory, async () => {
-      const entries: Entry[] = [];
-      let bytes = 0;
-      const range = { gt: after, lt: before, limit: limit.count, reverse: limit.fromEnd };
-      for await (const { key, value } of this.database.iterator(range, { capacity: SCAN_STRIDE })) {
-        entries.push({ key: key.toString(), value: value ?? NO_BYTES });
-        bytes += value?.length ?? 0;
-        if (bytes >= limit.bytes) break;
-      }
-      return entries;
-    });
+  async scan({ after, before }: KeyRange, limit: ScanLimit): Promise<Entry[]> {
+    const stoppers = (limit.fromEnd ? [after, before] : [before]).map(stopperAfter);
+    await this.write([
+      ...this.spentStoppers.splice(0).map((key) => ({ key, value: undefined })),
+      ...stoppers.map((key) => ({ key, value: NO_BYTES })),
+    ]);
+    const range = { gt: stopperAfter(after), lt: before };
+    const entries = await explaining(this.directory, () => this.entriesIn(range, limit));
+    this.spentStoppers.push(...stoppers);
+    return entries;
   }
 
   clear({ after, before }: KeyRange): Promise<void> {
@@ -97,6 +106,26 @@ export class RocksStore implements KeyValueStore {
   /** A failure to close loses at most the newest writes, which the log still has. */
   async close(): Promise<void> {
     await this.database.close({ force: true }).catch(() => undefined);
+  }
+
+  /** The stoppers of other scans use up the binding's limit, so it can take several goes. */
+  private async entriesIn(range: RocksDB.Range, limit: ScanLimit): Promise<Entry[]> {
+    const { count, fromEnd: reverse, keysOnly } = limit;
+    const entries: Entry[] = [];
+    let bytes = 0;
+    for (let rest = range; entries.length < count;) {
+      let left = count - entries.length;
+      const options = { limit: left, reverse, values: !keysOnly, capacity: SCAN_STRIDE };
+      for await (const { key, value } of this.database.iterator(rest, options)) {
+        if (--left === 0) rest = reverse ? { ...rest, lt: key } : { ...rest, gt: key };
+        if (key[key.length - 1] === STOPPER_END) continue;
+        entries.push({ key: key.toString(), value: value ?? NO_BYTES });
+        bytes += value?.length ?? 0;
+        if (bytes >= limit.bytes) return entries;
+      }
+      if (left > 0) break;
+    }
+    return entries;
   }
 }
 

@@ -24,9 +24,16 @@ declare module 'rocksdb-native' {
     read(options: BatchOptions): ReadBatch;
     write(options: BatchOptions): WriteBatch;
     iterator(
-      range: { gt: string; lt: string; limit: number; reverse?: boolean },
-      options: { capacity: number },
+      range: RocksDB.Range,
+      options: { limit: number; reverse?: boolean; values: boolean; capacity: number },
     ): AsyncIterable<{ key: Buffer; value: Buffer | null }>;
+  }
+
+  namespace RocksDB {
+    interface Range {
+      gt: string | Buffer;
+      lt: string | Buffer;
+    }
   }
 
   export = RocksDB;

@@ -46,7 +46,7 @@ export class ListReader {
     const floor = floors.of(list);
     const fromEnd = this.span.order === 'desc';
     const after = range.after > floor ? range.after : floor;
-    const limit = { count: stride, bytes: Infinity, fromEnd };
+    const limit = { count: stride, bytes: Infinity, fromEnd, keysOnly: true };
     const found = after < range.before ? await store.scan({ ...range, after }, limit) : [];
 
     this.isExhausted = found.length < stride;

@@ -2,6 +2,7 @@ import { escape, unescape } from 'node:querystring';
 import type { Header, Webhook } from '@tocsin/domain';
 import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
+import { timeTextOf } from '../time-text';
 import { Signer } from './signer';
 
 /** A callback URL, taken apart. */
@@ -30,8 +31,6 @@ const CLOSING_BRACE = '}'.charCodeAt(0);
 export class RequestBuilder {
   private readonly addresses = new Map<string, Address>();
   private readonly signers = new Map<string, Signer>();
-  /** Triggers that are sent together were mostly due together. */
-  private lastTime = { at: NaN, text: '' };
 
   /** Undefined unless it is an http or https URL. */
   addressOf(url: string): Address | undefined {
@@ -72,7 +71,7 @@ export class RequestBuilder {
     if (traceparent !== null) headers.push('traceparent', traceparent);
     headers.push('X-Trigger-Id', triggerId);
     headers.push('X-Trigger-Attempt', String(attempt.attempt));
-    headers.push('X-Trigger-Scheduled-At', this.textOf(attempt.scheduledAt));
+    headers.push('X-Trigger-Scheduled-At', timeTextOf(attempt.scheduledAt));
     if (attempt.key !== null) headers.push('X-Trigger-Key', headerTextOf(attempt.key));
     if (scheduleName !== null) headers.push('X-Schedule-Name', headerTextOf(scheduleName));
     headers.push('webhook-id', triggerId);
@@ -96,11 +95,6 @@ export class RequestBuilder {
     if (known !== undefined) return known;
     const signer = new Signer(Buffer.from(secret.replace(/^whsec_/, ''), 'base64'));
     return remember(this.signers, MAX_CACHED_SECRETS, secret, signer);
-  }
-
-  private textOf(at: number): string {
-    if (at !== this.lastTime.at) this.lastTime = { at, text: new Date(at).toISOString() };
-    return this.lastTime.text;
   }
 }
 
