@@ -18,6 +18,11 @@ function rowsOf(results: Results): Row[] {
     of(name, figure) / best(pick, name, figure);
   const overBullMq = (name: string, figure: string): number =>
     of(name, figure) / of(name, figure, 'BullMQ');
+  const worstP99Of = (name: string): number => {
+    const figures = Object.keys(results[name]?.Tocsin?.median ?? {});
+    const p99s = figures.filter((figure) => figure.endsWith('P99Ms'));
+    return p99s.length > 0 ? Math.max(...p99s.map((figure) => of(name, figure))) : NaN;
+  };
   const atLeast = (work: string, value: number, bound: number): Row => ({
     work,
     value,
@@ -73,6 +78,7 @@ function rowsOf(results: Results): Row[] {
     atLeast('Flood, share of the burst rate', of('flood', rate) / of('burst', rate), 0.85),
     atLeast('Schedules, share of the burst rate', of('schedules', rate) / of('burst', rate), 0.7),
     atLeast('Restore, triggers a second', of('restore', 'restoredPerSecond'), 50_000),
+    atMost('History, the worst p99 in ms', worstP99Of('history'), 100),
     atMost('Idle, percent of a core', of('idle', 'corePercent'), 5),
   ].filter(({ value }) => !Number.isNaN(value));
 }

@@ -67,11 +67,7 @@ export const precise: Scenario = async (rig, { steadySeconds }) => {
 /** A burst of ten times the size. */
 export const flood: Scenario = async (rig, { batch: count }) => {
   const { client } = await rig.startWarm();
-  const { startAt, triggerIds } = await load(rig, client, {
-    count,
-    everyMs: 0,
-    leadMs: leadMsFor(count / 1.5),
-  });
+  const { startAt, triggerIds } = await load(rig, client, { count, everyMs: 0 });
   await sleep(Math.max(0, startAt - Date.now() - 1000));
   const [arrivals, memory] = await watchingMemory(client, rig.receiver.receive(triggerIds));
   return {

@@ -5,6 +5,14 @@ import { type ScheduleRequest, SLOT_COUNT, type TriggerInput } from '@tocsin/dom
 import type { Host } from '@tocsin/system';
 import { CONTROL, GATEWAY, HOST } from '../tokens';
 
+/**
+ * Lone triggers share a slot for this long, so that they share frames too. Spread at random, those
+ * of one moment would cost a frame in every partition, and a frame costs as much as tens of them.
+ */
+const SAME_SLOT_FOR_MS = 20;
+
+export type Arrival = 'alone' | 'in a batch';
+
 /** All that differs between a command that came over HTTP and one that came through Kafka. */
 export interface Entrance extends Pick<
   Gateway,
@@ -13,13 +21,15 @@ export interface Entrance extends Pick<
   /** What a delay counts from. */
   acceptedAt(): number;
   /** The slot of a trigger that has no key of either kind. */
-  freeSlot(): number;
+  freeSlot(came: Arrival): number;
   /** Hears, if it can, of every change to the callers that was made before the request. */
   catchUp(): Promise<unknown>;
 }
 
 @Injectable()
 export class HttpEntrance implements Entrance {
+  private shared = { slot: 0, until: -Infinity };
+
   constructor(
     @Inject(GATEWAY) private readonly gateway: Gateway,
     @Inject(CONTROL) private readonly control: CallerAdmin,
@@ -30,8 +40,12 @@ export class HttpEntrance implements Entrance {
     return this.host.clock.now();
   }
 
-  freeSlot(): number {
-    return Math.floor(this.host.random.fraction() * SLOT_COUNT);
+  freeSlot(came: Arrival): number {
+    const slot = Math.floor(this.host.random.fraction() * SLOT_COUNT);
+    if (came === 'in a batch') return slot;
+    const now = this.host.clock.monotonic();
+    if (now >= this.shared.until) this.shared = { slot, until: now + SAME_SLOT_FOR_MS };
+    return this.shared.slot;
   }
 
   catchUp(): Promise<boolean> {

@@ -49,6 +49,22 @@ describe('POST /v1/triggers', () => {
     expect(keys).toEqual(Array(3).fill({ key: 'hold-7', fingerprint: keys[0].fingerprint }));
   });
 
+  it('keeps lone triggers of one moment together, and spreads those of many and of a batch', async () => {
+    const slotsSoFar = () =>
+      new Set(submitted().map(({ triggerId }) => partitionOf(triggerId, SLOT_COUNT))).size;
+    await Promise.all([register(), register(), register()]);
+    expect(slotsSoFar()).toBe(1);
+
+    for (let moment = 0; moment < 20; moment++) {
+      await api.clock.advance(20);
+      await register();
+    }
+    expect(slotsSoFar()).toBeGreaterThan(10);
+
+    await batch(Array(100).fill(trigger));
+    expect(slotsSoFar()).toBeGreaterThan(50);
+  });
+
   it('gives a repeat the first answer', async () => {
     api.gateway.outcomes = [repeated];
     const response = await register();

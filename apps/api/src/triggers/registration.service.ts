@@ -21,7 +21,7 @@ import {
 import type { Host } from '@tocsin/system';
 import { HOST } from '../tokens';
 import { AcceptanceService } from './acceptance.service';
-import type { Entrance } from './entrance';
+import type { Arrival, Entrance } from './entrance';
 import { REGISTER_UNAVAILABLE } from './trigger-problems';
 
 type NewTrigger = RegisterTrigger | UpsertTrigger;
@@ -49,7 +49,7 @@ export class RegistrationService {
     const [entry] = await this.acceptances.judge(
       caller,
       entrance,
-      (acceptance) => [this.entryOf(type, request, acceptance, entrance)] as const,
+      (acceptance) => [this.entryOf(type, request, acceptance, entrance, 'alone')] as const,
     );
     if (isProblem(entry)) return { result: failure(entry), isRepeat: false };
     const [outcome] = await this.submit(caller, [entry], entrance);
@@ -63,7 +63,9 @@ export class RegistrationService {
   ): Promise<RegisterResult[]> {
     const entries = await this.acceptances.judge(caller, entrance, (acceptance) =>
       items.map((item) =>
-        isProblem(item) ? item : this.entryOf('RegisterTrigger', item, acceptance, entrance),
+        isProblem(item)
+          ? item
+          : this.entryOf('RegisterTrigger', item, acceptance, entrance, 'in a batch'),
       ),
     );
     const inputs = entries.filter((entry): entry is NewTrigger => !isProblem(entry));
@@ -84,12 +86,13 @@ export class RegistrationService {
     request: TriggerRequest,
     acceptance: Acceptance,
     entrance: Entrance,
+    came: Arrival,
   ): NewTrigger | Problem {
     const registration =
       this.acceptances.problemOfTarget(request.delivery.target, acceptance) ??
       orProblem(() => registrationOf(request, acceptance));
     if (isProblem(registration)) return registration;
-    const slot = slotOf(registration) ?? entrance.freeSlot();
+    const slot = slotOf(registration) ?? entrance.freeSlot(came);
     const entropy = this.host.random.bytes(ID_ENTROPY_BYTES);
     const triggerId = newTriggerId(acceptance.acceptedAt, slot, entropy);
     const input: NewTrigger = { type, triggerId, registration };
