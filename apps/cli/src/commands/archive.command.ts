@@ -2,7 +2,7 @@ import { addSettings, type Config } from '@tocsin/config';
 import { ControlTopic } from '@tocsin/control';
 import { Command } from 'commander';
 import { openExistingLog, patiently } from '../backup/log-access';
-import { type LogTool, logToolConfig, runLogTool } from './log-tool';
+import { type LogTool, logToolConfig, runLogTool, withoutCreating } from './log-tool';
 
 export function archiveCommand(): Command {
   return new Command('archive').description('Manage the archive').addCommand(retireCommand());
@@ -13,8 +13,7 @@ function retireCommand(): Command {
     'Stop keeping the journal for the archive. First restart every process without --archive.',
   );
   return addSettings(command, 'tool').action(async () => {
-    const stated = logToolConfig(command);
-    const config = { ...stated, kafka: stated.kafka && { ...stated.kafka, createTopics: false } };
+    const config = withoutCreating(logToolConfig(command));
     await runLogTool(
       config,
       (tool) => retire(config, tool),
