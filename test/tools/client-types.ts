@@ -19,6 +19,8 @@ export type Agreement = AllTrue<
     Answers<Server.TriggerEventView, Client.TriggerEvent>,
     Answers<Server.ScheduleView, Client.Schedule>,
     Answers<Server.DeadLetterGroupView, Client.DeadLetterGroup>,
+    Answers<Server.Stats, Client.Stats>,
+    Answers<Server.DestinationView, Client.Destination>,
     Answers<Server.QueueView, Client.Queue>,
     Answers<Server.CallerView, Client.Caller>,
     Answers<Server.PartitionLagView, Client.Partition>,

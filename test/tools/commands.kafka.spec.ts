@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
+import { Tocsin } from '@tocsin/client';
 import { until } from '../e2e/support/until';
 import { freePort, testBrokers, uniquePrefix } from '../kafka';
 import { TEST_SECRETS } from '../support/tocsin-process';
@@ -77,6 +78,21 @@ it.concurrent(
     ]);
   },
 );
+
+it.concurrent("gives the client a caller's statistics and destinations", async () => {
+  const { triggers } = new Tocsin({ url: service.url, apiKey: TEST_SECRETS.TOCSIN_API_KEY });
+  const destination = `http://127.0.0.1:${await freePort()}`;
+  await triggers.add({ callbackUrl: `${destination}/later`, delaySeconds: 3600 });
+
+  const found = await until(
+    async () => (await triggers.destinations()).find((each) => each.destination === destination),
+    Boolean,
+  );
+  expect(found).toMatchObject({ pending: 1, backlog: 0 });
+  const { stepSeconds, totals } = await triggers.stats({ windowSeconds: 86_400 });
+  expect(stepSeconds).toBe(3600);
+  expect(totals.registered).toBeGreaterThan(0);
+});
 
 it.concurrent('loads a file once, however often it is run', async () => {
   const rows = Array.from(

@@ -10,5 +10,6 @@ export type { Triggers } from './triggers';
 export type * from './types/admin';
 export type * from './types/history';
 export type * from './types/schedules';
+export type * from './types/statistics';
 export type * from './types/triggers';
 export * from './verify-webhook';

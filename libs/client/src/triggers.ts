@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type ItemResult, sendInBatches } from './batches';
 import { type Call, segment, type Transport } from './transport';
 import type { TriggerEvent, TriggerFilter } from './types/history';
+import type { Destination, Stats, StatsWindow } from './types/statistics';
 import type {
   Accepted,
   Added,
@@ -69,6 +70,15 @@ export class Triggers {
   /** Oldest first. */
   history(triggerId: string): Promise<TriggerEvent[]> {
     return this.transport.items(`${pathOf(triggerId)}/events`);
+  }
+
+  stats(window: StatsWindow = {}): Promise<Stats> {
+    return this.transport.get('stats', window);
+  }
+
+  /** Where unfinished triggers and dead letters are bound, the longest overdue first. */
+  destinations(): Promise<Destination[]> {
+    return this.transport.items('destinations');
   }
 
   private async register(
