@@ -1,6 +1,7 @@
 import { describeItem } from '../describe';
 import { wasLogged } from '../history';
 import type { Evidence } from './evidence';
+import type { Request } from './requests';
 
 const EVENT_OF_VERDICT: Readonly<Record<string, string>> = {
   Registered: 'TriggerRegistered',
@@ -62,12 +63,19 @@ export function* cancelBeforeTakeoverWins({ requests, world }: Evidence): Iterab
   }
 }
 
-export function* writesNeedOnlyTheLog({ world }: Evidence): Iterable<string> {
-  for (const { input, answer } of world.history.writes) {
-    if (answer?.result.type === 'Unavailable' && !answer.wasHindered) {
-      yield `${describeItem(input)} was refused, but no log call had failed`;
-    }
+export function* writesNeedOnlyTheLog({ requests, world }: Evidence): Iterable<string> {
+  for (const write of world.history.writes) {
+    const { input, answer } = write;
+    if (answer?.result.type !== 'Unavailable' || answer.wasHindered) continue;
+    if (requests.some((request) => request.call === write && hasLostItsReason(request))) continue;
+    yield `${describeItem(input)} was refused, but no log call had failed`;
   }
+}
+
+/** It started no job, so it cannot be called undecided, and the owner that knew why has gone. */
+function hasLostItsReason({ input, ledger, loggedAt }: Request): boolean {
+  if (input.type !== 'BackfillSchedule' && input.type !== 'DeleteSchedule') return false;
+  return !ledger.jobs.has(input.jobId) && ledger.takeoversAt.some((at) => at > loggedAt);
 }
 
 export function* verdictsNameTheRightTrigger({ requests }: Evidence): Iterable<string> {

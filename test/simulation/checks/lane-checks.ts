@@ -1,6 +1,8 @@
+import { partitionOf } from '@tocsin/domain';
 import { BYSTANDER_URL } from '../world/receivers';
 import { NO_SOCKET } from '../world/simulated-sender';
 import type { Evidence } from './evidence';
+import type { TriggerStory } from './ledger';
 
 /** From a trigger's register to its first attempt there are fewer hops than this. */
 const MAX_HOPS = 20;
@@ -13,19 +15,37 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
   const { history, scenario } = world;
   if (scenario.theme !== 'flood') return;
   const settledAt = Math.max(...history.owners.map(({ at }) => at)) + SETTLING_MS;
-  for (const { triggerId, registration } of evidence.triggers) {
-    const { acceptedAt, delivery, fireAt } = registration;
+  for (const { triggerId, registration } of evidence.triggers.filter(isBystander)) {
+    const { acceptedAt, fireAt } = registration;
     const [first] = evidence.arrivalsOf(triggerId);
-    if (!first || !('url' in delivery.target) || delivery.target.url !== BYSTANDER_URL) continue;
+    if (!first) continue;
     const releases = evidence.eventsOf(triggerId, 'LeaseReleased');
     if (releases.some(({ reason }) => reason === NO_SOCKET)) continue;
 
     world.count('bystander on time');
-    const lateMs = first.startedAt - Math.max(fireAt + scenario.maxSkewMs, acceptedAt, settledAt);
+    const knownAt = Math.max(acceptedAt, settledAt, turnInInboxOf(evidence, triggerId));
+    const lateMs = first.startedAt - Math.max(fireAt + scenario.maxSkewMs, knownAt);
     if (lateMs > MAX_HOPS * scenario.maxLatencyMs + TICKS_MS) {
       yield `${triggerId} was ${lateMs} ms late at a healthy destination`;
     }
   }
+}
+
+function isBystander({ registration: { delivery } }: TriggerStory): boolean {
+  return 'url' in delivery.target && delivery.target.url === BYSTANDER_URL;
+}
+
+/** An inbox is one line for all callers. This is when the flood's registers ahead of a trigger were taken. */
+function turnInInboxOf({ stories, triggers, world }: Evidence, triggerId: string): number {
+  const { partitions } = world.scenario;
+  const order = stories.get(triggerId)?.happenings[0]?.order ?? 0;
+  const ahead = triggers
+    .filter((other) => !isBystander(other))
+    .filter(
+      (other) => partitionOf(other.triggerId, partitions) === partitionOf(triggerId, partitions),
+    )
+    .flatMap(({ happenings: [first] }) => (first && first.order < order ? first.appendedAt : []));
+  return Math.max(0, ...ahead);
 }
 
 export function* expiryIsKept(evidence: Evidence): Iterable<string> {

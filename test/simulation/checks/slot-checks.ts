@@ -40,7 +40,9 @@ export function* noSlotIsMissing(evidence: Evidence): Iterable<string> {
     const used = runs.filter(({ use }) => use);
     // A slot that is overdue when the schedule is paused, deleted or given other slots is dropped.
     const opening = openingOf(term, hasSameRules);
-    const since = opening.previous ? opening.start.appendedAt + maxSkewMs : acceptedAtOf(opening);
+    const since = opening.previous
+      ? opening.start.appendedAt + maxSkewMs
+      : Math.max(acceptedAtOf(opening), ...slotsOfNamesakes(evidence, opening));
     const isCutShort = term.end !== undefined || used.length >= (maxRuns ?? Infinity);
     const reached = used.filter((run) => run.term === term).map(({ slotAt }) => slotAt);
     const slots = slotsOf(term, since + 1, isCutShort ? Math.max(since, ...reached) : Infinity);
@@ -114,6 +116,15 @@ export function* droppedRunsAreEarned(evidence: Evidence): Iterable<string> {
         yield `${triggerId} was cancelled for no reason`;
     }
   }
+}
+
+/** What a deleted schedule of the same name has used is not run again, whenever the PUT was accepted. */
+function slotsOfNamesakes({ runs, world }: Evidence, { start }: Term): number[] {
+  return runs
+    .filter((run) => isNamed(start, run) && run.cause === 'slot')
+    .filter(({ use }) => use && use.order < start.order)
+    .map(({ slotAt }) => slotAt)
+    .filter((slotAt) => slotAt <= start.appendedAt + world.scenario.maxSkewMs);
 }
 
 function usedBefore(runs: readonly Run[], term: Term, { order }: Moment): Run[] {
