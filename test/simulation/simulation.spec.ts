@@ -34,6 +34,15 @@ describe('the simulator', () => {
     expect(missed).toEqual([]);
   });
 
+  it.each([
+    [404, 'a refusal whose reason went with its owner'],
+    [2685, 'a schedule that is put again just after its namesake ran'],
+    [4149, 'the same, with the run moved'],
+    [7560, "a register behind a flood's"],
+  ])('accepts seed %d: %s', (seed) => {
+    expect(simulate('--seed', String(seed)).status).toBe(0);
+  });
+
   it('gives the same trace for the same seed', () => {
     const [first, again] = ['7', '7'].map((seed) => simulate('--seed', seed).stdout);
 
