@@ -1,7 +1,7 @@
+import { formatInstant } from '@tocsin/contracts/time';
 import type { Header, TopicTarget } from '@tocsin/domain';
 import type { ForeignRecord } from '@tocsin/log';
 import type { Attempt } from '../sender';
-import { timeTextOf } from '../time-text';
 
 /** Headers that vouch for the record. The API refuses them, and this makes sure. */
 const RESERVED_HEADER = /^x-(?:trigger|schedule)-/i;
@@ -16,7 +16,7 @@ export function recordOf(
   headers.push(
     { name: 'x-trigger-id', value: attempt.triggerId },
     { name: 'x-trigger-attempt', value: String(attempt.attempt) },
-    { name: 'x-trigger-scheduled-at', value: timeTextOf(attempt.scheduledAt) },
+    { name: 'x-trigger-scheduled-at', value: formatInstant(attempt.scheduledAt) },
   );
   if (attempt.key !== null) headers.push({ name: 'x-trigger-key', value: attempt.key });
   const { scheduleName, traceparent } = attempt;

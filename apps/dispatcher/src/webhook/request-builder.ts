@@ -1,8 +1,8 @@
 import { escape, unescape } from 'node:querystring';
+import { formatInstant } from '@tocsin/contracts/time';
 import type { Header, Webhook } from '@tocsin/domain';
 import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
-import { timeTextOf } from '../time-text';
 import { Signer } from './signer';
 
 /** A callback URL, taken apart. */
@@ -71,7 +71,7 @@ export class RequestBuilder {
     if (traceparent !== null) headers.push('traceparent', traceparent);
     headers.push('X-Trigger-Id', triggerId);
     headers.push('X-Trigger-Attempt', String(attempt.attempt));
-    headers.push('X-Trigger-Scheduled-At', timeTextOf(attempt.scheduledAt));
+    headers.push('X-Trigger-Scheduled-At', formatInstant(attempt.scheduledAt));
     if (attempt.key !== null) headers.push('X-Trigger-Key', headerTextOf(attempt.key));
     if (scheduleName !== null) headers.push('X-Schedule-Name', headerTextOf(scheduleName));
     headers.push('webhook-id', triggerId);
