@@ -25,7 +25,7 @@ export function validate<Schema extends z.ZodObject>(
 
 /**
  * The same, for a schema whose fields are all optional and do not depend on each other. Zod visits
- * every field that could be given, and a trigger mostly has three of twenty.
+ * every field that could be given, and a trigger mostly has only a few.
  */
 export function validateGiven<Schema extends z.ZodObject>(
   schema: Schema,

@@ -15,7 +15,8 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
   const { history, scenario } = world;
   if (scenario.theme !== 'flood') return;
   const settledAt = Math.max(...history.owners.map(({ at }) => at)) + SETTLING_MS;
-  for (const { triggerId, registration } of evidence.triggers.filter(isBystander)) {
+  for (const story of evidence.triggers.filter(isBystander)) {
+    const { triggerId, registration } = story;
     const { acceptedAt, fireAt } = registration;
     const [first] = evidence.arrivalsOf(triggerId);
     if (!first) continue;
@@ -23,7 +24,7 @@ export function* noOneWaitsForAStranger(evidence: Evidence): Iterable<string> {
     if (releases.some(({ reason }) => reason === NO_SOCKET)) continue;
 
     world.count('bystander on time');
-    const knownAt = Math.max(acceptedAt, settledAt, turnInInboxOf(evidence, triggerId));
+    const knownAt = Math.max(acceptedAt, settledAt, turnInInboxOf(evidence, story));
     const lateMs = first.startedAt - Math.max(fireAt + scenario.maxSkewMs, knownAt);
     if (lateMs > MAX_HOPS * scenario.maxLatencyMs + TICKS_MS) {
       yield `${triggerId} was ${lateMs} ms late at a healthy destination`;
@@ -36,9 +37,12 @@ function isBystander({ registration: { delivery } }: TriggerStory): boolean {
 }
 
 /** An inbox is one line for all callers. This is when the flood's registers ahead of a trigger were taken. */
-function turnInInboxOf({ stories, triggers, world }: Evidence, triggerId: string): number {
+function turnInInboxOf(
+  { triggers, world }: Evidence,
+  { triggerId, happenings }: TriggerStory,
+): number {
   const { partitions } = world.scenario;
-  const order = stories.get(triggerId)?.happenings[0]?.order ?? 0;
+  const order = happenings[0]?.order ?? 0;
   const ahead = triggers
     .filter((other) => !isBystander(other))
     .filter(
