@@ -47,7 +47,8 @@ export class IntakeWriter implements SourceWriter {
 
   add({ offset, appendedAt }: { offset: number; appendedAt: number }, input: CallerInput): void {
     const { topics } = this.context;
-    const origin = { ...this.source, offset, appendedAt };
+    const { topic, partition } = this.source;
+    const origin = { topic, partition, offset, appendedAt };
     const partitions =
       input.type === 'CancelTag'
         ? topics.partitions

@@ -19,15 +19,18 @@ export interface Origin {
  * only come from a topic that was deleted and made again, so the count starts over.
  */
 export function sourceAfter(source: Source | undefined, origin: Origin): Source | undefined {
-  const next = { ...origin, type: 'Source', remadeAfter: null } as const;
-  if (!source) return next;
+  if (!source) return sourceAt(origin, origin.appendedAt, null);
 
   const { appendedAt, remadeAfter } = source;
   if (origin.offset <= source.offset) {
-    return origin.appendedAt > appendedAt ? { ...next, remadeAfter: appendedAt } : undefined;
+    return origin.appendedAt > appendedAt ? sourceAt(origin, origin.appendedAt, appendedAt) : undefined;
   }
   if (remadeAfter !== null && origin.appendedAt <= remadeAfter) return undefined;
-  return { ...next, appendedAt: Math.max(appendedAt, origin.appendedAt), remadeAfter };
+  return sourceAt(origin, Math.max(appendedAt, origin.appendedAt), remadeAfter);
+}
+
+function sourceAt({ topic, partition, offset }: Origin, appendedAt: number, remadeAfter: number | null): Source {
+  return { type: 'Source', topic, partition, offset, appendedAt, remadeAfter };
 }
 
 /**

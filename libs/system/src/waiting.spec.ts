@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import { ManualClock } from './testing';
-import { backoffMs, deferred, Notifier, sleep, within } from './waiting';
+import { backoffMs, deferred, Notifier, sleep, StepsPerTurn, within } from './waiting';
 
 let clock;
 beforeEach(() => {
@@ -69,5 +69,17 @@ describe('backoffMs', () => {
     expect([0, 1, 2, 6, 5000].map((failures) => backoffMs(failures))).toEqual([
       25, 50, 100, 1000, 1000,
     ]);
+  });
+});
+
+describe('StepsPerTurn', () => {
+  it('lets a timer run between two shares of steps, and keeps their order', async () => {
+    const steps = new StepsPerTurn(clock, 2);
+    const order = [];
+    clock.after(0, () => order.push('timer'));
+    for (const name of 'abcde') void steps.take().then(() => order.push(name));
+    await clock.advance(1);
+
+    expect(order).toEqual(['a', 'b', 'timer', 'c', 'd', 'e']);
   });
 });

@@ -113,3 +113,24 @@ export class OneAtATime {
     return turn;
   }
 }
+
+/** Shares out a number of steps for each turn of the event loop, so that I/O and timers get in between. */
+export class StepsPerTurn {
+  private taken = 0;
+  private nextTurn: Promise<void> | undefined;
+
+  constructor(
+    private readonly clock: Clock,
+    private readonly limit: number,
+  ) {}
+
+  /** Those who had to wait go on in the order in which they came. */
+  async take(): Promise<void> {
+    while (this.taken >= this.limit) {
+      await (this.nextTurn ??= sleep(this.clock, 0).then(() => {
+        [this.taken, this.nextTurn] = [0, undefined];
+      }));
+    }
+    this.taken++;
+  }
+}

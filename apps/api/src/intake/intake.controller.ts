@@ -13,7 +13,7 @@ import {
 } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import type { RefusedRecord } from '@tocsin/public-topics';
-import type { Host } from '@tocsin/system';
+import { type Host, StepsPerTurn } from '@tocsin/system';
 import { DeleteScheduleCommand } from '../schedules/delete-schedule.handler';
 import { PutScheduleCommand } from '../schedules/put-schedule.handler';
 import { CONTROL, HOST } from '../tokens';
@@ -34,20 +34,28 @@ import {
 import { CALLER_NOT_FOUND, INTAKE_NOT_ALLOWED, INTERNAL_ERROR } from './intake-problems';
 import { KafkaIngress } from './kafka-ingress';
 
-/** Turns records into the commands that the HTTP routes give. It waits only to check a chosen partition. */
+/** Of all partitions together. A firing needs several turns of the event loop, so each must be short. */
+const RECORDS_PER_TURN = 100;
+
+/** Turns records into the commands that the HTTP routes give. It waits for no verdict. */
 @Controller()
 export class IntakeController {
+  private readonly steps: StepsPerTurn;
+
   constructor(
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
-  ) {}
+  ) {
+    this.steps = new StepsPerTurn(host.clock, RECORDS_PER_TURN);
+  }
 
   @MessagePattern(INTAKE_PATTERN)
   async take(batch: IntakeBatch): Promise<BatchResult> {
     const inputs: SourcedInput[] = [];
     const refused: RefusedRecord[] = [];
     for (const [index, record] of batch.records.entries()) {
+      await this.steps.take();
       const ingress = new KafkaIngress(batch, record, this.host.random);
       const problem = await this.problemOf(batch, record, ingress);
       if (problem?.code === 'rate_limited') {

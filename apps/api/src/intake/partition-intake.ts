@@ -14,7 +14,7 @@ import { insist, PositionCommitter } from './position-committer';
 
 /** For the batch in hand. What is cut short is read again by the next member, to no effect. */
 export const FINISH_WITHIN_MS = 2000;
-/** The event loop gets no turn during a batch, and it may have triggers to fire. */
+/** A batch is admitted, and written to the inbox, as a whole. */
 const MAX_BATCH_RECORDS = 500;
 /** The records before one that waits longer for the registry go on without it. */
 const DECODE_PATIENCE_MS = 50;
