@@ -2,3 +2,5 @@ export * from './codecs';
 export * from './key-value-store';
 export * from './partition-store';
 export * from './rocks-store';
+export type { Filing } from './table/grouping';
+export * from './table/table';

@@ -23,8 +23,6 @@ export interface ScanLimit {
   readonly bytes: number;
   /** Starts at the range's last key, and goes backwards. */
   readonly fromEnd?: boolean;
-  /** Gives empty values, which saves a native buffer for each entry. */
-  readonly keysOnly?: boolean;
 }
 
 /**

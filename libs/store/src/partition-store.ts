@@ -4,12 +4,15 @@ import {
   FORMAT_VERSIONS,
   type FormatVersion,
   type InboxPosition,
+  OLDEST_FORMAT,
   type RestorePoint,
   rowCodec,
 } from '@tocsin/formats';
 import type { JournalCheckpoint } from '@tocsin/journal';
 import { decoding, hexTime } from './codecs';
 import type { Entry, KeyValueStore, ScanLimit, Write } from './key-value-store';
+import type { Filing } from './table/grouping';
+import { type Place, type RowChange, Table } from './table/table';
 
 /** How much of the journal a partition's rows reflect. It is written in one batch with them. */
 export interface Checkpoint extends JournalCheckpoint {
@@ -23,10 +26,11 @@ export interface Checkpoint extends JournalCheckpoint {
   readonly firedAt: number;
 }
 
-/** The size and index entries of a stored row, which are needed to replace it. */
-export interface Footprint {
+/** What is needed to replace a stored row. */
+export interface Footprint extends Place {
   readonly bytes: number;
-  readonly entries: readonly IndexEntry[];
+  /** Those of its index entries that its filing does not stand for. */
+  readonly otherEntries: readonly IndexEntry[];
 }
 
 export interface RowUpdate {
@@ -62,7 +66,8 @@ const SPACE_OF_INDEX: Record<IndexName, string> = {
 const TIME_DIGITS = 12;
 const END_OF_TIME = 16 ** TIME_DIGITS - 1;
 /** The store cannot tell an empty value from none. */
-const PRESENT = Buffer.from('0');
+const PRESENT = '0';
+const NO_ENTRIES: readonly IndexEntry[] = [];
 
 /**
  * One partition's share of the store. After the partition's number in three hex digits, a key is:
@@ -73,10 +78,14 @@ const PRESENT = Buffer.from('0');
  *     q <lane> <priority> <at> <key>     an entry in a lane
  *     t <tag> <jobs before> <key>        an entry under a caller's tag, or among a schedule's runs
  *
- * A time is 12 hex digits.
+ * A time is 12 hex digits. From format 2 on, `Table` keeps many triggers in blocks, which also stand for
+ * their entries in the indexes that say what they wait for.
  */
 export class PartitionStore {
   private readonly prefix: string;
+  private readonly table: Table;
+  /** Rows that come together mostly wait in the same lane. */
+  private readonly lastFilings = new Map<IndexName, { entry: IndexEntry; filing: Filing }>();
 
   constructor(
     private readonly store: KeyValueStore,
@@ -84,6 +93,7 @@ export class PartitionStore {
     private readonly format: ClusterFormat,
   ) {
     this.prefix = partition.toString(16).padStart(3, '0');
+    this.table = new Table(store, this.prefix);
   }
 
   async checkpoint(): Promise<Checkpoint | undefined> {
@@ -96,94 +106,113 @@ export class PartitionStore {
   }
 
   async load(keys: readonly string[]): Promise<(StoredRow | undefined)[]> {
-    const values = await this.store.get(keys.map((key) => this.rowKey(key)));
+    const found = await this.table.load(keys);
     return decoding(() =>
       keys.map((key, index) => {
-        const value = values[index];
-        if (!value) return undefined;
-        const row = rowCodec.decode(value);
-        return { row, footprint: { bytes: value.length, entries: indexEntriesOf(row, key) } };
+        const stored = found[index];
+        if (!stored) return undefined;
+        const row = rowCodec.decode(stored.value);
+        return { row, footprint: this.footprintOf(row, key, stored.value.length, stored.block) };
       }),
     );
   }
 
   /** Writes rows, their index entries and the checkpoint at once, and returns the new live size. */
-  async commit(updates: Iterable<RowUpdate>, checkpoint: Checkpoint): Promise<number> {
+  async commit(updates: readonly RowUpdate[], checkpoint: Checkpoint): Promise<number> {
     const writes: Write[] = [];
     const { version } = this.format;
     let { liveBytes } = checkpoint;
-    for (const update of updates) {
+    const changes = updates.map((update): RowChange => {
       const { key, row, footprint: before } = update;
       const value = row && rowCodec.encode(row, version);
-      const entries = row ? indexEntriesOf(row, key) : [];
-      for (const entry of before?.entries ?? []) {
+      const after = row && value && this.footprintOf(row, key, value.length, undefined);
+      for (const entry of before?.otherEntries ?? NO_ENTRIES) {
         writes.push({ key: this.entryKey(entry), value: undefined });
       }
-      for (const entry of entries) writes.push(this.entryWrite(entry));
-      if (value ?? before) writes.push({ key: this.rowKey(key), value });
-      liveBytes += (value?.length ?? 0) - (before?.bytes ?? 0);
-      update.footprint = value && { bytes: value.length, entries };
-    }
+      for (const entry of after?.otherEntries ?? NO_ENTRIES) writes.push(this.entryWrite(entry));
+      liveBytes += (after?.bytes ?? 0) - (before?.bytes ?? 0);
+      update.footprint = after;
+      return { id: key, value, before, filing: after?.filing, at: after?.at ?? 0, block: undefined };
+    });
     const saved = JSON.stringify({
       format: stampOf(version),
       checkpoint: { ...checkpoint, liveBytes },
     });
     writes.push({ key: `${this.prefix}c`, value: Buffer.from(saved) });
-    await this.store.write(writes);
+    await this.table.commit(changes, writes, version > OLDEST_FORMAT);
+    updates.forEach(({ footprint }, index) => {
+      if (footprint) footprint.block = changes[index]?.block;
+    });
     return liveBytes;
   }
 
   /** The entries that follow `after` in its index, in order of time and key, before `beforeAt`. */
   async scanIndex(after: IndexEntry, beforeAt: number, count: number): Promise<IndexEntry[]> {
-    const list = this.listOf(after);
-    const range = {
-      after: this.entryKey(after),
-      before: list + hexTime(Math.min(beforeAt, END_OF_TIME)),
-    };
     const { index } = after;
-    const keysOnly = isInLists(index);
-    const found = await this.store.scan(range, { count, bytes: Infinity, keysOnly });
+    const found = await this.table.scan({
+      list: this.listOf(after),
+      after: hexTime(after.at) + after.key,
+      before: hexTime(Math.min(beforeAt, END_OF_TIME)),
+      count,
+      willLoad: index === 'lane',
+    });
 
     let { lane, priority } = after;
-    let lastValue: Buffer | undefined;
-    return found.map(({ key, value }) => {
+    let lastNote: string | undefined;
+    return found.map(({ position, note }) => {
       // Neighbours mostly share a lane, and then they share its string too.
-      if (!keysOnly && !lastValue?.equals(value)) {
-        [priority, lane, lastValue] = [
-          Number(value.toString('latin1', 0, 1)),
-          value.toString('utf8', 1),
-          value,
-        ];
+      if (!isInLists(index) && note !== lastNote) {
+        [priority, lane, lastNote] = [Number(note[0]), note.slice(1), note];
       }
-      const at = parseInt(key.slice(list.length, list.length + TIME_DIGITS), 16);
-      return { index, at, key: key.slice(list.length + TIME_DIGITS), lane, priority };
+      const at = parseInt(position.slice(0, TIME_DIGITS), 16);
+      return { index, at, key: position.slice(TIME_DIGITS), lane, priority };
     });
   }
 
   /**
    * Encoded rows after a key, in order, of those whose keys start with `beginning`. Keys are ASCII.
    */
-  async rowsAfter(key: string, limit: ScanLimit, beginning = ''): Promise<Entry[]> {
-    const range = { after: this.rowKey(key), before: this.rowKey(`${beginning}\x7f`) };
-    const found = await this.store.scan(range, limit);
-    const keyStart = this.prefix.length + 1;
-    return found.map((entry) => ({ key: entry.key.slice(keyStart), value: entry.value }));
+  rowsAfter(key: string, limit: ScanLimit, beginning = ''): Promise<Entry[]> {
+    return this.table.rowsBetween(key, `${beginning}\x7f`, limit);
   }
 
   /** Puts back those of the entries that are missing, and returns them. */
   async restoreEntries(entries: readonly IndexEntry[]): Promise<IndexEntry[]> {
     const found = await this.store.get(entries.map((entry) => this.entryKey(entry)));
-    const missing = entries.filter((_, index) => !found[index]);
-    if (missing.length > 0) await this.store.write(missing.map((entry) => this.entryWrite(entry)));
-    return missing;
+    const keyless = entries.filter((_, index) => !found[index]);
+    const rows = await this.table.load(keyless.map(({ key }) => key));
+    const blocks = keyless.map((entry, index) => (isFiled(entry) ? rows[index]?.block : undefined));
+    const unlisted = await this.table.restoreBlocks(new Set(blocks.flatMap((name) => name ?? [])));
+
+    const alone = keyless.filter((_, index) => blocks[index] === undefined);
+    if (alone.length > 0) await this.store.write(alone.map((entry) => this.entryWrite(entry)));
+    return alone.concat(keyless.filter((_, index) => unlisted.has(blocks[index] ?? '')));
   }
 
   clear(): Promise<void> {
-    return this.store.clear({ after: this.prefix, before: `${this.prefix}~` });
+    return this.table.clear();
   }
 
-  private rowKey(key: string): string {
-    return `${this.prefix}r${key}`;
+  private footprintOf(row: Row, key: string, bytes: number, block: string | undefined): Footprint {
+    const entries = indexEntriesOf(row, key);
+    const [first] = entries;
+    if (row.type !== 'Trigger' || !first) {
+      return { filing: undefined, at: 0, block, bytes, otherEntries: entries };
+    }
+    const otherEntries = entries.every(isFiled) ? NO_ENTRIES : entries.filter((each) => !isFiled(each));
+    return { filing: this.filingOf(first, entries), at: first.at, block, bytes, otherEntries };
+  }
+
+  private filingOf(entry: IndexEntry, entries: readonly IndexEntry[]): Filing {
+    const last = this.lastFilings.get(entry.index);
+    if (last?.entry.lane === entry.lane && last.entry.priority === entry.priority) {
+      return last.filing;
+    }
+    const lists = entries.filter(isFiled).map((each) => this.listOf(each));
+    const note = noteOf(entry);
+    const filing = { name: `${entry.index} ${note}`, lists, note };
+    this.lastFilings.set(entry.index, { entry, filing });
+    return filing;
   }
 
   private listOf({ index, lane, priority }: IndexEntry): string {
@@ -196,10 +225,14 @@ export class PartitionStore {
   }
 
   private entryWrite(entry: IndexEntry): Write {
-    const { index, lane, priority } = entry;
-    const value = isInLists(index) || lane === '' ? PRESENT : Buffer.from(`${priority}${lane}`);
-    return { key: this.entryKey(entry), value };
+    return { key: this.entryKey(entry), value: Buffer.from(noteOf(entry)) };
   }
 }
 
 const isInLists = (index: IndexName): boolean => index === 'lane' || index === 'tag';
+
+/** Whether a trigger's entry says what it waits for. All such entries of a trigger have one time. */
+const isFiled = ({ index }: IndexEntry): boolean => index !== 'expiry' && index !== 'tag';
+
+const noteOf = ({ index, lane, priority }: IndexEntry): string =>
+  isInLists(index) || lane === '' ? PRESENT : `${priority}${lane}`;

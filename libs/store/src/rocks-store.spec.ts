@@ -35,7 +35,6 @@ describe('RocksStore', () => {
       count: fc.constantFrom(0, 1, 2, 5, Infinity),
       bytes: fc.constantFrom(3, Infinity),
       fromEnd: fc.boolean(),
-      keysOnly: fc.boolean(),
     });
     const scans = fc.array(fc.tuple(fc.record({ after: key, before: key }), limit));
     const map = new MemoryStore();

@@ -121,17 +121,17 @@ export class RocksStore implements KeyValueStore {
 
   /** Other scans' stoppers count against the binding's limit, so it may take several iterators. */
   private async entriesIn(range: RocksDB.Range, limit: ScanLimit): Promise<Entry[]> {
-    const { count, fromEnd: reverse, keysOnly } = limit;
+    const { count, fromEnd: reverse } = limit;
     const entries: Entry[] = [];
     let bytes = 0;
     for (let rest = range; entries.length < count;) {
       let left = count - entries.length;
-      const options = { limit: left, reverse, values: !keysOnly, capacity: SCAN_STRIDE };
+      const options = { limit: left, reverse, capacity: SCAN_STRIDE };
       for await (const { key, value } of this.database.iterator(rest, options)) {
         if (--left === 0) rest = reverse ? { ...rest, lt: key } : { ...rest, gt: key };
         if (key[key.length - 1] === STOPPER_END) continue;
-        entries.push({ key: key.toString(), value: value ?? NO_BYTES });
-        bytes += value?.length ?? 0;
+        entries.push({ key: key.toString(), value });
+        bytes += value.length;
         if (bytes >= limit.bytes) return entries;
       }
       if (left > 0) break;

@@ -25,8 +25,8 @@ declare module 'rocksdb-native' {
     write(options: BatchOptions): WriteBatch;
     iterator(
       range: RocksDB.Range,
-      options: { limit: number; reverse?: boolean; values: boolean; capacity: number },
-    ): AsyncIterable<{ key: Buffer; value: Buffer | null }>;
+      options: { limit: number; reverse?: boolean; capacity: number },
+    ): AsyncIterable<{ key: Buffer; value: Buffer }>;
   }
 
   namespace RocksDB {

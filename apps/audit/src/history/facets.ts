@@ -32,11 +32,16 @@ export const errorOf = ({ failures }: Trigger): string => failures.at(-1)?.error
 export const groupOf = (destination: string, error: string): string =>
   JSON.stringify([destination, error]);
 
-export function listingsOf(row: Recorded): Listing[] {
-  if (row.type === 'Rejection') return [{ facet: statusOf(row), at: row.fireAt }];
+/** The time under which a trigger is on the list for its status. */
+export const fireAtOf = (row: Recorded): number =>
+  row.type === 'Trigger' ? row.registration.fireAt : row.fireAt;
+
+/** The lists that a trigger is on, besides the one for its status. */
+export function otherListingsOf(row: Recorded): Listing[] {
+  if (row.type === 'Rejection') return [];
   const { status, statusAt, registration } = row;
   const { fireAt, tags, queue, schedule, delivery } = registration;
-  const labels = ['', ...tags.map((tag) => facetOf(':tag', tag))];
+  const labels = tags.map((tag) => facetOf(':tag', tag));
   // Most triggers are in the default queue, so a list of them would be the same list again.
   if (queue !== DEFAULT_QUEUE) labels.push(facetOf(':queue', queue));
   if (schedule) labels.push(facetOf(':schedule', schedule.name));
@@ -44,7 +49,7 @@ export function listingsOf(row: Recorded): Listing[] {
   if (status !== 'failed') return listings;
 
   const destination = destinationOf(delivery.target);
-  labels.push(facetOf(':to', destination), `:group${groupOf(destination, errorOf(row))}`);
+  labels.push('', facetOf(':to', destination), `:group${groupOf(destination, errorOf(row))}`);
   return [...listings, ...labels.map((label) => ({ facet: DEAD + label, at: statusAt }))];
 }
 

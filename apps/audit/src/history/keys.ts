@@ -11,9 +11,10 @@ export const EVERYONE = '*';
 
 export type RetentionName = 'history' | 'deadLetters' | 'rollUps';
 
-export function timeText(at: number): string {
-  return hexTime(Math.min(Math.max(at + TIME_BIAS, 0), 2 * TIME_BIAS - 1));
-}
+export const storedTime = (at: number): number =>
+  Math.min(Math.max(at + TIME_BIAS, 0), 2 * TIME_BIAS - 1);
+
+export const timeText = (at: number): string => hexTime(storedTime(at));
 
 export const timeIn = (text: string): number =>
   parseInt(text.slice(0, TIME_DIGITS), 16) - TIME_BIAS;
@@ -32,7 +33,7 @@ export function timesUnder(prefix: string, from = -Infinity, to = Infinity): Key
  * takes no id gives the prefix that is shown here before the bar:
  *
  *     c                                        the checkpoint
- *     r <id>                                   a record
+ *     r <id>, b <name>                         records, as `Table` keeps them
  *     l <caller> <facet> | <time> <id>         an entry in a list
  *     x <retention> | <time> <offset>          keys to look at when a retention from that time ends
  *
@@ -52,10 +53,6 @@ export class Keys {
   constructor(partition: number) {
     this.prefix = partition.toString(16).padStart(3, '0');
     this.checkpoint = `${this.prefix}c`;
-  }
-
-  record(triggerId: string): string {
-    return `${this.prefix}r${triggerId}`;
   }
 
   list(caller: string, facet: string): string {

@@ -25,8 +25,8 @@ export class ListReader {
     private readonly span: Span,
     private stride: number,
   ) {
-    this.range = timesUnder(list, span.from, span.to);
-    if (span.after !== null) this.passOver(list + span.after);
+    this.range = timesUnder('', span.from, span.to);
+    if (span.after !== null) this.passOver(span.after);
   }
 
   get needsFilling(): boolean {
@@ -42,31 +42,32 @@ export class ListReader {
   }
 
   async fill(): Promise<void> {
-    const { floors, store } = this.history;
+    const { floors, table } = this.history;
     const { list, range, stride } = this;
     const floor = floors.of(list);
     const fromEnd = this.span.order === 'desc';
     const after = range.after > floor ? range.after : floor;
-    const limit = { count: stride, bytes: Infinity, fromEnd, keysOnly: true };
-    const found = after < range.before ? await store.scan({ ...range, after }, limit) : [];
+    const { before } = range;
+    const query = { list, after, before, count: stride, fromEnd, willLoad: true };
+    const found = after < before ? (await table.scan(query)).map(({ position }) => position) : [];
 
     this.isExhausted = found.length < stride;
-    const isAtFloor = after === floor || range.after === timesUnder(list).after;
-    if (isAtFloor && after < range.before && (!fromEnd || this.isExhausted)) {
-      floors.raise(list, found.at(fromEnd ? -1 : 0)?.key ?? range.before);
+    const isAtFloor = after === floor || range.after === timesUnder('').after;
+    if (isAtFloor && after < before && (!fromEnd || this.isExhausted)) {
+      floors.raise(list, found.at(fromEnd ? -1 : 0) ?? before);
     }
-    this.places = found.map(({ key }) => key.slice(list.length));
+    this.places = found;
     const last = found.at(-1);
-    if (last) this.passOver(last.key);
+    if (last !== undefined) this.passOver(last);
     this.stride = Math.min(2 * stride, MAX_STRIDE);
   }
 
-  private passOver(key: string): void {
+  private passOver(place: string): void {
     const { after, before } = this.range;
     this.range =
       this.span.order === 'asc'
-        ? { after: key > after ? key : after, before }
-        : { after, before: key < before ? key : before };
+        ? { after: place > after ? place : after, before }
+        : { after, before: place < before ? place : before };
   }
 }
 

@@ -8,7 +8,7 @@ import {
 import { MAX_PAGE_BYTES, type PagePart, type Queries } from '@tocsin/history';
 import { deadLetterFacetFor, meets, triggerFacetFor } from './facets';
 import { afterTime } from './keys';
-import { ListReader, type Span, takeMerged } from './list-reader';
+import { type Found, ListReader, type Span, takeMerged } from './list-reader';
 import type { PartitionHistory } from './partition-history';
 import { decodeRecord } from './revision';
 import { tallyIn } from './tallies';
@@ -54,7 +54,7 @@ export async function findRecord(
   caller: string,
   { triggerId }: Queries['record'],
 ): Promise<string | null> {
-  const [value] = (await history?.store.get([history.keys.record(triggerId)])) ?? [];
+  const value = (await history?.table.load([triggerId]))?.[0]?.value;
   if (!history || !value) return null;
   const { row } = decodeRecord(value);
   if (row.type === 'Alias') return findRecord([history], caller, { triggerId: row.originalId });
@@ -79,10 +79,9 @@ async function pageOf(
   while (examined < MAX_EXAMINED) {
     const wanted = Math.min(RECORDS_AT_ONCE, Math.max(limit + 1 - items.length, examined));
     const found = await takeMerged(readers, order, wanted);
-    const keys = found.map(({ history, place }) => history.keys.record(afterTime(place)));
-    const values = (await found[0]?.history.store.get(keys)) ?? [];
-    for (const [index, { place }] of found.entries()) {
-      const value = values[index];
+    const values = await recordsAt(found);
+    for (const { place } of found) {
+      const value = values.get(afterTime(place));
       if (value && meets(decodeRecord(value).row as Recorded, filter)) {
         if (items.length >= limit || bytes >= MAX_PAGE_BYTES) return { items, through };
         items.push({ place, record: value.toString('base64') });
@@ -94,4 +93,16 @@ async function pageOf(
     examined += found.length;
   }
   return { items, through };
+}
+
+/** Encoded records, by id. */
+async function recordsAt(found: readonly Found[]): Promise<Map<string, Buffer | undefined>> {
+  const values = new Map<string, Buffer | undefined>();
+  const loads = [...new Set(found.map(({ history }) => history))].map(async (history) => {
+    const ids = found.filter((each) => each.history === history).map(({ place }) => afterTime(place));
+    const stored = await history.table.load(ids);
+    ids.forEach((id, index) => values.set(id, stored[index]?.value));
+  });
+  await Promise.all(loads);
+  return values;
 }

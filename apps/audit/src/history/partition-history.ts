@@ -9,9 +9,9 @@ import {
 } from '@tocsin/formats';
 import { admit, type JournalCheckpoint, NO_CLAIM_YET } from '@tocsin/journal';
 import type { LogRecord } from '@tocsin/log';
-import { decoding, type KeyValueStore, type Write } from '@tocsin/store';
+import { decoding, type KeyValueStore, Table, type Write } from '@tocsin/store';
 import { Floors } from './floors';
-import { allUnder, Keys, type RetentionName, timesUnder } from './keys';
+import { Keys, type RetentionName, timesUnder } from './keys';
 import { idIn, isRecorded, recordAfter, restoredRecord } from './recording';
 import { retentionOf, Revision } from './revision';
 
@@ -42,6 +42,7 @@ type Step = { readonly at: number } & ({ readonly events: Event[] } | Pick<Snaps
 /** Writes one partition's history. Each call takes effect whole or not at all. */
 export class PartitionHistory {
   readonly keys: Keys;
+  readonly table: Table;
   floors = new Floors();
   /** It follows the journal, so that the release which wrote the journal can read this too. */
   private format = new ClusterFormat();
@@ -51,6 +52,7 @@ export class PartitionHistory {
     partition: number,
   ) {
     this.keys = new Keys(partition);
+    this.table = new Table(store, this.keys.prefix);
   }
 
   async checkpoint(): Promise<HistoryCheckpoint | undefined> {
@@ -67,7 +69,7 @@ export class PartitionHistory {
 
   /** Throws everything away. The journal is only ever trimmed to a snapshot, so it starts with one. */
   async begin(startOffset: number, endOffset: number): Promise<HistoryCheckpoint> {
-    await this.store.clear(allUnder(this.keys.prefix));
+    await this.table.clear();
     this.floors = new Floors();
     this.format = new ClusterFormat();
     const position = { offset: startOffset, fence: NO_CLAIM_YET, claimId: '' };
@@ -100,7 +102,7 @@ export class PartitionHistory {
     }
 
     const { version } = this.format;
-    const revision = new Revision(this.store, this.keys, this.floors, String(from.offset), version);
+    const revision = new Revision(this, String(from.offset), version);
     await revision.load(idsKnownTo(steps));
     for (const step of steps) {
       if ('rows' in step) restore(revision, step);
@@ -113,7 +115,7 @@ export class PartitionHistory {
 
   /** Forgets some of what is past its retention, and returns whether there may be more. */
   async forget(retentions: Retentions, now: number): Promise<boolean> {
-    const revision = new Revision(this.store, this.keys, this.floors, '', this.format.version);
+    const revision = new Revision(this, '', this.format.version);
     const writes: Write[] = [];
     const ids: string[] = [];
     for (const name of Object.keys(retentions) as RetentionName[]) {

@@ -123,7 +123,8 @@ export class RowCache implements State {
     const kept = new Map<string, CachedRow>();
     for (const cached of this.rows.values()) {
       cached.dirty = false;
-      if (cached.footprint?.entries[0]?.index === 'leased') kept.set(cached.key, cached);
+      const { row } = cached;
+      if (row?.type === 'Trigger' && row.status === 'in_flight') kept.set(cached.key, cached);
     }
     this.rows = kept;
     this.kept = kept.size;

@@ -28,9 +28,8 @@ export class MemoryStore implements KeyValueStore {
     const entries: Entry[] = [];
     let bytes = 0;
     const sorted = this.within(range).sort((a, b) => (a.key < b.key ? -1 : 1));
-    for (const { key, value } of limit.fromEnd ? sorted.reverse() : sorted) {
+    for (const entry of limit.fromEnd ? sorted.reverse() : sorted) {
       if (entries.length >= limit.count || bytes >= limit.bytes) break;
-      const entry = { key, value: limit.keysOnly ? Buffer.alloc(0) : value };
       entries.push(entry);
       bytes += entry.value.length;
     }

@@ -1,0 +1,149 @@
+import type { KeyRange, KeyValueStore } from '../key-value-store';
+import type { Blocks } from './blocks';
+import {
+  blocksIn,
+  directoriesAround,
+  isDirectoryKey,
+  type ListedBlock,
+  positionOf,
+} from './directories';
+
+/** A key may be a directory of thousands of rows, so a scan starts with few keys. */
+const FIRST_STRIDE = 64;
+const USUAL_BLOCK_ROWS = 32;
+const FEWEST_BLOCKS = 4;
+
+export interface ListQuery extends KeyRange {
+  /** `after` and `before` are positions in it. */
+  readonly list: string;
+  readonly count: number;
+  readonly fromEnd?: boolean;
+  /** The rows will be loaded next, so their blocks should stay in memory. */
+  readonly willLoad?: boolean;
+}
+
+export interface ListEntry {
+  readonly position: string;
+  readonly note: string;
+}
+
+/**
+ * One read of a list. It merges the entries that have keys of their own with those in blocks.
+ *
+ * It goes on in two ways: it scans more keys, which gives entries and directories, and it reads the
+ * nearest blocks that those directories name. An entry is certain once it comes before both the last
+ * key scanned and every unread block.
+ */
+export class ListScan {
+  private readonly certain: ListEntry[] = [];
+  private uncertain: ListEntry[] = [];
+  private readonly unread: ListedBlock[] = [];
+  private readonly seenDirectories = new Set<string>();
+  /** The keys that have yet to be scanned. */
+  private rest: KeyRange | undefined;
+  private stride: number;
+  private blocksAtOnce: number;
+
+  constructor(
+    private readonly store: KeyValueStore,
+    private readonly blocks: Blocks,
+    private readonly query: ListQuery,
+  ) {
+    this.rest = query;
+    this.stride = Math.min(query.count, FIRST_STRIDE);
+    this.blocksAtOnce = Math.max(FEWEST_BLOCKS, query.count / USUAL_BLOCK_ROWS);
+  }
+
+  async run(): Promise<ListEntry[]> {
+    const { count } = this.query;
+    while (this.certain.length < count && (this.rest ?? this.unread.length > 0)) {
+      const [nearest] = this.unread;
+      if (nearest && this.isScanned(this.edgeOf(nearest))) await this.readBlocks();
+      else if (this.rest) await this.scanKeys(this.rest);
+      this.settle();
+    }
+    const sorted = this.certain.sort((a, b) => this.compare(a.position, b.position));
+    return sorted.slice(0, count);
+  }
+
+  private async scanKeys({ after, before }: KeyRange): Promise<void> {
+    const { list, fromEnd, count } = this.query;
+    const limit = { count: this.stride, bytes: Infinity, fromEnd };
+    const [found] = await Promise.all([
+      this.store.scan({ after: list + after, before: list + before }, limit),
+      fromEnd || this.takeDirectoriesAround(after),
+    ]);
+    for (const { key, value } of found) {
+      if (isDirectoryKey(key)) this.takeDirectory(key, value);
+      else this.uncertain.push({ position: key.slice(list.length), note: value.toString() });
+    }
+    const last = found[limit.count - 1]?.key.slice(list.length);
+    if (fromEnd) await this.takeDirectoriesAround(last ?? after);
+    if (last === undefined) this.rest = undefined;
+    else this.rest = fromEnd ? { after, before: last } : { after: last, before };
+    this.stride = this.seenDirectories.size > 2 ? Math.min(count, 4 * this.stride) : count;
+  }
+
+  private async takeDirectoriesAround(position: string): Promise<void> {
+    const keys = directoriesAround(this.query.list, position).filter(
+      (key) => !this.seenDirectories.has(key),
+    );
+    const values = await this.store.get(keys);
+    keys.forEach((key, index) => this.takeDirectory(key, values[index]));
+  }
+
+  private takeDirectory(key: string, value: Buffer | undefined): void {
+    if (this.seenDirectories.has(key)) return;
+    this.seenDirectories.add(key);
+    const { list, after, before } = this.query;
+    for (const block of blocksIn(list, key, value)) {
+      if (block.high > after && block.low < before) this.unread.push(block);
+    }
+  }
+
+  private async readBlocks(): Promise<void> {
+    const { after, before, count, willLoad } = this.query;
+    const names = this.unread.splice(0, this.blocksAtOnce).map(({ name }) => name);
+    const blocks = await this.blocks.read(names);
+    if (willLoad) this.blocks.keep(blocks);
+    for (const { slots, label } of blocks) {
+      for (const slot of slots) {
+        const position = positionOf(slot);
+        if (position > after && position < before)
+          this.uncertain.push({ position, note: label.note });
+      }
+    }
+    // With enough entries in hand, only the blocks that overlap them are left to read.
+    const hasEnough = this.certain.length + this.uncertain.length >= count;
+    this.blocksAtOnce = hasEnough ? USUAL_BLOCK_ROWS : 2 * this.blocksAtOnce;
+  }
+
+  private settle(): void {
+    const [nearest] = this.unread.sort((a, b) => this.compare(this.edgeOf(a), this.edgeOf(b)));
+    const edge = nearest && this.edgeOf(nearest);
+    this.uncertain = this.uncertain.filter((entry) => {
+      const { position } = entry;
+      const isCertain =
+        this.isScanned(position) && (edge === undefined || this.compare(position, edge) < 0);
+      if (isCertain) this.certain.push(entry);
+      return !isCertain;
+    });
+  }
+
+  private isScanned(position: string): boolean {
+    const { rest } = this;
+    if (!rest) return true;
+    return this.query.fromEnd ? position >= rest.before : position <= rest.after;
+  }
+
+  /** Where the scan first meets a block. */
+  private edgeOf({ low, high }: ListedBlock): string {
+    return this.query.fromEnd ? high : low;
+  }
+
+  /** In the order of the scan. */
+  private compare(a: string, b: string): number {
+    const order = a < b ? -1 : Number(a > b);
+    return this.query.fromEnd ? -order : order;
+  }
+}
