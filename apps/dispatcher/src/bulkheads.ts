@@ -22,7 +22,6 @@ interface Waiter {
   readonly done: (outcome: SendOutcome) => void;
   /** Undefined once it has left the queue. */
   node: QueueNode<Waiter> | undefined;
-  timer: Timer | undefined;
 }
 
 interface Destination {
@@ -30,6 +29,8 @@ interface Destination {
   readonly waiting: LinkedQueue<Waiter>;
   /** Its node in the rotation of its caller's destinations, while anything waits. */
   turn: QueueNode<Destination> | undefined;
+  /** One timer for all that wait, since few ever wait that long. It is set for the earliest. */
+  deadline: { readonly startBy: number; readonly timer: Timer } | undefined;
   running: number;
 }
 
@@ -60,11 +61,11 @@ export class Bulkheads implements Sender<Webhook> {
     }
     const bulkhead = this.bulkheadOf(attempt.caller);
     const destination = destinationOf(bulkhead, this.originOf(attempt.delivery.target.url));
-    const waiter: Waiter = { attempt, done, node: undefined, timer: undefined };
+    const waiter: Waiter = { attempt, done, node: undefined };
     waiter.node = destination.waiting.join(waiter);
     destination.turn ??= bulkhead.turns.join(destination);
     this.serve(bulkhead);
-    this.limitWait(bulkhead, destination, waiter);
+    if (waiter.node !== undefined) this.limitWait(bulkhead, destination, attempt.startBy);
   }
 
   async close(graceMs: number): Promise<void> {
@@ -79,12 +80,19 @@ export class Bulkheads implements Sender<Webhook> {
     await this.inner.close(graceMs);
   }
 
-  private limitWait(bulkhead: Bulkhead, destination: Destination, waiter: Waiter): void {
-    if (waiter.node === undefined) return;
+  private limitWait(bulkhead: Bulkhead, destination: Destination, startBy: number): void {
+    if (startBy >= (destination.deadline?.startBy ?? Infinity)) return;
     const { clock } = this.host;
-    waiter.timer = clock.after(waiter.attempt.startBy - clock.now() + 1, () =>
-      this.giveUp(bulkhead, destination, waiter, NO_ROOM),
-    );
+    destination.deadline?.timer.cancel();
+    const timer = clock.after(startBy - clock.now() + 1, () => {
+      destination.deadline = undefined;
+      for (const waiter of [...destination.waiting]) {
+        if (waiter.node === undefined) continue;
+        if (waiter.attempt.startBy <= startBy) this.giveUp(bulkhead, destination, waiter, NO_ROOM);
+        else this.limitWait(bulkhead, destination, waiter.attempt.startBy);
+      }
+    });
+    destination.deadline = { startBy, timer };
   }
 
   /**
@@ -182,19 +190,25 @@ export class Bulkheads implements Sender<Webhook> {
 function destinationOf({ destinations }: Bulkhead, origin: string): Destination {
   let destination = destinations.get(origin);
   if (destination === undefined) {
-    destination = { origin, waiting: new LinkedQueue(), turn: undefined, running: 0 };
+    destination = {
+      origin,
+      waiting: new LinkedQueue(),
+      turn: undefined,
+      deadline: undefined,
+      running: 0,
+    };
     destinations.set(origin, destination);
   }
   return destination;
 }
 
 function leaveQueue({ turns }: Bulkhead, destination: Destination, waiter: Waiter): void {
-  waiter.timer?.cancel();
   if (waiter.node !== undefined) destination.waiting.leave(waiter.node);
   waiter.node = undefined;
   if (destination.waiting.first !== undefined || destination.turn === undefined) return;
   turns.leave(destination.turn);
-  destination.turn = undefined;
+  destination.deadline?.timer.cancel();
+  destination.turn = destination.deadline = undefined;
 }
 
 function forgetIfUnused({ destinations }: Bulkhead, { origin, running, turn }: Destination): void {

@@ -15,6 +15,10 @@ export class LinkedQueue<Item> {
     return this.front?.item;
   }
 
+  *[Symbol.iterator](): Iterator<Item> {
+    for (let node = this.front; node !== undefined; node = node.behind) yield node.item;
+  }
+
   find(matches: (item: Item) => boolean): Item | undefined {
     let node = this.front;
     while (node !== undefined && !matches(node.item)) node = node.behind;

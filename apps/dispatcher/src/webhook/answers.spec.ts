@@ -30,6 +30,7 @@ describe("a receiver's answer", () => {
   it.each([
     ['120', 120_000],
     ['Fri, 01 Jan 2100 00:00:00 GMT', 86_400_000],
+    [['7', '9'], 7000],
     ['nonsense', null],
   ])('passes on Retry-After: %s', async (header, retryAfterMs) => {
     const { url } = await rig.receiver(({ response }) =>
@@ -72,12 +73,64 @@ describe("a receiver's answer", () => {
     expect(sockets).toHaveLength(1);
   });
 
+  const OK = 'HTTP/1.1 200 OK\r\n';
+  const CHUNKED = `${OK}Transfer-Encoding: chunked\r\n\r\n`;
+
+  it.each([
+    ['has a length', 1, `${OK}Content-Length: 2\r\n\r\nok`],
+    ['is chunked', 1, `${CHUNKED}2\r\nok\r\n0\r\nX-Sum: 1\r\n\r\n`],
+    ['is a 204', 1, 'HTTP/1.1 204 No Content\r\n\r\n'],
+    ['has bare line feeds', 1, 'HTTP/1.1 200 OK\nContent-Length: 0\n\n'],
+    ['has 17 KB of headers', 1, `${OK}Cookie: ${'x'.repeat(17_000)}\r\nContent-Length: 0\r\n\r\n`],
+    ['asks for a close', 2, `${OK}Connection: close\r\nContent-Length: 0\r\n\r\n`],
+    ['allows no idle time', 2, `${OK}Keep-Alive: timeout=0\r\nContent-Length: 0\r\n\r\n`],
+    ['is longer than it says', 2, `${OK}Content-Length: 1\r\n\r\nabc`],
+    ['has a second after it', 2, `${OK}Content-Length: 0\r\n\r\nHTTP/1.1 500 No\r\n\r\n`],
+    ['has the start of a second', 2, `${OK}Content-Length: 0\r\n\r\nHTTP/1.1 500 No\r\n`],
+    ['has a negative length', 2, `${OK}Content-Length: -19\r\n\r\nabc`],
+    [
+      'has a length and chunks',
+      2,
+      `${OK}Content-Length: 9\r\n${CHUNKED.slice(OK.length)}0\r\n\r\n`,
+    ],
+    ['has a chunk of negative size', 2, `${CHUNKED}-6\r\nabc`],
+    ['has a chunk of no size', 2, `${CHUNKED}zz\r\n\r\n`],
+    ['is a 204 with a length', 2, 'HTTP/1.1 204 No Content\r\nContent-Length: 5\r\n\r\n'],
+  ])('that %s is a success, and two take %i sockets', async (_name, count, reply) => {
+    const { url, sockets } = await rig.listen(
+      createServer((socket) => socket.on('data', () => socket.write(reply))),
+    );
+    for (let sent = 0; sent < 2; sent++) expect((await rig.send(url)).result.error).toBeNull();
+    expect(sockets).toHaveLength(count);
+  });
+
+  it('closes a socket on which something comes unasked', async () => {
+    const { url, sockets } = await rig.receiver(({ response }) => response.end());
+    await rig.send(url);
+    sockets[0].write('HTTP/1.1 408 Request Timeout\r\n\r\n');
+    await closeOf(sockets[0]);
+    expect((await rig.send(url)).result.statusCode).toBe(200);
+  });
+
+  it('closes an idle socket before the time that the receiver names', async () => {
+    const reply = `${OK}Keep-Alive: timeout=1\r\nContent-Length: 0\r\n\r\n`;
+    const { url, sockets } = await rig.listen(
+      createServer((socket) => socket.on('data', () => socket.write(reply))),
+    );
+    const setTimeout = jest.spyOn(Socket.prototype, 'setTimeout');
+    await rig.send(url);
+    await closeOf(sockets[0]);
+    expect(setTimeout.mock.calls).toEqual([[500]]);
+  });
+
   it('keeps its socket if it only overtakes the report of the write, as over TLS', async () => {
-    const connectSlowToReport = ({ port }) => {
-      const socket = connect(port, '127.0.0.1');
-      const write = socket._writev.bind(socket);
-      socket._writev = (chunks, report) =>
-        write(chunks, () => socket.prependOnceListener('readable', () => setImmediate(report)));
+    const connectSlowToReport = ({ port, onData }) => {
+      const socket = connect(port, '127.0.0.1').on('data', (bytes) => onData(bytes, bytes.length));
+      const write = socket._write.bind(socket);
+      socket._write = (chunk, encoding, report) =>
+        write(chunk, encoding, () =>
+          socket.prependOnceListener('data', () => setImmediate(report)),
+        );
       return socket;
     };
     rig = new Rig(systemClock, { connect: connectSlowToReport });

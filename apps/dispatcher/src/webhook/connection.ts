@@ -1,41 +1,41 @@
 import type { Socket } from 'node:net';
 import type { Zone } from '@tocsin/destinations';
 import type { Clock } from '@tocsin/system';
-import { type buildConnector, Client, type Dispatcher } from 'undici';
+import { type AnswerListener, AnswerReader } from './answer-reader';
 import type { Dialer } from './dialer';
-
-const CLIENT_OPTIONS: Client.Options = {
-  // An attempt's own time-out is the only one.
-  headersTimeout: 0,
-  bodyTimeout: 0,
-  // Without a hint from the receiver, close an idle socket before the 5 s that many servers allow.
-  keepAliveTimeout: 4000,
-  keepAliveMaxTimeout: 60_000,
-  keepAliveTimeoutThreshold: 500,
-};
+import { CLOSED_EARLY, NOT_HTTP } from './failures';
 
 /** A busy socket is replaced at this age, so that it follows a change in DNS. */
 export const MAX_SOCKET_AGE_MS = 60_000;
 
-const CONTINUE = Buffer.from('HTTP/1.1 100');
+/** An answer is read only to free its socket. Past this, a new socket is cheaper. */
+const MAX_ANSWER_BYTES = 128 * 1024;
 
-const ignore = (): void => undefined;
+/** One request. Unless it severs the connection, it gets one call of `onEnd` or of `onError`. */
+export interface Call extends AnswerListener {
+  /** A character for each byte. It is asked for just before the write, and undefined stops that. */
+  requestToWrite(): string | undefined;
+  onEnd(): void;
+  onError(error: Error): void;
+}
 
-/**
- * At most one socket, carrying one request at a time. Undici's own pool would hide whether a socket
- * was used before, and would let a connect go on after its attempt has ended.
- */
+const faultWith = (code: string): Error => Object.assign(new Error(code), { code });
+
+/** At most one socket, carrying one request at a time. */
 export class Connection {
   /** Whether an earlier request was answered on the present socket. */
   isReused = false;
-  /** Whether any byte has come since the present request was written. */
-  hasHeardBack = false;
   isResolving = false;
-  private client: Client | undefined;
+  private call: Call | undefined;
   private socket: Socket | undefined;
+  private reader = new AnswerReader();
+  private answerBytes = 0;
+  private idleMs = 0;
   /** Where the socket leads, once it is connected. */
   private zone: Zone | undefined;
   private openedTick = 0;
+  /** Each `sever` starts a new one, and what comes of an earlier one is ignored. */
+  private generation = 0;
 
   constructor(
     readonly dialer: Dialer,
@@ -51,17 +51,29 @@ export class Connection {
     return this.socket !== undefined && this.socket.writableLength > 0;
   }
 
-  dispatch(request: Dispatcher.DispatchOptions, handler: Dispatcher.DispatchHandler): void {
-    this.hasHeardBack = false;
-    this.client ??= new Client(this.dialer.origin, { ...CLIENT_OPTIONS, connect: this.connect });
-    this.client.dispatch(request, handler);
+  /** Whether any byte has come since the present request was written. */
+  get hasHeardBack(): boolean {
+    return this.answerBytes > 0;
+  }
+
+  dispatch(call: Call): void {
+    if (!this.socket?.writable) this.sever();
+    this.call = call;
+    this.answerBytes = 0;
+    if (this.socket) this.write(this.socket);
+    else this.connect();
   }
 
   /** The answer has been read to its end. */
   markAnswered(): void {
+    const { idleMs } = this.reader;
     // A receiver can answer before it has read the request, and the rest must not follow.
-    if (this.isWriting) this.sever();
-    else this.isReused = true;
+    if (this.isWriting || idleMs === 0) {
+      this.sever();
+      return;
+    }
+    this.isReused = true;
+    if (idleMs !== this.idleMs) this.socket?.setTimeout((this.idleMs = idleMs));
   }
 
   /** A socket that was kept alive can grow too old, and its caller's reach can narrow. */
@@ -73,61 +85,79 @@ export class Connection {
 
   /** Nothing more is written after this, though the next request can open a new socket. */
   sever(): void {
-    const { client, socket } = this;
-    this.client = this.socket = this.zone = undefined;
+    const { socket } = this;
+    this.generation++;
+    this.call = this.socket = this.zone = undefined;
     this.isReused = this.isResolving = false;
-    client?.destroy(null, ignore);
+    this.idleMs = 0;
     socket?.destroy();
   }
 
-  /** Every socket comes through here, whether it is the first, a resend's or undici's own idea. */
-  private readonly connect: buildConnector.connector = (_options, callback) => {
-    const { client } = this;
-    this.socket = this.zone = undefined;
-    this.isReused = this.hasHeardBack = false;
+  private connect(): void {
+    const { generation } = this;
     this.isResolving = true;
     this.dialer
       .vettedAddresses()
       .then((addresses) => {
-        if (this.client === client) this.open(addresses, callback);
+        if (this.generation === generation) this.open(addresses);
       })
       .catch((error: unknown) => {
-        if (this.client === client) callback(error as Error, null);
+        if (this.generation === generation) this.fail(error as Error);
       });
-  };
+  }
 
-  private open(addresses: readonly string[], callback: buildConnector.Callback): void {
+  private open(addresses: readonly string[]): void {
     this.isResolving = false;
-    const socket = this.dialer.dial(addresses, (outcome) => {
-      if (typeof outcome === 'string') {
-        this.zone = outcome;
-        callback(null, socket);
-      } else {
-        callback(outcome, null);
-      }
+    const socket: Socket = this.dialer.dial(addresses, {
+      onConnected: (zone) => {
+        if (this.socket !== socket) return;
+        this.zone = zone;
+        this.write(socket);
+      },
+      onData: (bytes, length) => {
+        if (this.socket === socket) this.read(bytes, length);
+      },
+    });
+    const end = (error: Error): void => {
+      if (this.socket === socket) this.fail(error);
+    };
+    socket.on('error', end);
+    for (const event of ['end', 'close']) socket.on(event, () => end(faultWith(CLOSED_EARLY)));
+    socket.on('timeout', () => {
+      if (!this.call) socket.destroy();
     });
     this.socket = socket;
+    this.reader = new AnswerReader();
     this.openedTick = this.clock.monotonic();
-    this.watchReads(socket);
-    socket.once('close', () => {
-      if (this.socket === socket) this.onClosed(this);
-    });
   }
 
-  private watchReads(socket: Socket): void {
-    const read = socket.read.bind(socket);
-    socket.read = (size?: number): Buffer | null => {
-      const chunk = read(size) as Buffer | null;
-      if (chunk === null || this.hasHeardBack || this.socket !== socket) return chunk;
-      this.hasHeardBack = true;
-      // Some servers send "100 Continue" unasked. Undici drops the connection at that, and skips
-      // every other interim status, so it is shown a 102.
-      if (startsWithContinue(chunk)) chunk.write('2', CONTINUE.length - 1);
-      return chunk;
-    };
+  private write(socket: Socket): void {
+    const { call } = this;
+    const request = call?.requestToWrite();
+    if (!call || request === undefined) return;
+    this.reader.expect(call);
+    socket.write(request, 'latin1');
   }
-}
 
-function startsWithContinue(chunk: Buffer): boolean {
-  return CONTINUE.every((byte, index) => chunk[index] === byte);
+  private read(bytes: Buffer, length: number): void {
+    const { call } = this;
+    this.answerBytes += length;
+    const progress = call ? this.reader.read(bytes, length) : 'invalid';
+    if (progress === 'ended') {
+      this.call = undefined;
+      call?.onEnd();
+    } else if (progress === 'invalid' || this.answerBytes > MAX_ANSWER_BYTES) {
+      this.fail(faultWith(NOT_HTTP));
+    }
+  }
+
+  private fail(error: Error): void {
+    const { call } = this;
+    if (call) {
+      call.onError(error);
+    } else {
+      this.sever();
+      this.onClosed(this);
+    }
+  }
 }

@@ -2,7 +2,7 @@ import { isIP, type Socket } from 'node:net';
 import { type Refusal, refusalOfZone, type Zone, zoneOf } from '@tocsin/destinations';
 import type { CallerDirectory } from '../caller-directory';
 import type { NameCache } from './name-cache';
-import type { Connect } from './sockets';
+import type { Connect, Endpoint } from './sockets';
 
 /** What all dialers share. */
 export interface Network {
@@ -10,6 +10,11 @@ export interface Network {
   readonly names: NameCache;
   readonly areNameServersDown: () => boolean;
   readonly connect: Connect;
+}
+
+interface SocketListener extends Pick<Endpoint, 'onData'> {
+  /** A request can be written now, to a peer in this zone. */
+  readonly onConnected: (zone: Zone) => void;
 }
 
 /** The caller may not reach the address. The message is safe to show to it. */
@@ -60,24 +65,18 @@ export class Dialer {
     return vetted;
   }
 
-  /** Calls back once: with the failure, or with the peer's zone when a request can be written. */
-  dial(addresses: readonly string[], settled: (outcome: Error | Zone) => void): Socket {
+  /** A failure is the socket's `error` event. */
+  dial(addresses: readonly string[], { onConnected, onData }: SocketListener): Socket {
     const { host, port, isSecure, tlsSession } = this;
-    const socket = this.network.connect({ host, addresses, port, isSecure, tlsSession });
-    let isSettled = false;
-    const settle = (outcome: Error | Zone): void => {
-      if (isSettled) return;
-      isSettled = true;
-      settled(outcome);
-    };
+    const socket = this.network.connect({ host, addresses, port, isSecure, tlsSession, onData });
     const judgePeer = (): void => {
       // A socket that is already reset has no peer, and must fail as a reset, not as a refusal.
       const zone = zoneOf(socket.remoteAddress ?? addresses[0] ?? '');
       const refusal = this.refusalOf(zone);
-      if (refusal === undefined) settle(zone);
+      if (refusal === undefined) onConnected(zone);
       else socket.destroy(new AddressRefused(refusal));
     };
     if (isSecure) socket.on('session', (session: Buffer) => (this.tlsSession = session));
-    return socket.once(isSecure ? 'secureConnect' : 'connect', judgePeer).on('error', settle);
+    return socket.once(isSecure ? 'secureConnect' : 'connect', judgePeer);
   }
 }

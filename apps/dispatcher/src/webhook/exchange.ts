@@ -1,9 +1,8 @@
 import { MAX_ERROR_LENGTH, MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import type { Clock, Timer } from '@tocsin/system';
-import type { Dispatcher } from 'undici';
 import { NO_RESPONSE, TOO_LATE } from '../outcomes';
 import type { Attempt, SendOutcome } from '../sender';
-import type { Connection } from './connection';
+import type { Call, Connection } from './connection';
 import { AddressRefused } from './dialer';
 import {
   describeFault,
@@ -16,9 +15,6 @@ import {
 } from './failures';
 import { retryAfterMs } from './retry-after';
 
-/** A body is read only to free its socket. Past this, a new socket is cheaper. */
-const MAX_DRAINED_BYTES = 64 * 1024;
-
 /** A timer this late means that the process was not running, so the receiver is not to blame. */
 const PAUSE_MS = 1000;
 
@@ -28,10 +24,8 @@ const MAX_STALE_RESET_MS = 1000;
 /** However late an attempt reaches us, a receiver that accepts this fast has done nothing wrong. */
 const MIN_CONNECT_MS = 1000;
 
-type ResponseHeaders = Record<string, string | string[] | undefined>;
-
 /** One attempt on a borrowed connection, from its start to its outcome. */
-export class Exchange implements Dispatcher.DispatchHandler {
+export class Exchange implements Call {
   /** Whether it failed because the caller may not reach the receiver's address. */
   isRefused = false;
   private readonly startedAt: number;
@@ -43,12 +37,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private statusCode: number | null = null;
   private retryAfterMs: number | null = null;
   private response = NO_RESPONSE;
-  private bodyBytes = 0;
   private isOver = false;
 
   constructor(
     private readonly attempt: Attempt,
-    private readonly request: Dispatcher.DispatchOptions,
+    private readonly request: string,
     private readonly connection: Connection,
     private readonly clock: Clock,
     private readonly done: (outcome: SendOutcome) => void,
@@ -71,7 +64,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (!this.connection.isOpen && connectMs < timeoutMs) {
       this.connectTimeout = this.clock.after(connectMs, () => this.expire(connectMs));
     }
-    this.connection.dispatch(this.request, this);
+    this.connection.dispatch(this);
   }
 
   /** Ends it now, for a reason of ours. A status that has come still stands. */
@@ -82,41 +75,34 @@ export class Exchange implements Dispatcher.DispatchHandler {
     );
   }
 
-  /** Undici calls this just before it writes the request. */
-  onRequestStart(controller: Dispatcher.DispatchController): void {
+  requestToWrite(): string | undefined {
     const tick = this.clock.monotonic();
     const isOutOfTime = tick - this.startedTick >= this.attempt.delivery.timeoutMs;
     if (isOutOfTime || this.clock.now() > this.attempt.startBy) this.abandon(TOO_LATE);
-    if (this.isOver) {
-      controller.abort(new Error('The attempt is over'));
-      return;
-    }
+    if (this.isOver) return undefined;
     this.writtenTick = tick;
     this.connectTimeout?.cancel();
+    return this.request;
   }
 
-  onResponseStart(_controller: unknown, statusCode: number, headers: ResponseHeaders): void {
-    if (statusCode < 200) return;
+  onStatus(statusCode: number, retryAfter: string | undefined): void {
     this.statusCode = statusCode;
     if (isSuccess(statusCode)) return;
     // The owner adds the wait to the attempt's start and duration, so a date is measured from no
     // later than their sum.
     const now = this.startedAt + Math.floor(this.clock.monotonic() - this.startedTick);
-    this.retryAfterMs = retryAfterMs(headers['retry-after'], now);
+    this.retryAfterMs = retryAfterMs(retryAfter, now);
   }
 
-  onResponseData(_controller: unknown, chunk: Buffer): void {
-    if (this.isOver || this.statusCode === null) return;
-    this.bodyBytes += chunk.length;
-    if (!isSuccess(this.statusCode) && this.response.length < MAX_RESPONSE_BYTES) {
-      // A copy, since a slice would keep the socket's whole read buffer alive.
-      const length = Math.min(this.bodyBytes, MAX_RESPONSE_BYTES);
-      this.response = Buffer.concat([this.response, chunk], length);
-    }
-    if (this.bodyBytes > MAX_DRAINED_BYTES) this.cutOff(this.answered(this.statusCode));
+  onBody(chunk: Buffer): void {
+    const { response, statusCode } = this;
+    if (statusCode === null || isSuccess(statusCode) || response.length >= MAX_RESPONSE_BYTES)
+      return;
+    const length = Math.min(response.length + chunk.length, MAX_RESPONSE_BYTES);
+    this.response = Buffer.concat([response, chunk], length);
   }
 
-  onResponseEnd(): void {
+  onEnd(): void {
     if (this.isOver || this.statusCode === null) return;
     const outcome = this.answered(this.statusCode);
     if (this.connection.isWriting) {
@@ -128,7 +114,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     }
   }
 
-  onResponseError(_controller: unknown, error: Error): void {
+  onError(error: Error): void {
     if (this.isOver) return;
     const code = faultCodeOf(error);
     const localFault = localFaultOf(code);
@@ -143,7 +129,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       // The new socket is not a reused one, so this happens once at most.
       this.connection.sever();
       this.writtenTick = undefined;
-      this.connection.dispatch(this.request, this);
+      this.connection.dispatch(this);
     } else {
       this.cutOff(this.tried(describeFault(code)));
     }

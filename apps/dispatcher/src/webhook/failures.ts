@@ -22,21 +22,23 @@ const NO_IPV6 = 'NO_IPV6';
 export const NO_NAME_SERVER = 'NO_NAME_SERVER';
 export const NO_NAME_SERVER_REASON = "the dispatcher's name servers do not answer";
 
-const RESET_CODES = new Set(['ECONNRESET', 'EPIPE', 'UND_ERR_SOCKET']);
+export const CLOSED_EARLY = 'CLOSED_EARLY';
+export const NOT_HTTP = 'NOT_HTTP';
+
+const RESET_CODES = new Set(['ECONNRESET', 'EPIPE', CLOSED_EARLY]);
 
 const WORDS: Readonly<Record<string, string>> = {
   ECONNREFUSED: 'the connection was refused',
   ECONNRESET: 'the connection was reset before an answer came',
   EPIPE: 'the connection was closed while the request was being sent',
-  UND_ERR_SOCKET: 'the connection was closed before an answer came',
+  [CLOSED_EARLY]: 'the connection was closed before an answer came',
   ETIMEDOUT: 'the connection timed out',
   EHOSTUNREACH: 'the host is unreachable',
   ENETUNREACH: 'the network is unreachable',
   [NO_IPV6]: 'the host has only IPv6 addresses, and the dispatcher has no IPv6',
   ENOTFOUND: 'the host name was not found',
   EAI_AGAIN: 'the host name could not be looked up',
-  UND_ERR_HEADERS_OVERFLOW: "the answer's headers are too large",
-  UND_ERR_INVALID_ARG: 'a header of the request is not valid HTTP',
+  [NOT_HTTP]: 'the answer is not valid HTTP',
   CERT_HAS_EXPIRED: 'the TLS certificate has expired',
   DEPTH_ZERO_SELF_SIGNED_CERT: 'the TLS certificate is self-signed',
   ERR_TLS_CERT_ALTNAME_INVALID: 'the TLS certificate is for another host',
@@ -77,7 +79,6 @@ function hasIPv6(): boolean {
 export function describeFault(code: string): string {
   const words = WORDS[code];
   if (words !== undefined) return words;
-  if (code === 'HTTPParserError' || code.startsWith('HPE_')) return 'the answer is not valid HTTP';
   if (/CERT|UNABLE_TO_/.test(code)) return `the TLS certificate is not trusted (${code})`;
   if (/SSL|TLS|^EPROTO$/.test(code)) return `the TLS handshake failed (${code})`;
   return `the request failed (${code})`;

@@ -13,7 +13,7 @@ let clock, rig, resolve, connect, catchUp;
 beforeEach(() => {
   clock = new ManualClock();
   resolve = jest.fn().mockResolvedValue([PUBLIC]);
-  connect = jest.fn(({ addresses }) => new FakeSocket(addresses[0]));
+  connect = jest.fn(({ addresses, onData }) => new FakeSocket(addresses[0], onData));
   rig = new Rig(clock, { resolve, connect });
   rig.callers.set('shop', { reach: 'public' });
   catchUp = jest.spyOn(rig.callers, 'catchUp');

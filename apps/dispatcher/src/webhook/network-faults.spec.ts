@@ -64,7 +64,8 @@ describe('a look-up that fails', () => {
 it('follows a change in DNS on a connection that is never idle', async () => {
   let address = '127.0.0.1';
   const sockets = [];
-  const connect = ({ addresses }) => sockets[sockets.push(new FakeSocket(addresses[0])) - 1];
+  const connect = ({ addresses, onData }) =>
+    sockets[sockets.push(new FakeSocket(addresses[0], onData)) - 1];
   rig = new Rig(clock, { resolve: async () => [address], connect });
   await rig.send(URL);
   address = '127.0.0.2';

@@ -1,14 +1,14 @@
 import { escape, unescape } from 'node:querystring';
 import { formatInstant } from '@tocsin/contracts/time';
 import type { Header, PayloadType, Webhook } from '@tocsin/domain';
-import type { Dispatcher } from 'undici';
 import type { Attempt } from '../sender';
 import { Signer } from './signer';
 
 /** A callback URL, taken apart. */
 export interface Address {
   readonly origin: string;
-  readonly path: string;
+  /** What follows the method in a request, up to the first header that can differ. */
+  readonly opening: string;
   /** The Basic credentials, if the URL has a user name or a password. */
   readonly authorization: string | undefined;
 }
@@ -31,7 +31,11 @@ const RESERVED_HEADER =
 /** All but printable ASCII, the sign that escapes it, and the spaces that HTTP trims from a value. */
 const UNFIT_FOR_HEADER = /[^ -~]+|%|^ | $/g;
 
-const CLOSING_BRACE = '}'.charCodeAt(0);
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
+
+/** These state a length even when they have no body. */
+const METHODS_WITH_BODY = ['POST', 'PUT', 'PATCH'];
 
 /** Turns attempts into signed requests. */
 export class RequestBuilder {
@@ -46,18 +50,20 @@ export class RequestBuilder {
     return address && remember(this.addresses, MAX_CACHED_ADDRESSES, url, address);
   }
 
+  /** The whole request, with a character for each byte. Undefined if HTTP cannot carry a header. */
   build(
     attempt: Attempt<Webhook>,
     address: Address,
     openedHeaders: readonly Header[],
     secrets: readonly string[],
     now: number,
-  ): Dispatcher.DispatchOptions {
+  ): string | undefined {
     const { triggerId, scheduleName, delivery } = attempt;
     const body = bodyOf(attempt);
     const timestamp = String(Math.floor(now / 1000));
 
-    const headers: string[] = [];
+    const { method } = delivery.target;
+    let head = method + address.opening;
     let contentType = body === null ? undefined : CONTENT_TYPES[delivery.payloadType];
     let userAgent: string | undefined = USER_AGENT;
     let { authorization } = address;
@@ -70,29 +76,33 @@ export class RequestBuilder {
       else if (lowerName === 'authorization') authorization = undefined;
       else if (lowerName === 'traceparent') traceparent = null;
       else if (lowerName === 'tracestate') tracestate = null;
-      headers.push(name, value);
+      if (!HEADER_NAME.test(name) || !HEADER_VALUE.test(value)) return undefined;
+      head += `${name}: ${value}\r\n`;
     }
-    if (contentType !== undefined) headers.push('Content-Type', contentType);
-    if (userAgent !== undefined) headers.push('User-Agent', userAgent);
-    if (authorization !== undefined) headers.push('Authorization', authorization);
-    if (traceparent !== null) headers.push('traceparent', traceparent);
-    if (traceparent !== null && tracestate !== null) headers.push('tracestate', tracestate);
-    headers.push('X-Trigger-Id', triggerId);
-    headers.push('X-Trigger-Attempt', String(attempt.attempt));
-    headers.push('X-Trigger-Scheduled-At', formatInstant(attempt.scheduledAt));
-    if (attempt.key !== null) headers.push('X-Trigger-Key', headerTextOf(attempt.key));
-    if (scheduleName !== null) headers.push('X-Schedule-Name', headerTextOf(scheduleName));
-    headers.push('webhook-id', triggerId);
-    headers.push('webhook-timestamp', timestamp);
-    headers.push('webhook-signature', this.sign(`${triggerId}.${timestamp}.`, body, secrets));
-    return { method: delivery.target.method, path: address.path, headers, body };
+    if (contentType !== undefined) head += `Content-Type: ${contentType}\r\n`;
+    if (userAgent !== undefined) head += `User-Agent: ${userAgent}\r\n`;
+    if (authorization !== undefined) head += `Authorization: ${authorization}\r\n`;
+    if (traceparent !== null) {
+      if (!HEADER_VALUE.test(traceparent + (tracestate ?? ''))) return undefined;
+      head += `traceparent: ${traceparent}\r\n`;
+      if (tracestate !== null) head += `tracestate: ${tracestate}\r\n`;
+    }
+    head += `X-Trigger-Id: ${triggerId}\r\nX-Trigger-Attempt: ${attempt.attempt}\r\n`;
+    head += `X-Trigger-Scheduled-At: ${formatInstant(attempt.scheduledAt)}\r\n`;
+    if (attempt.key !== null) head += `X-Trigger-Key: ${headerTextOf(attempt.key)}\r\n`;
+    if (scheduleName !== null) head += `X-Schedule-Name: ${headerTextOf(scheduleName)}\r\n`;
+    head += `webhook-id: ${triggerId}\r\nwebhook-timestamp: ${timestamp}\r\n`;
+    head += `webhook-signature: ${this.sign(`${triggerId}.${timestamp}.${body ?? ''}`, secrets)}\r\n`;
+    if (body || METHODS_WITH_BODY.includes(method))
+      head += `content-length: ${body?.length ?? 0}\r\n`;
+    return `${head}\r\n${body ?? ''}`;
   }
 
   /** Standard Webhooks: one signature for each secret, so that either verifies during a rotation. */
-  private sign(preamble: string, body: Buffer | null, secrets: readonly string[]): string {
+  private sign(message: string, secrets: readonly string[]): string {
     let signatures = '';
     for (const secret of secrets) {
-      const signature = this.signerOf(secret).sign(preamble, body);
+      const signature = this.signerOf(secret).sign(message);
       signatures += `${signatures === '' ? '' : ' '}v1,${signature}`;
     }
     return signatures;
@@ -125,13 +135,14 @@ function parseAddress(text: string): Address | undefined {
   } catch {
     return undefined;
   }
-  const { protocol, origin, pathname, search, username, password } = url;
+  const { protocol, origin, host, pathname, search, username, password } = url;
   if (protocol !== 'http:' && protocol !== 'https:') return undefined;
   const authorization =
     username === '' && password === ''
       ? undefined
       : `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
-  return { origin, path: pathname + search, authorization };
+  const opening = ` ${pathname}${search} HTTP/1.1\r\nhost: ${host}\r\nconnection: keep-alive\r\n`;
+  return { origin, opening, authorization };
 }
 
 /** Percent-encoded UTF-8, as far as need be. */
@@ -139,16 +150,11 @@ function headerTextOf(text: string): string {
   return text.replace(UNFIT_FOR_HEADER, (unfit) => escape(unfit));
 }
 
-function bodyOf({ triggerId, delivery: { target, payload } }: Attempt<Webhook>): Buffer | null {
+/** A character for each byte. */
+function bodyOf({ triggerId, delivery: { target, payload } }: Attempt<Webhook>): string | null {
   if (target.method === 'GET') return null;
-  if (target.bodyFormat === 'raw') return payload;
-  if (payload === null) return Buffer.from(`{"triggerId":"${triggerId}"}`);
-
+  const bytes = payload?.toString('latin1') ?? null;
+  if (target.bodyFormat === 'raw') return bytes;
   // The payload is spliced in, never parsed. An id is ASCII that needs no escapes.
-  const opening = `{"triggerId":"${triggerId}","payload":`;
-  const body = Buffer.allocUnsafe(opening.length + payload.length + 1);
-  body.write(opening, 'latin1');
-  body.set(payload, opening.length);
-  body[body.length - 1] = CLOSING_BRACE;
-  return body;
+  return `{"triggerId":"${triggerId}"${bytes === null ? '' : `,"payload":${bytes}`}}`;
 }

@@ -10,8 +10,8 @@ const DATE_FORMS = [
 ];
 
 /** The wait that a `Retry-After` header asks for, or null if it makes no sense. */
-export function retryAfterMs(header: string | string[] | undefined, now: number): number | null {
-  const text = (Array.isArray(header) ? header[0] : header)?.trim().toLowerCase();
+export function retryAfterMs(header: string | undefined, now: number): number | null {
+  const text = header?.trim().toLowerCase();
   if (text === undefined) return null;
   const waitMs = /^\d+(?:\.\d+)?$/.test(text) ? Number(text) * 1000 : timeOf(text, now) - now;
   return Number.isNaN(waitMs) ? null : Math.min(MAX_RETRY_AFTER_MS, Math.max(0, Math.ceil(waitMs)));

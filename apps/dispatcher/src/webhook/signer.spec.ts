@@ -6,18 +6,13 @@ const bytes = (maxLength) =>
   fc.uint8Array({ maxLength, size: 'max' }).map((array) => Buffer.from(array));
 
 it("agrees with Node's HMAC for any key and messages", () => {
-  const messages = fc.array(fc.tuple(fc.string(), fc.option(bytes(3000))), {
-    minLength: 1,
-    maxLength: 3,
-  });
+  const lists = fc.array(bytes(3000), { minLength: 1, maxLength: 3 });
   fc.assert(
-    fc.property(bytes(130), messages, (key, pairs) => {
+    fc.property(bytes(130), lists, (key, messages) => {
       const signer = new Signer(key);
-      for (const [preamble, body] of pairs) {
-        const expected = createHmac('sha256', key)
-          .update(preamble)
-          .update(body ?? '');
-        expect(signer.sign(preamble, body)).toBe(expected.digest('base64'));
+      for (const message of messages) {
+        const expected = createHmac('sha256', key).update(message).digest('base64');
+        expect(signer.sign(message.toString('latin1'))).toBe(expected);
       }
     }),
     { seed: 4, numRuns: 300 },

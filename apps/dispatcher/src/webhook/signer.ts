@@ -23,14 +23,12 @@ export class Signer {
     });
   }
 
-  /** The signature in base 64. The preamble is ASCII. */
-  sign(preamble: string, body: Buffer | null): string {
-    const bodyStart = BLOCK_BYTES + preamble.length;
-    const length = bodyStart + (body?.length ?? 0);
+  /** The signature in base 64. The message has a character for each byte. */
+  sign(message: string): string {
+    const length = BLOCK_BYTES + message.length;
     if (length > scratch.length) scratch = Buffer.alloc(2 * length);
     scratch.set(this.innerPad);
-    scratch.write(preamble, BLOCK_BYTES, 'latin1');
-    if (body) scratch.set(body, bodyStart);
+    scratch.write(message, BLOCK_BYTES, 'latin1');
     this.outer.write(hash('sha256', scratch.subarray(0, length), 'binary'), BLOCK_BYTES, 'latin1');
     return hash('sha256', this.outer, 'base64');
   }

@@ -14,6 +14,8 @@ const NEXT_ADDRESS_AFTER_MS = 1000;
 /** Keeps a NAT from forgetting a connection whose receiver works for minutes. */
 const TCP_KEEP_ALIVE_MS = 30_000;
 
+const READ_BUFFER_BYTES = 64 * 1024;
+
 export interface Endpoint {
   /** What the certificate must be for. It is never looked up. */
   readonly host: string;
@@ -22,6 +24,8 @@ export interface Endpoint {
   readonly port: number;
   readonly isSecure: boolean;
   readonly tlsSession: Buffer | undefined;
+  /** Gets what comes, as the first bytes of a buffer that is then used again. */
+  readonly onData: (bytes: Buffer, length: number) => void;
 }
 
 /** Starts a socket, which emits `connect` (`secureConnect` over TLS) or `error`. */
@@ -32,10 +36,16 @@ export function connectorTrusting(ca: string | undefined): Connect {
   if (ca !== undefined) checkCertificate(ca);
   // Loading the authorities takes milliseconds, so it is done once for all connections.
   let secureContext: SecureContext | undefined;
-  return ({ host, addresses, port, isSecure, tlsSession }) => {
+  const buffer = Buffer.alloc(READ_BUFFER_BYTES);
+  return ({ host, addresses, port, isSecure, tlsSession, onData }) => {
+    const callback = (length: number): boolean => {
+      onData(buffer, length);
+      return true;
+    };
     const options = {
       host,
       port,
+      onread: { buffer, callback },
       lookup: answerWith(addresses),
       autoSelectFamily: true,
       autoSelectFamilyAttemptTimeout: NEXT_ADDRESS_AFTER_MS,

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { ManualClock } from '@tocsin/system/testing';
-import { Client } from 'undici';
 import { Connection } from './connection';
 import { Exchange } from './exchange';
 import { closeOf, Rig } from './testing/rig';
@@ -51,14 +50,16 @@ describe('the time-out', () => {
     expect(clock.pendingTimers).toBe(0);
   });
 
-  it("is not cut short by undici's, which no injected clock reaches", async () => {
-    const dispatch = jest.spyOn(Client.prototype, 'dispatch');
-    await rig.send((await answering()).url);
-    const [client] = dispatch.mock.contexts;
-    const limits = Object.getOwnPropertySymbols(client)
-      .filter(({ description }) => /^(headers|body) timeout$/.test(description))
-      .map((symbol) => client[symbol]);
-    expect(limits).toEqual([0, 0]);
+  it('is not cut short by the limit on an idle socket, which no injected clock reaches', async () => {
+    const receiver = await rig.receiver(({ response }, index) => index === 1 || response.end());
+    await rig.send(receiver.url);
+    const [{ socket }] = rig.sender.pool.origins.values().next().value.idle;
+    const outcome = rig.send(receiver.url);
+    const { response } = await receiver.arrival(1);
+    socket.emit('timeout');
+    response.end();
+    expect(await outcome).toMatchObject(SUCCESS);
+    expect(receiver.sockets).toHaveLength(1);
   });
 
   it('fails the attempt and closes its socket', async () => {
@@ -73,7 +74,7 @@ describe('the time-out', () => {
   it('leaves the outcome to the status if only the body stalls', async () => {
     const { url } = await rig.receiver(({ response }) => response.write('working'));
     const outcome = rig.send(url);
-    await nextCallOf('onResponseStart');
+    await nextCallOf('onStatus');
     await clock.advance(15_000);
     expect(await outcome).toMatchObject(SUCCESS);
   });

@@ -1,7 +1,6 @@
 import { refusalOfUrl } from '@tocsin/destinations';
 import type { CallerSettings, Webhook } from '@tocsin/domain';
 import { deferred, type Host, within } from '@tocsin/system';
-import type { Dispatcher } from 'undici';
 import { type CallerDirectory, openTarget } from '../caller-directory';
 import { CatchUps } from '../catch-ups';
 import { LinkedQueue } from '../linked-queue';
@@ -119,10 +118,10 @@ export class WebhookSender implements Sender<Webhook> {
       start: (connection) => {
         const request = this.requestFor(pending.attempt, address, settings);
         if (typeof request === 'string') {
-          this.pool.release(connection);
-          this.giveUp(pending, request);
-        } else {
           this.start(pending, request, startBy - now, connection);
+        } else {
+          this.pool.release(connection);
+          this.report(pending, request);
         }
       },
       giveUp: (reason) => this.giveUp(pending, reason),
@@ -145,7 +144,7 @@ export class WebhookSender implements Sender<Webhook> {
 
   private start(
     pending: PendingSend,
-    request: Dispatcher.DispatchOptions,
+    request: string,
     windowMs: number,
     connection: Connection,
   ): void {
@@ -163,24 +162,25 @@ export class WebhookSender implements Sender<Webhook> {
     exchange.begin(windowMs);
   }
 
-  /** The request, or why there is none. It is signed only now, so that its timestamp is fresh. */
+  /** The request, or the outcome if there is none. It is signed only now, so that its timestamp is fresh. */
   private requestFor(
     attempt: Attempt<Webhook>,
     address: Address,
     admittedBy: CallerSettings,
-  ): Dispatcher.DispatchOptions | string {
+  ): string | SendOutcome {
     const now = this.host.clock.now();
-    if (now > attempt.startBy) return TOO_LATE;
+    if (now > attempt.startBy) return notTried(TOO_LATE);
     try {
-      if (!this.isStillAllowed(attempt, admittedBy)) return SETTINGS_CHANGED;
+      if (!this.isStillAllowed(attempt, admittedBy)) return notTried(SETTINGS_CHANGED);
       const secrets = this.callers.signingSecrets(attempt.caller);
-      if (secrets.length === 0) return 'the caller has no signing secret here';
+      if (secrets.length === 0) return notTried('the caller has no signing secret here');
       const headers = openTarget(this.callers, attempt)?.headers;
-      if (headers === undefined) return SEALED_HEADER;
-      return this.requests.build(attempt, address, headers, secrets, now);
+      if (headers === undefined) return notTried(SEALED_HEADER);
+      const request = this.requests.build(attempt, address, headers, secrets, now);
+      return request ?? failure(now, 'a header of the request is not valid HTTP');
     } catch (error) {
       this.host.fail(error);
-      return 'the request could not be built';
+      return notTried('the request could not be built');
     }
   }
 
@@ -197,7 +197,7 @@ export class WebhookSender implements Sender<Webhook> {
     this.report(pending, notTried(reason));
   }
 
-  /** Undici would swallow what `done` throws, and the attempt's result with it. */
+  /** What `done` throws is a bug of ours, and must not pass for a fault of the connection. */
   private report({ done }: PendingSend, outcome: SendOutcome): void {
     try {
       done(outcome);

@@ -1,4 +1,5 @@
 import { Duplex } from 'node:stream';
+import type { Endpoint } from '../sockets';
 
 const ANSWER = 'HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n';
 
@@ -8,13 +9,20 @@ export class FakeSocket extends Duplex {
   /** Makes it fail the next request, as a socket does that the receiver has closed as idle. */
   isStale = false;
 
-  constructor(readonly remoteAddress: string) {
+  constructor(
+    readonly remoteAddress: string,
+    private readonly onData: Endpoint['onData'],
+  ) {
     super();
     setImmediate(() => this.emit('connect'));
   }
 
+  setTimeout(): this {
+    return this;
+  }
+
   override _read(): void {
-    // Answers are pushed as requests are written.
+    // Answers go to `onData` as requests are written.
   }
 
   override _write(chunk: Buffer, _encoding: string, written: () => void): void {
@@ -23,7 +31,7 @@ export class FakeSocket extends Duplex {
     this.requests++;
     setImmediate(() => {
       if (this.isStale) this.destroy(Object.assign(new Error('reset'), { code: 'ECONNRESET' }));
-      else this.push(ANSWER);
+      else this.onData(Buffer.from(ANSWER), ANSWER.length);
     });
   }
 }
