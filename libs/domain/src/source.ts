@@ -23,13 +23,19 @@ export function sourceAfter(source: Source | undefined, origin: Origin): Source 
 
   const { appendedAt, remadeAfter } = source;
   if (origin.offset <= source.offset) {
-    return origin.appendedAt > appendedAt ? sourceAt(origin, origin.appendedAt, appendedAt) : undefined;
+    return origin.appendedAt > appendedAt
+      ? sourceAt(origin, origin.appendedAt, appendedAt)
+      : undefined;
   }
   if (remadeAfter !== null && origin.appendedAt <= remadeAfter) return undefined;
   return sourceAt(origin, Math.max(appendedAt, origin.appendedAt), remadeAfter);
 }
 
-function sourceAt({ topic, partition, offset }: Origin, appendedAt: number, remadeAfter: number | null): Source {
+function sourceAt(
+  { topic, partition, offset }: Origin,
+  appendedAt: number,
+  remadeAfter: number | null,
+): Source {
   return { type: 'Source', topic, partition, offset, appendedAt, remadeAfter };
 }
 

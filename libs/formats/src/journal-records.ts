@@ -44,7 +44,8 @@ export interface Claim extends ClaimFields {
 export interface EventFrame extends EventsHead {
   readonly type: 'EventFrame';
   readonly format: FormatVersion;
-  readonly events: () => Event[];
+  /** Decodes its events, or only those of one type. */
+  readonly events: (type?: Event['type']) => Event[];
 }
 
 export interface SnapshotPage extends PageHead {
@@ -79,7 +80,5 @@ export function eventsOfType<Type extends Event['type']>(
   type: Type,
 ): Extract<Event, { type: Type }>[] {
   if (!frame.eventTypes.includes(type)) return [];
-  return frame
-    .events()
-    .filter((event): event is Extract<Event, { type: Type }> => event.type === type);
+  return frame.events(type) as Extract<Event, { type: Type }>[];
 }

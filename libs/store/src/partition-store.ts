@@ -132,7 +132,14 @@ export class PartitionStore {
       for (const entry of after?.otherEntries ?? NO_ENTRIES) writes.push(this.entryWrite(entry));
       liveBytes += (after?.bytes ?? 0) - (before?.bytes ?? 0);
       update.footprint = after;
-      return { id: key, value, before, filing: after?.filing, at: after?.at ?? 0, block: undefined };
+      return {
+        id: key,
+        value,
+        before,
+        filing: after?.filing,
+        at: after?.at ?? 0,
+        block: undefined,
+      };
     });
     const saved = JSON.stringify({
       format: stampOf(version),
@@ -159,13 +166,12 @@ export class PartitionStore {
 
     let { lane, priority } = after;
     let lastNote: string | undefined;
-    return found.map(({ position, note }) => {
+    return found.map(({ at, id, note }) => {
       // Neighbours mostly share a lane, and then they share its string too.
       if (!isInLists(index) && note !== lastNote) {
         [priority, lane, lastNote] = [Number(note[0]), note.slice(1), note];
       }
-      const at = parseInt(position.slice(0, TIME_DIGITS), 16);
-      return { index, at, key: position.slice(TIME_DIGITS), lane, priority };
+      return { index, at, key: id, lane, priority };
     });
   }
 
@@ -199,7 +205,9 @@ export class PartitionStore {
     if (row.type !== 'Trigger' || !first) {
       return { filing: undefined, at: 0, block, bytes, otherEntries: entries };
     }
-    const otherEntries = entries.every(isFiled) ? NO_ENTRIES : entries.filter((each) => !isFiled(each));
+    const otherEntries = entries.every(isFiled)
+      ? NO_ENTRIES
+      : entries.filter((each) => !isFiled(each));
     return { filing: this.filingOf(first, entries), at: first.at, block, bytes, otherEntries };
   }
 

@@ -1,6 +1,6 @@
 import type { PageQuery } from '@tocsin/domain';
 import { comesBefore } from '@tocsin/history';
-import type { KeyRange } from '@tocsin/store';
+import { type KeyRange, positionOf } from '@tocsin/store';
 import { timesUnder } from './keys';
 import type { PartitionHistory } from './partition-history';
 
@@ -49,7 +49,7 @@ export class ListReader {
     const after = range.after > floor ? range.after : floor;
     const { before } = range;
     const query = { list, after, before, count: stride, fromEnd, willLoad: true };
-    const found = after < before ? (await table.scan(query)).map(({ position }) => position) : [];
+    const found = after < before ? (await table.scan(query)).map(positionOf) : [];
 
     this.isExhausted = found.length < stride;
     const isAtFloor = after === floor || range.after === timesUnder('').after;

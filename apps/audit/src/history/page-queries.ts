@@ -99,7 +99,9 @@ async function pageOf(
 async function recordsAt(found: readonly Found[]): Promise<Map<string, Buffer | undefined>> {
   const values = new Map<string, Buffer | undefined>();
   const loads = [...new Set(found.map(({ history }) => history))].map(async (history) => {
-    const ids = found.filter((each) => each.history === history).map(({ place }) => afterTime(place));
+    const ids = found
+      .filter((each) => each.history === history)
+      .map(({ place }) => afterTime(place));
     const stored = await history.table.load(ids);
     ids.forEach((id, index) => values.set(id, stored[index]?.value));
   });

@@ -147,7 +147,12 @@ export class Revision {
     const known = lists[status];
     if (known) return known;
     const name = this.history.keys.list(caller, status);
-    return (lists[status] = { name, lists: [name], note: PRESENT.toString(), earliestAt: Infinity });
+    return (lists[status] = {
+      name,
+      lists: [name],
+      note: PRESENT.toString(),
+      earliestAt: Infinity,
+    });
   }
 
   private async addUp(): Promise<void> {

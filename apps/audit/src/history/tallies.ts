@@ -6,6 +6,7 @@ import {
   MINUTE_MS,
   type Recorded,
   type Status,
+  type Target,
   type TimelineEntry,
 } from '@tocsin/domain';
 import { add, addAll, bucketOf, startOfStep, STEPS_MS, type Tally } from '@tocsin/history';
@@ -23,13 +24,12 @@ const COUNTED_AS: Partial<Record<TimelineEntry['type'], string>> = {
   TriggerExpired: 'expired',
 };
 
-/** Triggers that the tallies cannot tell apart. */
-interface Kind {
+/** One caller's triggers for one destination. Pending ones are counted by the second they are due in. */
+interface Route {
   readonly caller: string;
   readonly destination: string;
-  readonly status: Status;
-  readonly dueSecond: number;
-  count: number;
+  readonly byStatus: Partial<Record<Status, number>>;
+  readonly byDueSecond: Map<number, number>;
 }
 
 interface Minute {
@@ -53,9 +53,12 @@ export function tallyAfter(value: Buffer | undefined, by: Tally): Buffer | undef
   return counts.length > 0 ? Buffer.from(JSON.stringify(Object.fromEntries(counts))) : undefined;
 }
 
-/** What a batch does to the tallies. It sorts triggers into kinds first, so that keys are built once. */
+/** What a batch does to the tallies. It adds up in memory first, so that keys are built once. */
 export class TallyDraft {
-  private readonly kinds = new Map<string, Kind>();
+  private readonly routes = new Map<string, Route>();
+  /** Triggers that come together mostly share these, and then no key is built to find them. */
+  private last: { readonly target: Target; readonly route: Route } | undefined;
+  private lastMinute: Minute | undefined;
   private readonly minutes = new Map<string, Minute>();
   private readonly changes = new Map<string, TallyChange>();
   private isFinished = false;
@@ -65,26 +68,31 @@ export class TallyDraft {
   /** Counts a trigger as it stands, or with -1 takes it back. */
   countRow(row: Recorded, count: 1 | -1): void {
     if (row.type === 'Rejection') {
-      this.kindOf(row.caller, '', 'rejected', 0).count += count;
+      add(this.routeOf(row.caller, '').byStatus, 'rejected', count);
       return;
     }
     const { status, statusAt, registration } = row;
-    const { caller } = registration;
-    const destination = destinationOf(registration.delivery.target);
-    const dueSecond = status === 'pending' ? Math.floor(statusAt / SECOND_MS) : 0;
-    this.kindOf(caller, destination, status, dueSecond).count += count;
-    if (status !== 'failed') return;
-    this.add(this.keys.groups(caller) + groupOf(destination, errorOf(row)), status, count);
+    const {
+      caller,
+      delivery: { target },
+    } = registration;
+    if (this.last?.target !== target || this.last.route.caller !== caller) {
+      this.last = { target, route: this.routeOf(caller, destinationOf(target)) };
+    }
+    const { destination, byStatus, byDueSecond } = this.last.route;
+    add(byStatus, status, count);
+    if (status === 'pending') {
+      const second = Math.floor(statusAt / SECOND_MS);
+      byDueSecond.set(second, (byDueSecond.get(second) ?? 0) + count);
+    } else if (status === 'failed') {
+      this.add(this.keys.groups(caller) + groupOf(destination, errorOf(row)), status, count);
+    }
   }
 
   countEntry(caller: string, entry: TimelineEntry): void {
     const name = COUNTED_AS[entry.type];
     if (name === undefined) return;
-    const at = startOfStep(entry.at, MINUTE_MS);
-    const key = `${caller} ${at / MINUTE_MS}`;
-    let minute = this.minutes.get(key);
-    if (!minute) this.minutes.set(key, (minute = { caller, at, tally: {} }));
-
+    const minute = this.minuteOf(caller, startOfStep(entry.at, MINUTE_MS));
     add(minute.tally, name, 1);
     if (entry.result) add(minute.tally, 'attempts', 1);
     const latenessMs = latenessMsOf(entry);
@@ -98,7 +106,7 @@ export class TallyDraft {
       'Expected to finish a draft once, since its counts would be added again',
     );
     this.isFinished = true;
-    for (const kind of this.kinds.values()) if (kind.count !== 0) this.addKind(kind);
+    for (const route of this.routes.values()) this.addRoute(route);
     for (const { caller, at, tally } of this.minutes.values()) {
       for (const stepMs of STEPS_MS) {
         const start = startOfStep(at, stepMs);
@@ -110,22 +118,43 @@ export class TallyDraft {
     return this.changes;
   }
 
-  private kindOf(caller: string, destination: string, status: Status, dueSecond: number): Kind {
-    const key = `${caller} ${destination} ${status} ${dueSecond}`;
-    let kind = this.kinds.get(key);
-    if (!kind) this.kinds.set(key, (kind = { caller, destination, status, dueSecond, count: 0 }));
-    return kind;
+  private routeOf(caller: string, destination: string): Route {
+    const key = `${caller} ${destination}`;
+    const route = this.routes.get(key) ?? {
+      caller,
+      destination,
+      byStatus: {},
+      byDueSecond: new Map(),
+    };
+    this.routes.set(key, route);
+    return route;
   }
 
-  private addKind({ caller, destination, status, dueSecond, count }: Kind): void {
-    const { keys } = this;
-    for (const whose of [caller, EVERYONE]) this.add(keys.counts(whose), status, count);
-    if (status === 'pending' || status === 'in_flight' || status === 'failed') {
-      this.add(keys.destinations(caller) + destination, status, count);
-    }
-    if (status !== 'pending') return;
+  private minuteOf(caller: string, at: number): Minute {
+    if (this.lastMinute?.caller === caller && this.lastMinute.at === at) return this.lastMinute;
+    const key = `${caller} ${at}`;
+    this.lastMinute = this.minutes.get(key) ?? { caller, at, tally: {} };
+    this.minutes.set(key, this.lastMinute);
+    return this.lastMinute;
+  }
 
-    const dueAt = dueSecond * SECOND_MS;
+  private addRoute(route: Route): void {
+    const { keys } = this;
+    const { caller, destination, byStatus, byDueSecond } = route;
+    for (const [status, count] of Object.entries(byStatus)) {
+      if (count === 0) continue;
+      for (const whose of [caller, EVERYONE]) this.add(keys.counts(whose), status, count);
+      if (status === 'pending' || status === 'in_flight' || status === 'failed') {
+        this.add(keys.destinations(caller) + destination, status, count);
+      }
+    }
+    for (const [second, count] of byDueSecond) {
+      if (count !== 0) this.addDue(route, second * SECOND_MS, count);
+    }
+  }
+
+  private addDue({ caller, destination }: Route, dueAt: number, count: number): void {
+    const { keys } = this;
     const [hour, minute] = [startOfStep(dueAt, HOUR_MS), startOfStep(dueAt, MINUTE_MS)];
     for (const whose of [caller, EVERYONE]) {
       this.add(keys.dueInHours(whose) + timeText(hour), (minute - hour) / MINUTE_MS, count);

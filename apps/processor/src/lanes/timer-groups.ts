@@ -13,16 +13,28 @@ export interface TimerEntry extends IndexEntry {
  * to the triggers behind. At 09:00 their lane reads them from the store.
  */
 export function collapseGroups(entries: readonly TimerEntry[], minGroupSize: number): TimerEntry[] {
-  const groups = new Map<string, TimerEntry[]>();
-  const groupOfEntry = entries.map((entry) => {
-    const name = `${entry.at} ${entry.priority} ${entry.lane}`;
-    const group = groups.get(name) ?? [];
-    if (group.push(entry) === 1) groups.set(name, group);
-    return group;
+  const collapsed: TimerEntry[] = [];
+  let start = 0;
+  entries.forEach((entry, index) => {
+    if (entries[index + 1]?.at === entry.at) return;
+    const instant = entries.slice(start, (start = index + 1));
+    const kept = instant.length < minGroupSize ? instant : collapseInstant(instant, minGroupSize);
+    for (const each of kept) collapsed.push(each);
   });
-  return entries.flatMap((entry, index): TimerEntry[] => {
-    const group = groupOfEntry[index] ?? [];
-    if (group.length < minGroupSize) return [entry];
-    return group[0] === entry ? [{ ...entry, leadsGroup: true }] : [];
-  });
+  return collapsed;
+}
+
+function collapseInstant(entries: readonly TimerEntry[], minGroupSize: number): TimerEntry[] {
+  const groups = new Map<string, TimerEntry[][]>();
+  const groupOf = ({ lane, priority }: TimerEntry): TimerEntry[] => {
+    let byPriority = groups.get(lane);
+    if (!byPriority) groups.set(lane, (byPriority = []));
+    return (byPriority[priority] ??= []);
+  };
+  for (const entry of entries) groupOf(entry).push(entry);
+  return entries
+    .filter((entry) => groupOf(entry).length < minGroupSize || groupOf(entry)[0] === entry)
+    .map((entry) =>
+      groupOf(entry).length < minGroupSize ? entry : { ...entry, leadsGroup: true },
+    );
 }

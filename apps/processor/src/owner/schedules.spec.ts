@@ -114,7 +114,8 @@ it('reads the rows of many schedules in a few batches', async () => {
   await bench.clock.advance(15_000);
   const reads = jest.spyOn(bench.keyValues, 'get');
   expect(await bench.newDraft().run(runs.map((key) => ({ type: 'FireTrigger', key })))).toBe(200);
-  expect(reads.mock.calls.map(([keys]) => keys.length)).toEqual([200, 201]);
+  // The runs' pointers and blocks, and then a sample of the other rows and the rest of them.
+  expect(reads.mock.calls.map(([keys]) => keys.length)).toEqual([200, 4, 13, 188]);
 });
 
 it('keeps a frame within one append with the largest payloads, and loses no run', async () => {

@@ -63,6 +63,14 @@ export class BinaryEncoder {
     this.end += value.length;
   }
 
+  /** The first bytes of an array. For a few, a loop is quicker than a view of them. */
+  few(source: Uint8Array, length: number): void {
+    this.makeRoom(length);
+    const { bytes, end } = this;
+    for (let index = 0; index < length; index++) bytes[end + index] = source[index] ?? 0;
+    this.end = end + length;
+  }
+
   /** False, with nothing written, if the text is not all ASCII. Its length takes one byte. */
   private ascii(value: string): boolean {
     const { length } = value;
@@ -89,7 +97,7 @@ export class BinaryEncoder {
 /** Reads Avro's primitive values. It throws sooner than pass the end of its bytes. */
 export class BinaryDecoder {
   constructor(
-    private readonly bytes: Buffer,
+    readonly bytes: Buffer,
     public position = 0,
   ) {}
 
@@ -146,7 +154,7 @@ export class BinaryDecoder {
   }
 
   /** Moves past some bytes, and returns where they start. */
-  private pass(count: number): number {
+  pass(count: number): number {
     const start = this.position;
     this.position += count;
     if (count >= 0 && this.position <= this.bytes.length) return start;

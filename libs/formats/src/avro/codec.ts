@@ -1,11 +1,14 @@
 import { compileFunction } from 'node:vm';
 import { type Type, types } from 'avsc';
 import type { BinaryDecoder, BinaryEncoder } from './binary';
+import { LastValue } from './last-value';
 
 export interface Codec<Value> {
   /** @throws FormatTooOldError if the stored schema cannot hold the value. */
   readonly write: (binary: BinaryEncoder, value: Value) => void;
   readonly read: (binary: BinaryDecoder) => Value;
+  /** Moves past a value without making it. */
+  readonly skip: (binary: BinaryDecoder) => void;
 }
 
 /** The value uses something that only a later stored format has. */
@@ -22,6 +25,15 @@ const PRIMITIVES: Partial<Record<string, string>> = {
   string: 'string',
   bytes: 'buffer',
 };
+
+const SKIPS: Partial<Record<string, string>> = {
+  double: 'binary.pass(8)',
+  string: 'binary.pass(binary.long())',
+  buffer: 'binary.pass(binary.long())',
+};
+
+/** Fields that mostly have the same value as in the record before. */
+const REPEATING_FIELDS = ['caller', 'queue', 'target', 'retry', 'tags', 'failures'];
 
 /** Requests had these before any format could hold them, so an older format just leaves them out. */
 const DROPPABLE_FIELDS = ['tracestate'];
@@ -41,11 +53,15 @@ const DROPPABLE_FIELDS = ['tracestate'];
  */
 export function codecOf<Value>(stored: Type, current: Type = stored): Codec<Value> {
   const source = new Source();
-  const { write, read } = source.callsFor(stored, current, 'value');
-  const code = `${source.functions.join('\n')}
-    return { write(binary, value) { ${write}; }, read: (binary) => ${read} };`;
-  const compiled = compileFunction(code, ['unknown', 'tooOld']);
-  return (compiled as (...failures: (typeof unknown)[]) => Codec<Value>)(unknown, tooOld);
+  const { write, read, skip } = source.callsFor(stored, current, 'value');
+  const code = `${source.declarations.join('\n')}
+    return {
+      write(binary, value) { ${write}; },
+      read: (binary) => ${read},
+      skip(binary) { ${skip}; },
+    };`;
+  const compiled = compileFunction(code, ['unknown', 'tooOld', 'LastValue']);
+  return (compiled as (...helpers: unknown[]) => Codec<Value>)(unknown, tooOld, LastValue);
 }
 
 function unknown(what: unknown): never {
@@ -56,62 +72,78 @@ function tooOld(what: unknown): never {
   throw new FormatTooOldError(`This stored format has no ${String(what)}`);
 }
 
-/** A statement that writes a value, and an expression that reads one. */
+/** A statement that writes a value, an expression that reads one, and a statement that skips one. */
 interface Code {
   readonly write: string;
   readonly read: string;
+  readonly skip: string;
 }
 
 const quoted = JSON.stringify;
-const branchesOf = (type: Type): readonly Type[] => (type as { types?: Type[] }).types ?? [type];
+export const branchesOf = (type: Type): readonly Type[] =>
+  (type as { types?: Type[] }).types ?? [type];
 const isUnion = (type: Type): boolean => branchesOf(type)[0] !== type;
 const isRecord = (type: Type): type is types.RecordType => type instanceof types.RecordType;
-const nameOf = ({ name, typeName }: Type): string => (name ?? typeName).split('.').at(-1) ?? '';
+export const nameOf = ({ name, typeName }: Type): string =>
+  (name ?? typeName).split('.').at(-1) ?? '';
 
 class Source {
-  readonly functions: string[] = [];
+  readonly declarations: string[] = [];
   private readonly numbers = new Map<Type, Map<Type, number>>();
 
   callsFor(stored: Type, current: Type, value: string): Code {
-    if (stored.typeName === 'null') return { write: '', read: 'null' };
+    if (stored.typeName === 'null') return { write: '', read: 'null', skip: '' };
     const primitive = isUnion(current) ? undefined : PRIMITIVES[stored.typeName];
-    if (primitive) return { write: `binary.${primitive}(${value})`, read: `binary.${primitive}()` };
+    if (primitive) {
+      const read = `binary.${primitive}()`;
+      return { write: `binary.${primitive}(${value})`, read, skip: SKIPS[primitive] ?? read };
+    }
     const number = this.define(stored, current);
-    return { write: `write${number}(binary, ${value})`, read: `read${number}(binary)` };
+    return {
+      write: `write${number}(binary, ${value})`,
+      read: `read${number}(binary)`,
+      skip: `skip${number}(binary)`,
+    };
   }
 
   private define(stored: Type, current: Type): number {
     const numbers = this.numbers.get(stored) ?? new Map<Type, number>();
     const known = numbers.get(current);
     if (known !== undefined) return known;
-    const number = this.functions.push('');
+    const number = this.declarations.push('');
     this.numbers.set(stored, numbers.set(current, number));
-    const { write, read } = this.bodiesOf(stored, current);
-    this.functions[number - 1] = `function write${number}(binary, value) { ${write} }
-      function read${number}(binary) { ${read} }`;
+    const { write, read, skip } = this.bodiesOf(stored, current);
+    this.declarations[number - 1] = `function write${number}(binary, value) { ${write} }
+      function read${number}(binary) { ${read} }
+      function skip${number}(binary) { ${skip} }`;
     return number;
   }
 
   private bodiesOf(stored: Type, current: Type): Code {
     if (isUnion(current)) return this.unionOf(stored, current);
     if (isRecord(stored) && isRecord(current)) {
-      const { write, read } = this.fieldsOf(stored, current);
-      return { write, read: `return { ${read} }` };
+      const fields = this.fieldsOf(stored, current);
+      return { ...fields, read: `return { ${fields.read} }` };
     }
     if (stored instanceof types.ArrayType && current instanceof types.ArrayType) {
       const item = this.callsFor(stored.itemsType, current.itemsType, 'item');
+      const forEach =
+        'for (let left = binary.blockLength(); left > 0; left = left - 1 || binary.blockLength())';
       return {
         write: `if (value.length > 0) binary.long(value.length);
           for (const item of value) ${item.write};
           binary.long(0)`,
-        read: `const items = [];
-          for (let left = binary.blockLength(); left > 0; left = left - 1 || binary.blockLength())
-            items.push(${item.read});
-          return items`,
+        read: `const items = []; ${forEach} items.push(${item.read}); return items`,
+        skip: `${forEach} ${item.skip};`,
       };
     }
     if (stored instanceof types.EnumType && current instanceof types.EnumType) {
-      const branches = stored.symbols.map((label) => ({ label, write: '', read: quoted(label) }));
+      const branches = stored.symbols.map((label) => ({
+        label,
+        write: '',
+        read: quoted(label),
+        skip: '',
+      }));
       return choice('value', branches, current.symbols);
     }
     return unknown(stored.typeName);
@@ -123,13 +155,9 @@ class Source {
     const branches = branchesOf(stored).map((branch) => {
       const label = labelOf(branch);
       const now = branchesOf(current).find((each) => labelOf(each) === label) ?? unknown(label);
-      const { write, read } = this.callsFor(branch, now, 'value');
-      if (!(isTagged && isRecord(branch) && isRecord(now))) return { label, write, read };
-      return {
-        label,
-        write,
-        read: `{ type: ${quoted(label)}, ${this.fieldsOf(branch, now).read} }`,
-      };
+      const calls = { ...this.callsFor(branch, now, 'value'), label };
+      if (!(isTagged && isRecord(branch) && isRecord(now))) return calls;
+      return { ...calls, read: `{ type: ${quoted(label)}, ${this.fieldsOf(branch, now).read} }` };
     });
     return choice(test, branches, branchesOf(current).map(labelOf), isUnion(stored));
   }
@@ -137,8 +165,9 @@ class Source {
   private fieldsOf(stored: types.RecordType, current: types.RecordType): Code {
     const kept = stored.fields.map(({ name, type }) => {
       const now = current.fields.find((field) => field.name === name) ?? unknown(name);
-      const { write, read } = this.callsFor(type, now.type, `value.${name}`);
-      return { write, read: `${name}: ${read}` };
+      const calls = this.callsFor(type, now.type, `value.${name}`);
+      const code = REPEATING_FIELDS.includes(name) ? this.repeating(calls, `value.${name}`) : calls;
+      return { ...code, read: `${name}: ${code.read}` };
     });
     const added = current.fields
       .filter(({ name }) => !stored.fields.some((field) => field.name === name))
@@ -147,6 +176,25 @@ class Source {
     return {
       write: all.map(({ write }) => write).join(';'),
       read: all.map(({ read }) => read).join(),
+      skip: all.map(({ skip }) => skip).join(';'),
+    };
+  }
+
+  private repeating({ write, read, skip }: Code, value: string): Code {
+    const [written, seen] = ['written', 'seen'].map(
+      (name) => name + String(this.declarations.length),
+    ) as [string, string];
+    this.declarations.push(`const ${written} = new LastValue(), ${seen} = new LastValue();`);
+    return {
+      write: `if (!${written}.writes(binary, ${value})) {
+          const start = binary.end;
+          ${write};
+          ${written}.keep(start, ${value}, binary.end, binary.bytes);
+        }`,
+      read: `${seen}.isNextIn(binary)
+        ? ${seen}.value
+        : ${seen}.keep(binary.position, ${read}, binary.position, binary.bytes)`,
+      skip,
     };
   }
 }
@@ -163,6 +211,7 @@ function addedField(field: types.RecordType['fields'][number]): Code {
   return {
     write: DROPPABLE_FIELDS.includes(name) ? '' : `if (${isUsed}) tooOld(${quoted(name)})`,
     read: `${name}: ${quoted(fallback)}`,
+    skip: '',
   };
 }
 
@@ -198,9 +247,13 @@ function choice(
     const writeIndex = hasIndex && index >= 0 ? `binary.long(${index});` : '';
     return `case ${quoted(label)}: ${writeIndex} ${write}; return;`;
   });
-  const reads = branches.map(({ read }, index) => `case ${index}: return ${read};`);
+  const byIndex = (statementOf: (branch: Code) => string): string => {
+    const cases = branches.map((branch, index) => `case ${index}: ${statementOf(branch)};`);
+    return `switch (${hasIndex ? 'binary.long()' : '0'}) { ${cases.join('\n')} } unknown('such index')`;
+  };
   return {
     write: `switch (${test}) { ${writes.join('\n')} } unknown(${test})`,
-    read: `switch (${hasIndex ? 'binary.long()' : '0'}) { ${reads.join('\n')} } unknown('such index')`,
+    read: byIndex(({ read }) => `return ${read}`),
+    skip: byIndex(({ skip }) => `${skip}; return`),
   };
 }

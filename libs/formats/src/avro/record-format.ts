@@ -2,7 +2,7 @@ import { OperatorError } from '@tocsin/system';
 import { Type, types } from 'avsc';
 import { FORMAT_VERSIONS, type FormatVersion, NEWEST_FORMAT, perFormat } from '../versions';
 import { BinaryDecoder, BinaryEncoder } from './binary';
-import { type Codec, codecOf } from './codec';
+import { branchesOf, type Codec, codecOf, nameOf } from './codec';
 import { schemaFingerprintOf } from './fingerprint';
 import { ItemList } from './item-list';
 import { recordType } from './schemas';
@@ -12,6 +12,12 @@ import { onSlab } from './slab';
 const MARKER = Buffer.from([0xc3, 0x01]);
 const HEADER_BYTES = MARKER.length + 8;
 const USUAL_HEAD_BYTES = 512;
+
+function startsWith(bytes: Buffer, header: Buffer): boolean {
+  for (let index = 0; index < HEADER_BYTES; index++)
+    if (bytes[index] !== header[index]) return false;
+  return true;
+}
 
 /** One kind of record in single-object encoding, in every stored format. */
 class SingleObjectFormat {
@@ -25,9 +31,7 @@ class SingleObjectFormat {
   /** The oldest format that has the schema which wrote the bytes, if they are such a record. */
   versionOf(bytes: Buffer): FormatVersion | undefined {
     if (bytes.length < HEADER_BYTES) return undefined;
-    return FORMAT_VERSIONS.find(
-      (each) => this.headerIn(each).compare(bytes, 0, HEADER_BYTES) === 0,
-    );
+    return FORMAT_VERSIONS.find((each) => startsWith(bytes, this.headerIn(each)));
   }
 
   /** The codecs of a part of the record, from each format to the newest. */
@@ -89,7 +93,11 @@ function itemsOf(frame: types.RecordType): types.ArrayType {
 export class FrameFormat<Head, Item> extends SingleObjectFormat {
   readonly itemCodecIn = this.codecsOf<Item>((frame) => itemsOf(frame).itemsType);
   private readonly headCodecIn = this.codecsOf<Head>(headOf);
-  private readonly itemsCodecIn = this.codecsOf<Item[]>(itemsOf);
+  /** The names of the items' types, by their index in the union, if they are one. */
+  private readonly itemTypesIn = perFormat((version) => {
+    const { itemsType } = itemsOf(recordType(this.name, version));
+    return branchesOf(itemsType).map(nameOf);
+  });
 
   itemFingerprintIn(version: FormatVersion): Buffer {
     return schemaFingerprintOf(itemsOf(recordType(this.name, version)).itemsType);
@@ -108,15 +116,34 @@ export class FrameFormat<Head, Item> extends SingleObjectFormat {
     return binary.bytes.subarray(0, binary.end);
   }
 
-  decodeFrame(bytes: Buffer): { format: FormatVersion; head: Head; items: () => Item[] } {
+  /** `items` can be given the name of a type, and then skips the items of other types. */
+  decodeFrame(bytes: Buffer): {
+    format: FormatVersion;
+    head: Head;
+    items: (type?: string) => Item[];
+  } {
     const format = this.expectVersionOf(bytes);
     const binary = new BinaryDecoder(bytes, HEADER_BYTES);
     const head = this.headCodecIn(format).read(binary);
     return {
       format,
       head,
-      items: () => decodeRest(this.itemsCodecIn(format), bytes, binary.position),
+      items: (type) => this.readItems(new BinaryDecoder(bytes, binary.position), format, type),
     };
+  }
+
+  private readItems(binary: BinaryDecoder, format: FormatVersion, type?: string): Item[] {
+    const [codec, names] = [this.itemCodecIn(format), this.itemTypesIn(format)];
+    const items: Item[] = [];
+    for (let left = binary.blockLength(); left > 0; left = left - 1 || binary.blockLength()) {
+      const { position } = binary;
+      const isWanted = type === undefined || names[binary.long()] === type;
+      binary.position = position;
+      if (isWanted) items.push(codec.read(binary));
+      else codec.skip(binary);
+    }
+    binary.expectEnd();
+    return items;
   }
 }
 

@@ -14,18 +14,30 @@ import type { BlockLabel, BlockRow } from './block';
  * same for its last, and its name. With those, a scan can leave most blocks unread.
  */
 
+const TIME_DIGITS = 12;
 export const PERIOD_MS = 256;
 export const PERIOD_LENGTH = 10;
 /** `trg_` and the first eight digits of the id's own time. */
 export const INSTANT_ID_LENGTH = 12;
-export const INSTANT_LENGTH = 12 + INSTANT_ID_LENGTH;
+export const INSTANT_LENGTH = TIME_DIGITS + INSTANT_ID_LENGTH;
 
 const BOUND_LENGTH = 2;
 const MARK = '\x01';
 /** It sorts after every character of a position. */
 const LAST = '~';
 
-export const positionOf = ({ at, id }: Omit<BlockRow, 'value'>): string => hexTime(at) + id;
+export type Position = Pick<BlockRow, 'at' | 'id'>;
+
+export const positionOf = ({ at, id }: Position): string => hexTime(at) + id;
+
+/** The text may end within its time, as a prefix does. */
+export function parsePosition(text: string): Position {
+  const digits = text.slice(0, TIME_DIGITS).replace(MARK, '').padEnd(TIME_DIGITS, '0');
+  return { at: parseInt(digits, 16), id: text.slice(TIME_DIGITS) };
+}
+
+export const comparePositions = (a: Position, b: Position): number =>
+  a.at - b.at || (a.id < b.id ? -1 : Number(a.id > b.id));
 
 export const directoryKey = (list: string, prefix: string): string => list + prefix + MARK;
 export const isDirectoryKey = (key: string): boolean => key.endsWith(MARK);
@@ -47,8 +59,8 @@ export function lineFor(name: string, prefix: string, rows: readonly BlockRow[])
 /** A block, and positions that none of its rows lies outside. */
 export interface ListedBlock {
   readonly name: string;
-  readonly low: string;
-  readonly high: string;
+  readonly low: Position;
+  readonly high: Position;
 }
 
 const linesIn = (value: Buffer | undefined): string[] => value?.toString('latin1').split(' ') ?? [];
@@ -57,8 +69,8 @@ export function blocksIn(list: string, key: string, value: Buffer | undefined): 
   const prefix = key.slice(list.length, -MARK.length);
   return linesIn(value).map((line) => ({
     name: line.slice(2 * BOUND_LENGTH),
-    low: prefix + line.slice(0, BOUND_LENGTH),
-    high: prefix + line.slice(BOUND_LENGTH, 2 * BOUND_LENGTH) + LAST,
+    low: parsePosition(prefix + line.slice(0, BOUND_LENGTH)),
+    high: parsePosition(prefix + line.slice(BOUND_LENGTH, 2 * BOUND_LENGTH) + LAST),
   }));
 }
 

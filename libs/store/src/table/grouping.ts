@@ -1,5 +1,6 @@
 import type { BlockRow } from './block';
 import {
+  comparePositions,
   directoryKey,
   INSTANT_ID_LENGTH,
   INSTANT_LENGTH,
@@ -48,10 +49,8 @@ export interface Group<Row> {
 export function groupsIn<Row extends FiledRow>(rows: readonly Row[]): Group<Row>[] {
   return byFilingAndPeriod(rows)
     .filter(({ length }) => length >= MIN_PERIOD_ROWS)
-    .flatMap((period) => groupsInPeriod(period.sort(byPosition)));
+    .flatMap((period) => groupsInPeriod(period.sort(comparePositions)));
 }
-
-const byPosition = (a: BlockRow, b: BlockRow): number => a.at - b.at || (a.id < b.id ? -1 : 1);
 
 function byFilingAndPeriod<Row extends FiledRow>(rows: readonly Row[]): Row[][] {
   const filings = new Map<string, Map<number, Row[]>>();

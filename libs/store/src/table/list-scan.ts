@@ -5,7 +5,9 @@ import {
   directoriesAround,
   isDirectoryKey,
   type ListedBlock,
-  positionOf,
+  comparePositions,
+  parsePosition,
+  type Position,
 } from './directories';
 
 /** A key may be a directory of thousands of rows, so a scan starts with few keys. */
@@ -22,8 +24,7 @@ export interface ListQuery extends KeyRange {
   readonly willLoad?: boolean;
 }
 
-export interface ListEntry {
-  readonly position: string;
+export interface ListEntry extends Position {
   readonly note: string;
 }
 
@@ -41,6 +42,10 @@ export class ListScan {
   private readonly seenDirectories = new Set<string>();
   /** The keys that have yet to be scanned. */
   private rest: KeyRange | undefined;
+  /** Where those keys start, in the order of the scan. */
+  private scannedTo: Position;
+  private readonly after: Position;
+  private readonly before: Position;
   private stride: number;
   private blocksAtOnce: number;
 
@@ -50,6 +55,9 @@ export class ListScan {
     private readonly query: ListQuery,
   ) {
     this.rest = query;
+    this.after = parsePosition(query.after);
+    this.before = parsePosition(query.before);
+    this.scannedTo = query.fromEnd ? this.before : this.after;
     this.stride = Math.min(query.count, FIRST_STRIDE);
     this.blocksAtOnce = Math.max(FEWEST_BLOCKS, query.count / USUAL_BLOCK_ROWS);
   }
@@ -62,7 +70,7 @@ export class ListScan {
       else if (this.rest) await this.scanKeys(this.rest);
       this.settle();
     }
-    const sorted = this.certain.sort((a, b) => this.compare(a.position, b.position));
+    const sorted = this.certain.sort((a, b) => this.compare(a, b));
     return sorted.slice(0, count);
   }
 
@@ -74,13 +82,21 @@ export class ListScan {
       fromEnd || this.takeDirectoriesAround(after),
     ]);
     for (const { key, value } of found) {
-      if (isDirectoryKey(key)) this.takeDirectory(key, value);
-      else this.uncertain.push({ position: key.slice(list.length), note: value.toString() });
+      if (isDirectoryKey(key)) {
+        this.takeDirectory(key, value);
+      } else {
+        const { at, id } = parsePosition(key.slice(list.length));
+        this.uncertain.push({ at, id, note: value.toString() });
+      }
     }
     const last = found[limit.count - 1]?.key.slice(list.length);
     if (fromEnd) await this.takeDirectoriesAround(last ?? after);
-    if (last === undefined) this.rest = undefined;
-    else this.rest = fromEnd ? { after, before: last } : { after: last, before };
+    if (last === undefined) {
+      this.rest = undefined;
+    } else {
+      this.rest = fromEnd ? { after, before: last } : { after: last, before };
+      this.scannedTo = parsePosition(last);
+    }
     this.stride = this.seenDirectories.size > 2 ? Math.min(count, 4 * this.stride) : count;
   }
 
@@ -95,22 +111,20 @@ export class ListScan {
   private takeDirectory(key: string, value: Buffer | undefined): void {
     if (this.seenDirectories.has(key)) return;
     this.seenDirectories.add(key);
-    const { list, after, before } = this.query;
-    for (const block of blocksIn(list, key, value)) {
-      if (block.high > after && block.low < before) this.unread.push(block);
+    for (const block of blocksIn(this.query.list, key, value)) {
+      if (this.meets(block.low, block.high)) this.unread.push(block);
     }
   }
 
   private async readBlocks(): Promise<void> {
-    const { after, before, count, willLoad } = this.query;
+    const { count, willLoad } = this.query;
     const names = this.unread.splice(0, this.blocksAtOnce).map(({ name }) => name);
     const blocks = await this.blocks.read(names);
     if (willLoad) this.blocks.keep(blocks);
     for (const { slots, label } of blocks) {
       for (const slot of slots) {
-        const position = positionOf(slot);
-        if (position > after && position < before)
-          this.uncertain.push({ position, note: label.note });
+        if (this.meets(slot, slot))
+          this.uncertain.push({ at: slot.at, id: slot.id, note: label.note });
       }
     }
     // With enough entries in hand, only the blocks that overlap them are left to read.
@@ -122,28 +136,29 @@ export class ListScan {
     const [nearest] = this.unread.sort((a, b) => this.compare(this.edgeOf(a), this.edgeOf(b)));
     const edge = nearest && this.edgeOf(nearest);
     this.uncertain = this.uncertain.filter((entry) => {
-      const { position } = entry;
       const isCertain =
-        this.isScanned(position) && (edge === undefined || this.compare(position, edge) < 0);
+        this.isScanned(entry) && (edge === undefined || this.compare(entry, edge) < 0);
       if (isCertain) this.certain.push(entry);
       return !isCertain;
     });
   }
 
-  private isScanned(position: string): boolean {
-    const { rest } = this;
-    if (!rest) return true;
-    return this.query.fromEnd ? position >= rest.before : position <= rest.after;
+  /** Whether a stretch of the list overlaps the one that was asked for. */
+  private meets(low: Position, high: Position): boolean {
+    return comparePositions(high, this.after) > 0 && comparePositions(low, this.before) < 0;
+  }
+
+  private isScanned(position: Position): boolean {
+    return !this.rest || this.compare(position, this.scannedTo) <= 0;
   }
 
   /** Where the scan first meets a block. */
-  private edgeOf({ low, high }: ListedBlock): string {
+  private edgeOf({ low, high }: ListedBlock): Position {
     return this.query.fromEnd ? high : low;
   }
 
   /** In the order of the scan. */
-  private compare(a: string, b: string): number {
-    const order = a < b ? -1 : Number(a > b);
-    return this.query.fromEnd ? -order : order;
+  private compare(a: Position, b: Position): number {
+    return this.query.fromEnd ? comparePositions(b, a) : comparePositions(a, b);
   }
 }

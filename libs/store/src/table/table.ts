@@ -1,10 +1,5 @@
 import { hexTime } from '../codecs';
-import {
-  type Entry,
-  type KeyValueStore,
-  type ScanLimit,
-  type Write,
-} from '../key-value-store';
+import { type Entry, type KeyValueStore, type ScanLimit, type Write } from '../key-value-store';
 import { type Block, encodeBlock, type Slot } from './block';
 import { Blocks, expectSlot } from './blocks';
 import { DirectoryDraft, lineFor } from './directories';
@@ -96,7 +91,9 @@ export class Table {
   async rowsBetween(after: string, before: string, limit: ScanLimit): Promise<Entry[]> {
     const range = { after: this.rowKey(after), before: this.rowKey(before) };
     const found = await this.store.scan(range, limit);
-    const blocks = await this.blocks.read(new Set(found.flatMap(({ value }) => nameIn(value) ?? [])));
+    const blocks = await this.blocks.read(
+      new Set(found.flatMap(({ value }) => nameIn(value) ?? [])),
+    );
     const slots = new Map(blocks.flatMap((block) => block.slots.map((slot) => [slot.id, slot])));
 
     const rows: Entry[] = [];
@@ -120,7 +117,11 @@ export class Table {
    *
    * @param mayUseBlocks False keeps the table readable by a release that knows no blocks.
    */
-  async commit(changes: readonly RowChange[], others: Write[], mayUseBlocks: boolean): Promise<void> {
+  async commit(
+    changes: readonly RowChange[],
+    others: Write[],
+    mayUseBlocks: boolean,
+  ): Promise<void> {
     try {
       const writes: Write[] = [];
       await this.moveBetweenBlocks(changes, mayUseBlocks, writes);
@@ -221,7 +222,8 @@ export class Table {
     const { id, value, before, filing, at } = change;
     if (before?.filing && before.block === undefined) {
       const position = hexTime(before.at) + id;
-      for (const list of before.filing.lists) writes.push({ key: list + position, value: undefined });
+      for (const list of before.filing.lists)
+        writes.push({ key: list + position, value: undefined });
     }
     if (change.block !== undefined || !(value ?? before)) return;
     writes.push({ key: this.rowKey(id), value });
