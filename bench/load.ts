@@ -16,6 +16,12 @@ export interface Series {
 export const dueAtIn = ({ startAt, everyMs }: Series, index: number): number =>
   startAt + Math.floor(index * everyMs);
 
+const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
+
+/** A whole number below `span`. Those of consecutive indexes lie far apart, and fill it evenly. */
+export const scattered = (index: number, span: number): number =>
+  Math.floor(((index * GOLDEN_RATIO) % 1) * span);
+
 export async function inBatches(
   count: number,
   send: (indexes: number[]) => Promise<unknown>,

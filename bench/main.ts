@@ -17,12 +17,13 @@ import { costs } from './scenarios/costing';
 import { badTriggers, replay } from './scenarios/failing';
 import { bare, flood, precise, topic } from './scenarios/firing';
 import { idle, pending, restore } from './scenarios/holding';
+import { LIVES } from './scenarios/living';
 import * as neighbours from './scenarios/neighbours';
 import { crash, failover, restart } from './scenarios/recovering';
 import { schedules } from './scenarios/recurring';
 import { isolation, queue } from './scenarios/sharing';
 
-const SHORT = { bare, topic, precise, idle };
+const SHORT = { life: LIVES.Tocsin, bare, topic, precise, idle };
 /** Each takes minutes, and so is run once. */
 const LONG = { flood, restore, pending, costs };
 const ON_REQUEST = {
@@ -89,20 +90,19 @@ function asScenario(work: Work, who: ContenderName): Scenario {
   };
 }
 
+/** Who does the work of this name, and how. */
+function turnsAt(name: string, only: readonly ContenderName[]): [string, Scenario][] {
+  const work = (WORKS as Partial<Record<string, Work>>)[name];
+  if (work) return only.map((who) => [who, asScenario(work, who)]);
+  if (name === 'life') return Object.entries(LIVES).slice(0, only.length > 1 ? undefined : 1);
+  return [[name === 'bare' ? 'a bare loop' : 'Tocsin', SCENARIOS[name] ?? bare]];
+}
+
 /** Within each run the contenders take turns, so that a drift of the machine falls on them all. */
 function stepsOf(names: readonly string[], { quick, runs, only }: Options) {
   return names.flatMap((name) => {
-    const work = (WORKS as Partial<Record<string, Work>>)[name];
-    const turns = work
-      ? only.map((who) => ({ name, who, scenario: asScenario(work, who) }))
-      : [
-          {
-            name,
-            who: name === 'bare' ? 'a bare loop' : 'Tocsin',
-            scenario: SCENARIOS[name] ?? bare,
-          },
-        ];
-    const count = runs ?? (!quick && (work || name in SHORT) ? 3 : 1);
+    const turns = turnsAt(name, only).map(([who, scenario]) => ({ name, who, scenario }));
+    const count = runs ?? (!quick && (name in WORKS || name in SHORT) ? 3 : 1);
     return Array.from({ length: count }, () => turns).flat();
   });
 }

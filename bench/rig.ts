@@ -1,7 +1,7 @@
 import { Topics } from '@tocsin/runtime';
 import { uniquePrefix } from '../test/kafka';
 import { ApiClient } from '../test/support/api-client';
-import { TocsinProcess } from '../test/support/tocsin-process';
+import { type ProcessOptions, TocsinProcess } from '../test/support/tocsin-process';
 import type { Figures } from './figures';
 import { inBatches, PAYLOAD } from './load';
 import type { RemoteReceiver } from './remote-receiver';
@@ -35,6 +35,7 @@ export class Rig {
   private readonly prefix = uniquePrefix();
   private readonly processes: TocsinProcess[] = [];
   private readonly clients: ApiClient[] = [];
+  private readonly cleanUps: (() => void)[] = [];
 
   constructor(
     private readonly brokers: readonly string[],
@@ -44,10 +45,15 @@ export class Rig {
     this.topics = new TopicProbe(brokers, new Topics(this.prefix, PARTITIONS));
   }
 
-  async start(roles = 'all', flags: readonly string[] = []): Promise<TocsinProcess> {
+  async start(
+    roles = 'all',
+    flags: readonly string[] = [],
+    more: Omit<ProcessOptions, 'args'> = {},
+  ): Promise<TocsinProcess> {
     const log = ['--kafka', this.brokers.join(), '--topic-prefix', this.prefix];
     const args = ['dev', ...log, '--roles', roles, '--workers', 'auto', ...flags];
-    const tocsin = await TocsinProcess.prepare({ args, nodeFlags: this.nodeFlags });
+    const nodeFlags = [...this.nodeFlags, ...(more.nodeFlags ?? [])];
+    const tocsin = await TocsinProcess.prepare({ ...more, args, nodeFlags });
     this.processes.push(tocsin);
     return tocsin.start();
   }
@@ -138,6 +144,10 @@ export class Rig {
     }
   }
 
+  afterClosing(cleanUp: () => void): void {
+    this.cleanUps.push(cleanUp);
+  }
+
   async close(): Promise<void> {
     await this.topics.close();
     await Promise.all(this.clients.map((client) => client.close()));
@@ -145,5 +155,6 @@ export class Rig {
       await tocsin.stop('SIGTERM');
       await tocsin.dispose();
     }
+    for (const cleanUp of this.cleanUps) cleanUp();
   }
 }
