@@ -1,4 +1,4 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 import type { Registration, TriggerRef } from './trigger';
 
 /**
@@ -46,7 +46,7 @@ export function isTriggerId(text: string): boolean {
 
 /** The shard that a caller's key always falls in, so that one owner sees every use of it. */
 export function shardOfKey(caller: string, key: string): number {
-  return createHash('sha256').update(`${caller}:${key}`).digest().readUInt16BE(0) % SHARD_COUNT;
+  return parseInt(hash('sha256', `${caller}:${key}`).slice(0, 4), 16) % SHARD_COUNT;
 }
 
 /** The shard that a new trigger must take, or undefined if any will do. */

@@ -38,9 +38,10 @@ export function recordAfter(
 
   const entry = entryOf(record, event, at);
   if (!record) return { row, timeline: [entry], omitted: 0 };
-  const timeline = [...record.timeline, entry];
-  const dropped = timeline.splice(FIRST_ENTRIES_KEPT, timeline.length - MAX_TIMELINE_ENTRIES);
-  return { row, timeline, omitted: record.omitted + dropped.length };
+  const timeline = record.timeline.concat(entry);
+  const excess = Math.max(0, timeline.length - MAX_TIMELINE_ENTRIES);
+  if (excess > 0) timeline.splice(FIRST_ENTRIES_KEPT, excess);
+  return { row, timeline, omitted: record.omitted + excess };
 }
 
 /** For a row from a snapshot, whose events the journal no longer has. */

@@ -135,13 +135,15 @@ export class Revision {
       this.writes.push({ key: list + position, value: count > 0 ? PRESENT : undefined });
       if (count > 0) floors.noteWrite(list, position);
     }
-    const [filing, fireAt] = [this.statusListOf(row), fireAtOf(row)];
+    const filing = this.statusListOf(row);
+    const fireAt = fireAtOf(row);
     if (count > 0) filing.earliestAt = Math.min(filing.earliestAt, fireAt);
     return { filing, at: storedTime(fireAt), block };
   }
 
   private statusListOf(row: Recorded): StatusList {
-    const [caller, status] = [callerOf(row), statusOf(row)];
+    const caller = callerOf(row);
+    const status = statusOf(row);
     let lists = this.statusLists.get(caller);
     if (!lists) this.statusLists.set(caller, (lists = {}));
     const known = lists[status];

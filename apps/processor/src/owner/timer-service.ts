@@ -204,9 +204,11 @@ export class TimerService {
 
   private admit(entries: readonly TimerEntry[], now: number): void {
     const { lanes } = this;
+    let last: { lane: string; isLimited: boolean } | undefined;
     for (const entry of entries) {
-      const mustWait = entry.at + LEAD_MS > now && lanes.isLimited(parseLane(entry.lane));
-      if (mustWait) this.early.push(entry);
+      const { lane } = entry;
+      if (lane !== last?.lane) last = { lane, isLimited: lanes.isLimited(parseLane(lane)) };
+      if (last.isLimited && entry.at + LEAD_MS > now) this.early.push(entry);
       else lanes.table.admit(entry);
     }
   }

@@ -47,6 +47,8 @@ export class FrameDraft {
   readonly eventTypes = new Set<string>();
   /** Some command's events did not fit. It is decided again for the next frame. */
   hasRefused = false;
+  /** The event that was evaluated last, and its changes, until any row changes. */
+  private evaluated: { readonly event: Event; readonly changes: readonly Change[] } | undefined;
 
   constructor(
     readonly rows: RowCache,
@@ -82,7 +84,9 @@ export class FrameDraft {
   evaluate(command: Command): Decision | Failure {
     try {
       const decision = decide(this.rows, command, this.when);
-      for (const event of decision.events) this.rows.evaluate(event, this.when.now);
+      for (const event of decision.events) {
+        this.evaluated = { event, changes: this.rows.evaluate(event, this.when.now) };
+      }
       return decision;
     } catch (error) {
       return new Failure(error);
@@ -121,28 +125,29 @@ export class FrameDraft {
 
   /** Does all that can throw: it encodes the events, and works out their changes without making them. */
   private stage(events: readonly Event[], command?: Command): DraftedChange[] {
-    const { now } = this.when;
-    const after = events.length > 1 ? stateAfter(this.rows, [], now) : undefined;
-    const changes: DraftedChange[] = [];
-    for (const event of events) {
-      const bytesBefore = this.events.bytes;
-      this.events.add(event);
-      const eventBytes = this.events.bytes - bytesBefore;
-      for (const { key, row } of after ? after.apply(event) : evolve(this.rows, event, now)) {
-        changes.push({
-          key,
-          row,
-          entries: row ? indexEntriesOf(row, key) : [],
-          event,
-          eventBytes,
-          command,
-        });
-      }
+    const { evaluated, rows, when } = this;
+    const [event] = events;
+    if (event && events.length === 1) {
+      const changes =
+        evaluated?.event === event ? evaluated.changes : evolve(rows, event, when.now);
+      return this.stageOne(event, changes, command);
     }
-    return changes;
+    const after = stateAfter(rows, [], when.now);
+    return events.flatMap((each) => this.stageOne(each, after.apply(each), command));
+  }
+
+  private stageOne(event: Event, changes: readonly Change[], command?: Command): DraftedChange[] {
+    const bytesBefore = this.events.bytes;
+    this.events.add(event);
+    const eventBytes = this.events.bytes - bytesBefore;
+    return changes.map(({ key, row }) => {
+      const entries = row ? indexEntriesOf(row, key) : [];
+      return { key, row, entries, event, eventBytes, command };
+    });
   }
 
   private apply(events: readonly Event[], changes: readonly DraftedChange[]): void {
+    this.evaluated = undefined;
     for (const { type } of events) this.eventTypes.add(type);
     for (const change of changes) {
       this.rows.set(change.key, change.row);

@@ -1,9 +1,9 @@
 import { hexTime } from '../codecs';
 import { type Entry, type KeyValueStore, type ScanLimit, type Write } from '../key-value-store';
-import { type Block, encodeBlock, type Slot } from './block';
+import { type Block, type BlockLabel, encodeBlock, type Slot } from './block';
 import { Blocks, expectSlot } from './blocks';
 import { DirectoryDraft, lineFor } from './directories';
-import { type FiledRow, type Filing, groupsIn } from './grouping';
+import { type FiledRow, type Filing, type Group, groupsIn } from './grouping';
 import { type ListEntry, type ListQuery, ListScan } from './list-scan';
 
 /** The first byte of a pointer. No encoded row or history record starts with it. */
@@ -184,26 +184,36 @@ export class Table {
       DirectoryDraft.load(store, keys),
       store.get([blocks.prefix]),
     ]);
-    for (const { name, label, slots } of shrunk) {
-      const value = slots.length > 0 ? encodeBlock(label, slots) : undefined;
-      writes.push({ key: blocks.prefix + name, value });
-    }
-    for (const label of emptied) directories.remove(label);
-
+    for (const block of shrunk) this.rewriteBlock(block, directories, writes);
     let count = Number(counted?.toString() ?? 0);
-    for (const { rows, note, prefix, directories: listedIn, capacity } of groups) {
-      if (listedIn.some((key) => directories.sizeOf(key) >= capacity)) continue;
-      const name = (++count).toString(36);
-      const label = { note, directories: listedIn, line: lineFor(name, prefix, rows) };
-      directories.add(label);
-      writes.push({ key: blocks.prefix + name, value: encodeBlock(label, rows) });
-      const pointer = Buffer.from(String.fromCharCode(POINTER) + name);
-      for (const row of rows) {
-        row.block = name;
-        writes.push({ key: this.rowKey(row.id), value: pointer });
-      }
+    for (const group of groups) {
+      if (group.directories.some((key) => directories.sizeOf(key) >= group.capacity)) continue;
+      directories.add(this.writeBlock((++count).toString(36), group, writes));
     }
     writes.push({ key: blocks.prefix, value: Buffer.from(String(count)) }, ...directories.writes);
+  }
+
+  private rewriteBlock(block: Block, directories: DirectoryDraft, writes: Write[]): void {
+    const { name, label, slots } = block;
+    const value = slots.length > 0 ? encodeBlock(label, slots) : undefined;
+    writes.push({ key: this.blocks.prefix + name, value });
+    if (!value) directories.remove(label);
+  }
+
+  private writeBlock(
+    name: string,
+    group: Group<RowChange & FiledRow>,
+    writes: Write[],
+  ): BlockLabel {
+    const { rows, note, prefix, directories } = group;
+    const label = { note, directories, line: lineFor(name, prefix, rows) };
+    writes.push({ key: this.blocks.prefix + name, value: encodeBlock(label, rows) });
+    const pointer = Buffer.from(String.fromCharCode(POINTER) + name);
+    for (const row of rows) {
+      row.block = name;
+      writes.push({ key: this.rowKey(row.id), value: pointer });
+    }
+    return label;
   }
 
   /** Returns the blocks that rows have left. */
