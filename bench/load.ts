@@ -11,10 +11,20 @@ export interface Series {
   readonly count: number;
   readonly startAt: number;
   readonly everyMs: number;
+  /** Each is due up to this much later. */
+  readonly spreadMs?: number;
+  /** Every other one has a key. */
+  readonly hasKeys?: boolean;
 }
 
-export const dueAtIn = ({ startAt, everyMs }: Series, index: number): number =>
-  startAt + Math.floor(index * everyMs);
+export const dueAtIn = ({ startAt, everyMs, spreadMs = 0 }: Series, index: number): number =>
+  startAt + Math.floor(index * everyMs) + scattered(index, spreadMs);
+
+/** A peer's id for one of a series. */
+export const nameIn = ({ startAt }: Series, index: number): string => `${startAt}-${index}`;
+
+export const keyIn = (series: Series, index: number): string | undefined =>
+  series.hasKeys && index % 2 === 0 ? nameIn(series, index) : undefined;
 
 const GOLDEN_RATIO = (1 + Math.sqrt(5)) / 2;
 

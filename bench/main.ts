@@ -1,14 +1,14 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { cpus, totalmem } from 'node:os';
 import { join } from 'node:path';
 import { Argument, Command, Option } from 'commander';
 import { startKafka } from '../test/kafka';
-import { TOCSIN_BIN } from '../test/support/tocsin-process';
 import { chartOf } from './comparison/chart';
 import { type ContenderName, CONTENDERS } from './comparison/contenders';
 import { serverVersions } from './comparison/servers';
 import { targetTable } from './comparison/targets';
-import { warmUp, type Work, WORKS } from './comparison/works';
+import { sustained } from './comparison/sustained';
+import { batch, burst, lateness, register, slowBurst, warmUp, type Work } from './comparison/works';
 import { type Figures, mediansOf, type Results } from './figures';
 import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario, type Sizes } from './rig';
@@ -23,6 +23,7 @@ import { crash, failover, restart } from './scenarios/recovering';
 import { schedules } from './scenarios/recurring';
 import { isolation, queue } from './scenarios/sharing';
 
+const WORKS = { burst, slowBurst, sustained, lateness, register, batch };
 const SHORT = { life: LIVES.Tocsin, bare, topic, precise, idle };
 /** Each takes minutes, and so is run once. */
 const LONG = { flood, restore, pending, costs };
@@ -47,6 +48,7 @@ const FULL_SIZES: Sizes = {
   burst: 100_000,
   batch: 1_000_000,
   steadySeconds: 10,
+  sustainedSeconds: 60,
   pending: 10_000_000,
   schedules: 500_000,
   history: 2_000_000,
@@ -57,6 +59,7 @@ const QUICK_SIZES: Sizes = {
   burst: 15_000,
   batch: 40_000,
   steadySeconds: 4,
+  sustainedSeconds: 10,
   pending: 200_000,
   schedules: 30_000,
   history: 100_000,
@@ -70,12 +73,6 @@ interface Options {
   readonly kafka?: string;
   readonly out: string;
   readonly profile?: string;
-}
-
-/** What the `tocsin` command gives to Node. The peers get the same. */
-function shebangFlags(): string[] {
-  const [shebang = ''] = readFileSync(TOCSIN_BIN, 'utf8').split('\n', 1);
-  return shebang.match(/(?<= )--\S+/g) ?? [];
 }
 
 function asScenario(work: Work, who: ContenderName): Scenario {
@@ -124,7 +121,7 @@ async function bench(named: readonly string[], options: Options): Promise<void> 
   const receiver = await RemoteReceiver.start();
   const profiling = profile === undefined ? [] : ['--cpu-prof', `--cpu-prof-dir=${profile}`];
   const runOnce = async (scenario: Scenario, flags = profiling): Promise<Figures> => {
-    const rig = new Rig(brokers, receiver, [...shebangFlags(), ...flags]);
+    const rig = new Rig(brokers, receiver, flags);
     return scenario(rig, sizes).finally(() => rig.close());
   };
 

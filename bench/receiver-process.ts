@@ -13,6 +13,7 @@ const empty = (): Arrivals => ({
 let arrivals = empty();
 let distinct = new Set<string>();
 let awaited = Infinity;
+let delayMs = 0;
 
 function reportIfComplete(): void {
   if (distinct.size < awaited) return;
@@ -27,15 +28,19 @@ const server = createServer({ keepAliveTimeout: 60_000 }, (request, response) =>
   arrivals.scheduledTimes.push(Date.parse(String(request.headers['x-trigger-scheduled-at'])));
   arrivals.scheduleNames.push(request.headers['x-schedule-name']?.toString() ?? null);
   distinct.add(triggerId);
-  request.resume().on('end', () => response.end());
+  request.resume().on('end', () => {
+    if (delayMs > 0) setTimeout(() => response.end(), delayMs);
+    else response.end();
+  });
   reportIfComplete();
 });
 
 server.listen(0, '127.0.0.1', () => {
   send({ type: 'Listening', port: (server.address() as AddressInfo).port });
 });
-process.on('message', ({ count }: ReceiverRequest) => {
-  awaited = count;
+process.on('message', (request: ReceiverRequest) => {
+  if ('count' in request) awaited = request.count;
+  else ({ delayMs } = request);
   reportIfComplete();
 });
 process.on('disconnect', () => process.exit());

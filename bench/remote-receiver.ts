@@ -14,9 +14,7 @@ export type ReceiverMessage =
   | { readonly type: 'Listening'; readonly port: number }
   | { readonly type: 'Arrived'; readonly arrivals: Arrivals };
 
-export interface ReceiverRequest {
-  readonly count: number;
-}
+export type ReceiverRequest = { readonly count: number } | { readonly delayMs: number };
 
 const RECEIVE_WITHIN_MS = 300_000;
 
@@ -31,6 +29,10 @@ export class RemoteReceiver {
     const child = fork(join(__dirname, 'receiver-process.ts'));
     const [{ port }] = (await once(child, 'message')) as [{ port: number }];
     return new RemoteReceiver(child, `http://127.0.0.1:${port}/hook`);
+  }
+
+  answerAfter(delayMs: number): void {
+    this.child.send({ delayMs } satisfies ReceiverRequest);
   }
 
   /** Waits for this many different triggers, and throws if any came early. */

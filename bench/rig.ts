@@ -1,7 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { Topics } from '@tocsin/runtime';
 import { uniquePrefix } from '../test/kafka';
 import { ApiClient } from '../test/support/api-client';
-import { type ProcessOptions, TocsinProcess } from '../test/support/tocsin-process';
+import { type ProcessOptions, TOCSIN_BIN, TocsinProcess } from '../test/support/tocsin-process';
 import type { Figures } from './figures';
 import { inBatches, PAYLOAD } from './load';
 import type { RemoteReceiver } from './remote-receiver';
@@ -14,6 +15,7 @@ export type Sizes = Readonly<
     | 'burst'
     | 'batch'
     | 'steadySeconds'
+    | 'sustainedSeconds'
     | 'pending'
     | 'schedules'
     | 'history'
@@ -29,6 +31,12 @@ export const PARTITIONS = 4;
 
 const CALL_LIMIT_MS = 60_000;
 
+/** What a `tocsin` command gives to Node. */
+function shebangFlags(bin = TOCSIN_BIN): string[] {
+  const [shebang = ''] = readFileSync(bin, 'utf8').split('\n', 1);
+  return shebang.match(/(?<= )--\S+/g) ?? [];
+}
+
 /** One scenario's Tocsin processes, with default settings, on topics of their own. */
 export class Rig {
   readonly topics: TopicProbe;
@@ -40,9 +48,14 @@ export class Rig {
   constructor(
     private readonly brokers: readonly string[],
     readonly receiver: RemoteReceiver,
-    readonly nodeFlags: readonly string[],
+    private readonly profiling: readonly string[],
   ) {
     this.topics = new TopicProbe(brokers, new Topics(this.prefix, PARTITIONS));
+  }
+
+  /** For the peers, which get the same as Tocsin. */
+  get nodeFlags(): string[] {
+    return [...shebangFlags(), ...this.profiling];
   }
 
   async start(
@@ -52,7 +65,7 @@ export class Rig {
   ): Promise<TocsinProcess> {
     const log = ['--kafka', this.brokers.join(), '--topic-prefix', this.prefix];
     const args = ['dev', ...log, '--roles', roles, '--workers', 'auto', ...flags];
-    const nodeFlags = [...this.nodeFlags, ...(more.nodeFlags ?? [])];
+    const nodeFlags = [...shebangFlags(more.bin), ...this.profiling, ...(more.nodeFlags ?? [])];
     const tocsin = await TocsinProcess.prepare({ ...more, args, nodeFlags });
     this.processes.push(tocsin);
     return tocsin.start();
@@ -93,26 +106,30 @@ export class Rig {
     };
   }
 
-  /** Registers in batches, and returns the ids. */
+  /** Registers in batches, and returns the ids in order. */
   async register(
     client: ApiClient,
     count: number,
     fireAtOf: (index: number) => number,
     fields?: object,
+    keyOf?: (index: number) => string | undefined,
   ): Promise<string[]> {
-    const triggerIds: string[] = [];
+    const triggerIds = new Array<string>(count);
     // The load shares the cores, so it writes only what differs between triggers.
     const rest = JSON.stringify({ ...this.trigger(0, fields), fireAt: undefined }).slice(1);
-    const itemAt = (index: number): string =>
-      `{"fireAt":"${new Date(fireAtOf(index)).toISOString()}",${rest}`;
+    const itemAt = (index: number): string => {
+      const key = keyOf?.(index);
+      const fireAt = new Date(fireAtOf(index)).toISOString();
+      return `{${key ? `"key":"${key}",` : ''}"fireAt":"${fireAt}",${rest}`;
+    };
     await inBatches(count, async (indexes) => {
       const body = `{"triggers":[${indexes.map(itemAt).join()}]}`;
       const { json, text } = await client.call('POST', '/v1/triggers/batch', body);
       const results = (json.results ?? [{}]) as { triggerId?: string }[];
-      for (const { triggerId } of results) {
+      results.forEach(({ triggerId }, place) => {
         if (triggerId === undefined) throw new Error(`A register failed: ${text.slice(0, 300)}`);
-        triggerIds.push(triggerId);
-      }
+        triggerIds[indexes[place] ?? 0] = triggerId;
+      });
     });
     return triggerIds;
   }

@@ -1,4 +1,4 @@
-#!/usr/bin/env -S node --max-semi-space-size=64
+#!/usr/bin/env -S node --max-semi-space-size=64 --heap-growing-percent=200
 // With a young generation of this size, most triggers are done with before they are ever copied.
 const { existsSync } = require('fs');
 const { join } = require('path');

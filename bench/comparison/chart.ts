@@ -2,11 +2,11 @@ import type { Results } from '../figures';
 
 const PANELS = [
   ['Webhooks due at once, a second', 'burst', 'deliveriesPerSecond'],
-  ['Registers in batches, a second', 'batch', 'acknowledgedPerSecond'],
+  ['Sustained for a minute, a second', 'sustained', 'registersPerSecond'],
+  ['Registers in batches, applied a second', 'batch', 'appliedPerSecond'],
   ['Single registers, a second', 'register', 'registersPerSecond'],
   ['p99 lateness at 1,000/s, ms (less is better)', 'lateness', 'at1000P99Ms'],
   ['p99 lateness at 5,000/s, ms (less is better)', 'lateness', 'at5000P99Ms'],
-  ['The same at 1,000/s, with registers running', 'lateness', 'withRegistersP99Ms'],
 ] as const;
 const PANEL = { width: 430, height: 140, labelWidth: 120, barWidth: 230, rowHeight: 24 };
 

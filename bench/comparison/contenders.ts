@@ -1,27 +1,59 @@
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { dueAtIn, type Series } from '../load';
+import { TEST_SECRETS } from '../../test/support/tocsin-process';
+import { historyCaughtUp } from '../gauges';
+import { dueAtIn, keyIn, nameIn, type Series } from '../load';
+import type { Order } from '../peers/peer-process';
+import { CONNECTIONS } from '../poster';
 import type { Rig } from '../rig';
 import { type Server, startPostgres, startRedis } from './servers';
 
+/** One destination may use this much of a caller's `maxConcurrentCalls`. */
+const DESTINATION_SHARE = 0.8;
+
 /** One system, started afresh. */
 export interface Contender {
+  readonly name: string;
   /** Takes `POST /v1/triggers`. */
   readonly url: string;
   /** Registers in bulk, and gives the ids once every one is acknowledged. */
   add(series: Series): Promise<string[]>;
   /** Resolves once they could fire. For a peer, that is at once. */
   applied(ids: readonly string[]): Promise<void>;
+  /** Cancels triggers that have keys, with a call for each. */
+  cancel(ids: readonly string[]): Promise<unknown>;
+  /** Resolves once no work is put off. A peer puts off none. */
+  settled(): Promise<void>;
+  /** Lets it have `CONNECTIONS` requests open at the receiver, as a peer has already. */
+  useAllConnections(): Promise<void>;
   stop(): Promise<void>;
 }
 
 async function startTocsin(rig: Rig): Promise<Contender> {
   const { tocsin, client } = await rig.startServing();
   return {
+    name: 'Tocsin',
     url: tocsin.url,
-    add: (series) => rig.register(client, series.count, (index) => dueAtIn(series, index)),
+    add: (series) =>
+      rig.register(
+        client,
+        series.count,
+        (index) => dueAtIn(series, index),
+        undefined,
+        (index) => keyIn(series, index),
+      ),
     applied: (ids) => rig.applied(client, ids),
+    cancel: (ids) => Promise.all(ids.map((id) => client.cancel(id))),
+    settled: () => historyCaughtUp(client),
+    async useAllConnections() {
+      const admin = rig.clientOf(tocsin, TEST_SECRETS.TOCSIN_ADMIN_KEY);
+      const { status, text } = await admin.call('PUT', '/v1/admin/callers/default', {
+        ...(await admin.call('GET', '/v1/admin/callers/default')).json,
+        maxConcurrentCalls: CONNECTIONS / DESTINATION_SHARE,
+      });
+      if (status !== 200) throw new Error(`The caller was not changed: ${text}`);
+    },
     stop: () => Promise.resolve(),
   };
 }
@@ -38,19 +70,26 @@ const peer =
       },
     );
     const exited = once(child, 'exit');
-    const nextMessage = async (): Promise<unknown> => {
-      const [message] = (await Promise.race([once(child, 'message'), exited])) as unknown[];
-      if (typeof message !== 'string') throw new Error(`${name} has ended`);
-      return message;
-    };
+    const ended = exited.then(() => Promise.reject(new Error(`${name} has ended`)));
+    const [url] = (await Promise.race([once(child, 'message'), ended])) as [string];
+    const waiting: (() => void)[] = [];
+    child.on('message', (number: number) => waiting[number]?.());
+    const carryOut = (order: Order): Promise<void> =>
+      Promise.race([
+        new Promise<void>((resolve) => child.send([waiting.push(resolve) - 1, order])),
+        ended,
+      ]);
     return {
-      url: String(await nextMessage()),
+      name,
+      url,
       async add(series) {
-        child.send(series);
-        await nextMessage();
-        return Array.from({ length: series.count }, (_, index) => `${series.startAt}-${index}`);
+        await carryOut({ add: series });
+        return Array.from({ length: series.count }, (_, index) => nameIn(series, index));
       },
       applied: () => Promise.resolve(),
+      cancel: (ids) => carryOut({ cancel: ids }),
+      settled: () => Promise.resolve(),
+      useAllConnections: () => Promise.resolve(),
       async stop() {
         child.kill('SIGKILL');
         await exited;

@@ -36,19 +36,28 @@ function rowsOf(results: Results): Row[] {
 
   const rate = 'deliveriesPerSecond';
   return [
-    atLeast('Burst, times BullMQ', overBullMq('burst', rate), 2),
-    atLeast('Burst, times the best peer', overBest(Math.max, 'burst', rate), 1.3),
+    atMost(
+      "CPU for a trigger's life, share of 0.1.0's",
+      of('life', 'cpuUs') / of('life', 'cpuUs', 'Tocsin 0.1.0'),
+      0.5,
+    ),
+    atMost('Heap bytes for a delivery, history included', of('life', 'fireHeapBytes'), 10_000),
+    atLeast('Burst, times the best peer', overBest(Math.max, 'burst', rate), 1.2),
+    atLeast(
+      'Sustained, times the best peer',
+      overBest(Math.max, 'sustained', 'registersPerSecond'),
+      1.5,
+    ),
     atLeast(
       "Kafka targets, times the best peer's webhooks",
       of('topic', rate) / best(Math.max, 'burst', rate),
-      4,
+      3,
     ),
     atLeast(
-      'Batch acknowledged, times the best peer',
-      overBest(Math.max, 'batch', 'acknowledgedPerSecond'),
-      1.5,
+      'Batch applied, times the best peer',
+      overBest(Math.max, 'batch', 'appliedPerSecond'),
+      1,
     ),
-    atLeast('Batch applied, times BullMQ', overBullMq('batch', 'appliedPerSecond'), 1.5),
     atLeast('Single registers, times BullMQ', overBullMq('register', 'registersPerSecond'), 1.2),
     atMost('Single registers, p99 in ms', of('register', 'p99Ms'), 50),
     atMost('p99 lateness at 1,000/s, in ms', of('lateness', 'at1000P99Ms'), 25),

@@ -8,6 +8,7 @@ import type { Rig, Sizes } from '../rig';
 import type { Contender } from './contenders';
 
 const CONNECTIONS = 64;
+const SLOW_ANSWER_MS = 50;
 const BACKGROUND_REGISTERS_PER_SECOND = 500;
 /** The slowest that a contender may register what is about to fall due. */
 const SLOWEST_LOAD_PER_SECOND = 12_000;
@@ -45,7 +46,7 @@ export async function warmUp(
 }
 
 /** The rate counts from the instant at which all are due to the last arrival. */
-const burst: Work = async (contender, rig, { burst: count }) => {
+export const burst: Work = async (contender, rig, { burst: count }) => {
   const arrivals = await fire(contender, rig, { count, everyMs: 0 });
   return {
     deliveriesPerSecond: perSecond(count, percentile(arrivals.times, 1) - arrivals.startAt),
@@ -53,7 +54,18 @@ const burst: Work = async (contender, rig, { burst: count }) => {
   };
 };
 
-const lateness: Work = async (contender, rig, { steadySeconds }) => {
+/** A smaller burst, to a receiver that takes its time. Concurrency, not CPU, is then the limit. */
+export const slowBurst: Work = async (contender, rig, sizes) => {
+  await contender.useAllConnections();
+  rig.receiver.answerAfter(SLOW_ANSWER_MS);
+  try {
+    return await burst(contender, rig, { ...sizes, burst: sizes.burst / 5 });
+  } finally {
+    rig.receiver.answerAfter(0);
+  }
+};
+
+export const lateness: Work = async (contender, rig, { steadySeconds }) => {
   const poster = new Poster(`${contender.url}/v1/triggers`, CONNECTIONS);
   const body = JSON.stringify(rig.trigger(tomorrow()));
   const keepRegistering = async (startAt: number): Promise<void> => {
@@ -80,7 +92,7 @@ const lateness: Work = async (contender, rig, { steadySeconds }) => {
 };
 
 /** Each connection sends its next as soon as it has an answer. The first quarter is not counted. */
-const register: Work = async (contender, rig, { steadySeconds }) => {
+export const register: Work = async (contender, rig, { steadySeconds }) => {
   const poster = new Poster(`${contender.url}/v1/triggers`, CONNECTIONS);
   const body = JSON.stringify(rig.trigger(tomorrow()));
   const countedMs = steadySeconds * 750;
@@ -96,7 +108,7 @@ const register: Work = async (contender, rig, { steadySeconds }) => {
   return { registersPerSecond: perSecond(latenciesMs.length, countedMs), ...spreadOf(latenciesMs) };
 };
 
-const batch: Work = async (contender, _, { batch: count }) => {
+export const batch: Work = async (contender, _, { batch: count }) => {
   const startedAt = performance.now();
   const ids = await contender.add({ count, everyMs: 1, startAt: tomorrow() });
   const acknowledgedPerSecond = perSecond(count, performance.now() - startedAt);
@@ -106,5 +118,3 @@ const batch: Work = async (contender, _, { batch: count }) => {
     appliedPerSecond: perSecond(count, performance.now() - startedAt),
   };
 };
-
-export const WORKS = { burst, lateness, register, batch };

@@ -13,13 +13,14 @@ export const open: OpenQueue = async (serverUrl, work) => {
   });
   await worker.waitUntilReady();
 
-  const optionsOf = ({ dueAt }: Job) => {
+  const optionsOf = ({ dueAt, key: jobId }: Job) => {
     const timestamp = Date.now();
-    return { timestamp, delay: Math.max(0, dueAt - timestamp), removeOnComplete: true };
+    return { jobId, timestamp, delay: Math.max(0, dueAt - timestamp), removeOnComplete: true };
   };
   return {
     add: (job) => queue.add('hook', job, optionsOf(job)),
     addAll: (jobs) =>
       queue.addBulk(jobs.map((data) => ({ name: 'hook', data, opts: optionsOf(data) }))),
+    cancel: (key) => queue.remove(key),
   };
 };

@@ -21,7 +21,16 @@ export const open: OpenQueue = async (connectionString, work) => {
     add: (job) => utils.addJob(TASK, job, { runAt: new Date(job.dueAt) }),
     addAll: (jobs) =>
       utils.addJobs(
-        jobs.map((payload) => ({ identifier: TASK, payload, runAt: new Date(payload.dueAt) })),
+        jobs.map((payload) => ({
+          identifier: TASK,
+          payload,
+          runAt: new Date(payload.dueAt),
+          jobKey: payload.key,
+        })),
+      ),
+    cancel: (key) =>
+      utils.withPgClient((client) =>
+        client.query('select from graphile_worker.remove_job($1)', [key]),
       ),
   };
 };

@@ -1,8 +1,10 @@
 import { createRequire } from 'node:module';
 import fastify from 'fastify';
-import { dueAtIn, inBatches, PAYLOAD, type Series } from '../load';
+import { dueAtIn, inBatches, keyIn, nameIn, PAYLOAD, type Series } from '../load';
 import { Poster } from '../poster';
 import type { OpenQueue } from './queue';
+
+export type Order = { readonly add: Series } | { readonly cancel: readonly string[] };
 
 /** One peer's worker and its producer behind Fastify, in one process as Tocsin's roles are. */
 async function serve([name, serverUrl = '', receiverUrl = '']: string[]): Promise<void> {
@@ -22,15 +24,19 @@ async function serve([name, serverUrl = '', receiverUrl = '']: string[]): Promis
     },
   );
 
-  process.on('message', (series: Series) => {
+  const add = (series: Series): Promise<void> => {
     const jobAt = (index: number) => ({
-      id: `${series.startAt}-${index}`,
+      id: nameIn(series, index),
+      key: keyIn(series, index),
       dueAt: dueAtIn(series, index),
       payload: PAYLOAD,
     });
-    void inBatches(series.count, (indexes) => queue.addAll(indexes.map(jobAt))).then(() =>
-      process.send?.('added'),
-    );
+    return inBatches(series.count, (indexes) => queue.addAll(indexes.map(jobAt)));
+  };
+  process.on('message', ([number, order]: [number, Order]) => {
+    const done =
+      'add' in order ? add(order.add) : Promise.all(order.cancel.map((key) => queue.cancel(key)));
+    void done.then(() => process.send?.(number));
   });
   process.send?.(await app.listen({ host: '127.0.0.1', port: 0 }));
 }

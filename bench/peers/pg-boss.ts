@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import PgBoss from 'pg-boss';
 import type { Job, OpenQueue } from './queue';
@@ -8,6 +9,9 @@ const BATCH_SIZE = 2500;
 const FETCHERS = 2;
 /** Its own `work` polls twice a second at most, so it is driven through `fetch`. */
 const POLL_MS = 50;
+
+/** A job's id must be a UUID. */
+const idOf = (key: string): string => hash('md5', key);
 
 export const open: OpenQueue = async (connectionString, work) => {
   const boss = await new PgBoss({ connectionString, max: 20 }).start();
@@ -31,6 +35,14 @@ export const open: OpenQueue = async (connectionString, work) => {
   return {
     add: (job) => boss.send(QUEUE, job, { startAfter: new Date(job.dueAt) }),
     addAll: (jobs) =>
-      boss.insert(jobs.map((data) => ({ name: QUEUE, data, startAfter: new Date(data.dueAt) }))),
+      boss.insert(
+        jobs.map((data) => ({
+          id: data.key && idOf(data.key),
+          name: QUEUE,
+          data,
+          startAfter: new Date(data.dueAt),
+        })),
+      ),
+    cancel: (key) => boss.cancel(QUEUE, idOf(key)),
   };
 };

@@ -1,5 +1,7 @@
 export interface Job {
   readonly id: string;
+  /** Unique among unfinished jobs, and enough to cancel one. */
+  readonly key?: string;
   readonly dueAt: number;
   readonly payload: unknown;
 }
@@ -8,6 +10,7 @@ export interface Job {
 export interface Queue {
   add(job: Job): Promise<unknown>;
   addAll(jobs: Job[]): Promise<unknown>;
+  cancel(key: string): Promise<unknown>;
 }
 
 /** Starts its worker too. */
