@@ -1,5 +1,6 @@
 #!/usr/bin/env -S node --max-semi-space-size=64 --heap-growing-percent=200
 // With a young generation of this size, most triggers are done with before they are ever copied.
+// The old one may triple between collections, which Node would otherwise make ten times a second.
 const { existsSync } = require('fs');
 const { join } = require('path');
 const { checkNode } = require('./check-node');
