@@ -1,7 +1,7 @@
 import { Type } from 'avsc';
 import fc from 'fast-check';
 import { FORMAT_VERSIONS, NEWEST_FORMAT } from '../versions';
-import { BinaryEncoder } from './binary';
+import { BinaryDecoder, BinaryEncoder } from './binary';
 import { codecOf, FormatTooOldError } from './codec';
 import { decodeRest } from './record-format';
 import { recordType } from './schemas';
@@ -66,6 +66,18 @@ describe.each(inEachFormat)('%s of format %d', (name, version) => {
     );
   });
 
+  it('is skipped exactly to its end', () => {
+    fc.assert(
+      fc.property(pairsOf(type), ([ours]) => {
+        const bytes = encoded(codec, ours);
+        const binary = new BinaryDecoder(Buffer.concat([bytes, bytes]));
+        codec.skip(binary);
+        expect(binary.position).toBe(bytes.length);
+      }),
+      { seed: 8, numRuns: 60 },
+    );
+  });
+
   it('is read in the newest shape, which gives the same bytes again', () => {
     const newest = recordType(name, NEWEST_FORMAT);
     const upcasting = codecOf(type, newest);
@@ -115,6 +127,15 @@ describe.each(inEachFormat)('%s of format %d', (name, version) => {
       { seed: 8, numRuns: 150 },
     );
   });
+});
+
+it('shares a repeated field between records, and only while it is the same', () => {
+  const tags = { name: 'tags', type: { type: 'array', items: 'string' } };
+  const codec = codecOf(Type.forSchema({ type: 'record', name: 'Tagged', fields: [tags] }));
+  const lists = [['a'], ['a'], ['a', 'b'], ['b'], [], ['x'.repeat(300)], ['a']];
+  const read = lists.map((each) => decodeRest(codec, encoded(codec, { tags: each }), 0).tags);
+  expect(read).toEqual(lists);
+  expect(read[1]).toBe(read[0]);
 });
 
 function outcomeOf(read) {
