@@ -61,8 +61,7 @@ export class Bulkheads implements Sender<Webhook> {
     }
     const bulkhead = this.bulkheadOf(attempt.caller);
     const destination = destinationOf(bulkhead, this.originOf(attempt.delivery.target.url));
-    const waiter: Waiter = { attempt, done, node: undefined };
-    waiter.node = destination.waiting.join(waiter);
+    const waiter = waiterIn(destination, attempt, done);
     destination.turn ??= bulkhead.turns.join(destination);
     this.serve(bulkhead);
     if (waiter.node !== undefined) this.limitWait(bulkhead, destination, attempt.startBy);
@@ -222,4 +221,14 @@ function parseOrigin(url: string): string {
   } catch {
     return '';
   }
+}
+
+function waiterIn(
+  { waiting }: Destination,
+  attempt: Attempt<Webhook>,
+  done: Waiter['done'],
+): Waiter {
+  const waiter: Waiter = { attempt, done, node: undefined };
+  waiter.node = waiting.join(waiter);
+  return waiter;
 }

@@ -10,6 +10,9 @@ const STATUSES_WITHOUT_BODY = [204, 304];
 const DIGITS = /^\d{1,15}$/;
 const KEEP_ALIVE_TIMEOUT = /timeout=(\d+)/;
 
+// Its default drops each byte's high bit, which turns some letters of UTF-8 into line ends.
+HTTPParser.encoding = 'latin1';
+
 export interface AnswerListener {
   /** For the final status only. */
   onStatus(statusCode: number, retryAfter: string | undefined): void;
@@ -41,6 +44,11 @@ export class AnswerReader {
 
   constructor() {
     const { parser } = this;
+    const parseHeader = parser.parseHeader.bind(parser);
+    // The parser's time for a line of only spaces grows with the square of its length.
+    parser.parseHeader = (line, headers) => {
+      if (line.trim() !== '') parseHeader(line, headers);
+    };
     parser[HTTPParser.kOnHeadersComplete] = (head) => this.takeHead(head);
     parser[HTTPParser.kOnBody] = (chunk, _offset, length) => {
       // A chunk can claim a negative size, and the parser would then go backwards.
@@ -84,7 +92,7 @@ export class AnswerReader {
     const mayHaveBody = !STATUSES_WITHOUT_BODY.includes(statusCode);
     for (let index = 0; index < headers.length; index += 2) {
       const value = headers[index + 1] ?? '';
-      switch (headers[index]?.toLowerCase()) {
+      switch ((headers[index] ?? '').toLowerCase()) {
         case 'content-length':
           framings++;
           isReadable &&= mayHaveBody ? DIGITS.test(value) : value === '0';

@@ -82,6 +82,8 @@ describe("a receiver's answer", () => {
     ['is a 204', 1, 'HTTP/1.1 204 No Content\r\n\r\n'],
     ['has bare line feeds', 1, 'HTTP/1.1 200 OK\nContent-Length: 0\n\n'],
     ['has 17 KB of headers', 1, `${OK}Cookie: ${'x'.repeat(17_000)}\r\nContent-Length: 0\r\n\r\n`],
+    ['has UTF-8 in its head', 1, 'HTTP/1.1 200 成功\r\nServer: č不\r\nContent-Length: 0\r\n\r\n'],
+    ['has a long line of spaces', 1, `${OK}${' '.repeat(70_000)}\r\nContent-Length: 0\r\n\r\n`],
     ['asks for a close', 2, `${OK}Connection: close\r\nContent-Length: 0\r\n\r\n`],
     ['allows no idle time', 2, `${OK}Keep-Alive: timeout=0\r\nContent-Length: 0\r\n\r\n`],
     ['is longer than it says', 2, `${OK}Content-Length: 1\r\n\r\nabc`],
@@ -131,12 +133,32 @@ describe("a receiver's answer", () => {
         write(chunk, encoding, () =>
           socket.prependOnceListener('data', () => setImmediate(report)),
         );
-      return socket;
+      return Object.assign(socket, { encrypted: true });
     };
     rig = new Rig(systemClock, { connect: connectSlowToReport });
     const { url, sockets } = await rig.receiver(({ response }) => response.end());
     for (let count = 0; count < 3; count++) expect((await rig.send(url)).result.error).toBeNull();
     expect(sockets).toHaveLength(1);
+  });
+
+  it('is not taken from what followed the last answer in one read of TLS', async () => {
+    const connectByRecords = ({ port, onData }) => {
+      const socket = connect(port, '127.0.0.1').on('data', (bytes) => {
+        for (const record of String(bytes).split(/(?=HTTP)/)) {
+          onData(Buffer.from(record), record.length);
+        }
+      });
+      return Object.assign(socket, { encrypted: true });
+    };
+    rig = new Rig(systemClock, { connect: connectByRecords, connectionsInAll: 1 });
+    const [refusal, surplus] = ['HTTP/1.1 500 No\r\n', OK].map(
+      (line) => `${line}Content-Length: 0\r\n\r\n`,
+    );
+    const { url } = await rig.listen(
+      createServer((socket) => socket.on('data', () => socket.write(refusal + surplus))),
+    );
+    const outcomes = await Promise.all([rig.send(url), rig.send(url)]);
+    expect(outcomes.map(({ result }) => result.statusCode)).toEqual([500, 500]);
   });
 
   it('stops the upload if it comes early', async () => {

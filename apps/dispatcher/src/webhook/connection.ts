@@ -47,8 +47,8 @@ export class Connection {
     return this.socket !== undefined && !this.socket.destroyed;
   }
 
-  get isWriting(): boolean {
-    return this.socket !== undefined && this.socket.writableLength > 0;
+  get isEncrypted(): boolean {
+    return this.socket !== undefined && 'encrypted' in this.socket;
   }
 
   /** Whether any byte has come since the present request was written. */
@@ -68,7 +68,7 @@ export class Connection {
   markAnswered(): void {
     const { idleMs } = this.reader;
     // A receiver can answer before it has read the request, and the rest must not follow.
-    if (this.isWriting || idleMs === 0) {
+    if (this.socket?.writableLength !== 0 || idleMs === 0) {
       this.sever();
       return;
     }

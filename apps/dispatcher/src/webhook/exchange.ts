@@ -105,8 +105,9 @@ export class Exchange implements Call {
   onEnd(): void {
     if (this.isOver || this.statusCode === null) return;
     const outcome = this.answered(this.statusCode);
-    if (this.connection.isWriting) {
-      // TLS reports a write a turn after it is made, and a quick answer can come in between.
+    if (this.connection.isEncrypted) {
+      // TLS takes a turn to report a write, and hands over one read's records one at a time. After
+      // that turn it is known whether the request went whole, and whether more follows the answer.
       this.timeout?.cancel();
       this.timeout = this.clock.after(0, () => this.complete(outcome));
     } else {
