@@ -52,7 +52,7 @@ export async function* storedRows(
 ): AsyncGenerator<Row[]> {
   const limit = { count: pageRows, bytes: FULL_FRAME_BYTES };
   for (let lastKey: string | undefined = ''; lastKey !== undefined;) {
-    const page = await store.rowsAfter(lastKey, limit);
+    const { rows: page } = await store.rowsAfter(lastKey, limit);
     yield page.map(({ value }) => rowCodec.decode(value));
     lastKey = page.at(-1)?.key;
   }

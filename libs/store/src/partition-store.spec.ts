@@ -91,7 +91,7 @@ describe.each([
   it('limits a page of rows by count and by size', async () => {
     await store.commit([due('a', NOW), due('b', NOW), due('c', NOW)], checkpoint);
     const keysAfter = async (key, limit) =>
-      (await store.rowsAfter(key, limit)).map((entry) => entry.key);
+      (await store.rowsAfter(key, limit)).rows.map((entry) => entry.key);
     expect(await keysAfter('', { count: 2, bytes: Infinity })).toEqual(['a', 'b']);
     expect(await keysAfter('a', { count: 9, bytes: 1 })).toEqual(['b']);
   });

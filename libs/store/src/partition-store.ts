@@ -10,9 +10,9 @@ import {
 } from '@tocsin/formats';
 import type { JournalCheckpoint } from '@tocsin/journal';
 import { decoding, hexTime } from './codecs';
-import type { Entry, KeyValueStore, ScanLimit, Write } from './key-value-store';
+import type { KeyValueStore, ScanLimit, Write } from './key-value-store';
 import type { Filing } from './table/grouping';
-import { type Place, type RowChange, Table } from './table/table';
+import { type Place, type RowChange, type RowPage, Table } from './table/table';
 
 /** How much of the journal a partition's rows reflect. It is written in one batch with them. */
 export interface Checkpoint extends JournalCheckpoint {
@@ -178,7 +178,7 @@ export class PartitionStore {
   /**
    * Encoded rows after a key, in order, of those whose keys start with `beginning`. Keys are ASCII.
    */
-  rowsAfter(key: string, limit: ScanLimit, beginning = ''): Promise<Entry[]> {
+  rowsAfter(key: string, limit: ScanLimit, beginning = ''): Promise<RowPage> {
     return this.table.rowsBetween(key, `${beginning}\x7f`, limit);
   }
 

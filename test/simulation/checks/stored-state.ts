@@ -50,7 +50,7 @@ async function differenceOf(
   { inbox, liveBytes }: Checkpoint,
   ledger: Ledger,
 ): Promise<string | undefined> {
-  const stored = await store.rowsAfter('', EVERYTHING);
+  const { rows: stored } = await store.rowsAfter('', EVERYTHING);
   for (const { key, value } of stored) {
     const row = ledger.rows.get(key);
     if (!row || !rowCodec.encode(row, rowCodec.versionOf(value)).equals(value)) return key;

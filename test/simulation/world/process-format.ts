@@ -70,7 +70,7 @@ export class ProcessFormat {
     const copy = disk.copy();
     for (const partition of this.world.topics.partitions) {
       const store = new PartitionStore(copy, partition, this.format);
-      for (const { key, value } of await store.rowsAfter('', EVERYTHING)) {
+      for (const { key, value } of (await store.rowsAfter('', EVERYTHING)).rows) {
         this.expectReadable(rowCodec.versionOf(value), `the row ${key}`);
         this.world.count('release opened a used disk');
       }

@@ -82,16 +82,15 @@ export class QueryQueue {
   private async list({ caller, after, limit }: Listing): Promise<Listed> {
     await this.replica.flush();
     const beginning = scheduleKey(caller, '');
-    const page = await this.context.store.rowsAfter(
+    const { rows, isCut } = await this.context.store.rowsAfter(
       scheduleKey(caller, after ?? ''),
       { count: limit, bytes: LISTED_BYTES },
       beginning,
     );
-    const found = page
+    const found = rows
       .map(({ value }) => rowCodec.decode(value))
       .filter((row) => row.type === 'Schedule');
-    const bytes = page.reduce((sum, { value }) => sum + value.length, 0);
-    return { type: 'Listed', found, isCut: page.length >= limit || bytes >= LISTED_BYTES };
+    return { type: 'Listed', found, isCut };
   }
 
   private async answer({ writerId, sequences, lookUps, jobs }: Enquiry): Promise<Findings> {

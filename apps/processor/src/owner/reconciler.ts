@@ -39,7 +39,7 @@ export class Reconciler {
     const { clock, logger, settings, store } = this.context;
     await this.replica.flush();
     const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
-    const page = await store.rowsAfter(this.lastKey, limit);
+    const { rows: page } = await store.rowsAfter(this.lastKey, limit);
     const rows = page.map(({ value }) => rowCodec.decode(value));
     const entries = rows.flatMap((row) => indexEntriesOf(row, keyOf(row)));
 

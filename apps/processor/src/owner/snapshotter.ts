@@ -42,15 +42,11 @@ export class Snapshotter {
     const limit = { count: settings.batching.pageRows, bytes: FULL_FRAME_BYTES };
     const found = await store.rowsAfter(this.underWay.lastKey, limit);
     const rows = pageFormat.newItems(format.version);
-    for (const { key, value } of found) {
+    for (const { key, value } of found.rows) {
       rowCodec.addToPage(rows, value);
       this.underWay.lastKey = key;
     }
-    // As the store counted them. A row's size in the page can differ by its format.
-    const bytes = found.reduce((sum, { value }) => sum + value.length, 0);
-    if (found.length >= limit.count || bytes >= limit.bytes) {
-      return this.writer.appendPage(rows, null);
-    }
+    if (found.isCut) return this.writer.appendPage(rows, null);
 
     const { point } = this.underWay;
     await this.writer.appendPage(rows, await this.restorePointsWith(point));

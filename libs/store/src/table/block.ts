@@ -69,4 +69,8 @@ export class Block {
         new Slot(this, id, firstAt + (times[index] ?? 0), end, (end += sizes[index] ?? 0)),
     );
   }
+
+  slotOf(id: string): Slot | undefined {
+    return this.slots.find((slot) => slot.id === id);
+  }
 }

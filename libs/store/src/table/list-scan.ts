@@ -120,7 +120,10 @@ export class ListScan {
     const { count, willLoad } = this.query;
     const names = this.unread.splice(0, this.blocksAtOnce).map(({ name }) => name);
     const blocks = await this.blocks.read(names);
-    if (willLoad) this.blocks.keep(blocks);
+    if (willLoad) {
+      this.blocks.keep(blocks);
+      this.blocks.trim();
+    }
     for (const { slots, label } of blocks) {
       for (const slot of slots) {
         if (this.meets(slot, slot))

@@ -97,16 +97,21 @@ async function expectScan(pair, { from, to, ...rest }) {
   );
 }
 
+async function pagesAfter(pair, id, count) {
+  const { rows, isCut } = await pair.table.rowsBetween(id, '\x7f', { count, bytes: Infinity });
+  return isCut ? [rows, ...(await pagesAfter(pair, rows.at(-1).key, count))] : [rows];
+}
+
 async function expectRows(pair) {
   const ids = Array.from({ length: 700 }, (_, number) => idOf(number)).sort();
   const textOf = (row) => row && `${row.block} ${row.value}`;
   expect((await pair.table.load(ids)).map(textOf)).toEqual(
     ids.map((id) => textOf(pair.rows.get(id))),
   );
-  const page = await pair.table.rowsBetween(ids[100], '\x7f', { count: 300, bytes: Infinity });
   const following = ids.slice(101).filter((id) => pair.rows.has(id));
-  expect(page.map(({ key, value }) => key + value)).toEqual(
-    following.slice(0, 300).map((id) => id + pair.rows.get(id).value),
+  const pages = await pagesAfter(pair, ids[100], 60);
+  expect(pages.flat().map(({ key, value }) => key + value)).toEqual(
+    following.map((id) => id + pair.rows.get(id).value),
   );
 }
 
@@ -148,6 +153,27 @@ it('stores rows on their own once their directory is full', async () => {
   }
   expect([...pair.rows.values()].filter(({ block }) => block === undefined)).toHaveLength(10);
   expect(await pair.scanAll('0d')).toEqual(pair.listed('0d'));
+});
+
+it('cuts a page short sooner than read a block for each of its rows', async () => {
+  const pair = new Pair();
+  for (let offset = 0; offset < 40; offset++) {
+    const rows = rowsOf({ first: 0, count: 10, at: offset });
+    await pair.write(rows.map((row, index) => ({ ...row, id: idOf(3 * (40 * index + offset)) })));
+  }
+  const pages = await pagesAfter(pair, '', 80);
+  expect(pages.map(({ length }) => length)).toEqual(Array(40).fill(10));
+});
+
+it('keeps no more blocks in memory than fit, however many a scan reads', async () => {
+  const pair = new Pair();
+  await pair.write(rowsOf({ first: 0, count: 3000, bytes: 1500 }));
+  pair.table = new Table(pair.store, '0');
+  const query = { list: '0d', after: hexTime(0), before: END, count: 3000, willLoad: true };
+  await pair.table.scan(query);
+  const reads = jest.spyOn(pair.store, 'get');
+  await pair.table.scan({ ...query, count: 1 });
+  expect(reads.mock.calls.flat(2)).toContain(`0b${pair.rows.get(idOf(0)).block}`);
 });
 
 it('lists blocks again whose directory was lost', async () => {

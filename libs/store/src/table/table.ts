@@ -11,6 +11,8 @@ const POINTER = 1;
 /** A large load first looks up one id in this many, whose blocks then have most of the others. */
 const SAMPLE_EVERY = 16;
 const FEWEST_SAMPLED = 100;
+/** Neighbouring ids can all be in different blocks. A page reads one block for this many rows of its limit. */
+const ROWS_PER_READ = 8;
 
 /** Where a row is listed and stored. */
 export interface Place {
@@ -30,6 +32,12 @@ export interface RowChange extends Place {
 export interface StoredValue {
   readonly value: Buffer;
   readonly block: string | undefined;
+}
+
+export interface RowPage {
+  readonly rows: Entry[];
+  /** Whether more rows may follow. A page that is cut has a row at least, but can be below its limit. */
+  readonly isCut: boolean;
 }
 
 const isFiled = (change: RowChange): change is RowChange & FiledRow =>
@@ -88,23 +96,25 @@ export class Table {
   }
 
   /** Rows in the order of their ids, between two of them. */
-  async rowsBetween(after: string, before: string, limit: ScanLimit): Promise<Entry[]> {
+  async rowsBetween(after: string, before: string, limit: ScanLimit): Promise<RowPage> {
     const range = { after: this.rowKey(after), before: this.rowKey(before) };
     const found = await this.store.scan(range, limit);
-    const blocks = await this.blocks.read(
-      new Set(found.flatMap(({ value }) => nameIn(value) ?? [])),
-    );
-    const slots = new Map(blocks.flatMap((block) => block.slots.map((slot) => [slot.id, slot])));
+    const names = [...new Set(found.flatMap(({ value }) => nameIn(value) ?? []))];
+    const read = await this.blocks.read(names.slice(0, Math.ceil(limit.count / ROWS_PER_READ)));
+    const blocks = new Map(read.map((block) => [block.name, block]));
 
     const rows: Entry[] = [];
     let bytes = 0;
     for (const entry of found) {
+      const name = nameIn(entry.value);
+      const block = blocks.get(name ?? '');
+      if (name !== undefined && !block) return { rows, isCut: true };
       const id = entry.key.slice(this.prefix.length + 1);
-      const { value } = entry.value[0] === POINTER ? expectSlot(id, slots.get(id)) : entry;
+      const { value } = block ? expectSlot(id, block.slotOf(id)) : entry;
       rows.push({ key: id, value });
-      if ((bytes += value.length) >= limit.bytes) break;
+      if ((bytes += value.length) >= limit.bytes) return { rows, isCut: true };
     }
-    return rows;
+    return { rows, isCut: rows.length >= limit.count };
   }
 
   /** It can also read a list whose keys the table's user writes itself. */
