@@ -255,11 +255,14 @@ export class ClusterGateway implements Gateway {
     const offset = await this.offsetOf(logged);
     if (offset === undefined) return UNAVAILABLE;
 
-    const [job, [verdict]] = await Promise.all([
+    const askVerdict = async () => (await this.owners.verdicts(partition, offset, [sequence]))[0];
+    const [job, firstVerdict] = await Promise.all([
       jobOnceEnded(clock, this.closing.signal, () => this.owners.job(partition, offset, input)),
-      this.owners.verdicts(partition, offset, [sequence]),
+      askVerdict(),
     ]);
     if (job !== null) return job ? (job.task as Kind) : UNDECIDED;
+    // A job is waited for longer than a verdict, so an owner that was behind may have one by now.
+    const verdict = firstVerdict ?? (await askVerdict());
     if (verdict?.type === 'Failed') return verdict;
     if (verdict?.type === 'TooManyJobs' || verdict?.type === 'ScheduleNotFound') return verdict;
     // The verdict was lost with an earlier owner. If the schedule exists, only sending the request

@@ -19,6 +19,11 @@ export class JournalReader {
   private readonly feed: RecordFeed;
   private committedOffset: number;
   private committedAt: number;
+  /** The reader's loop may be waiting for the log for a long time yet, and needs no more records. */
+  private readonly onAbort = (): void => {
+    this.feed.close();
+    this.notifier.notify();
+  };
 
   private constructor(
     private readonly context: Context,
@@ -31,7 +36,7 @@ export class JournalReader {
     this.feed = new RecordFeed(cursor, this.notifier.notify);
     this.committedOffset = offset;
     this.committedAt = context.clock.monotonic();
-    signal.addEventListener('abort', this.notifier.notify);
+    signal.addEventListener('abort', this.onAbort);
   }
 
   static async open(
@@ -90,7 +95,7 @@ export class JournalReader {
   }
 
   close(): void {
-    this.signal.removeEventListener('abort', this.notifier.notify);
+    this.signal.removeEventListener('abort', this.onAbort);
     this.feed.close();
   }
 
