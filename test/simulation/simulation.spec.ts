@@ -42,9 +42,9 @@ describe('the simulator', () => {
   });
 
   it.each([
-    [404, 'refusal lost its reason'],
-    [334, 'slot was used by a namesake'],
-    [1174, 'slot was used by a moved run of a namesake'],
+    [548, 'refusal lost its reason'],
+    [44, 'slot was used by a namesake'],
+    [1991, 'slot was used by a moved run of a namesake'],
     [120, 'bystander beside registers'],
   ])('accepts seed %d, which reaches "%s"', (seed, milestone) => {
     const { status, stdout } = simulate('--seed', String(seed));

@@ -1,4 +1,4 @@
-import { hasEnded } from '@tocsin/domain';
+import { addressOf, hasEnded } from '@tocsin/domain';
 import type { Evidence } from './evidence';
 import { type Moment, rowBefore } from './ledger';
 import { type Run, slotRunsOf } from './runs';
@@ -48,7 +48,8 @@ export function* noSlotIsMissing(evidence: Evidence): Iterable<string> {
     const slots = slotsOf(term, since + 1, isCutShort ? Math.max(since, ...reached) : Infinity);
 
     const owesLast = catchUp === 'latest' && overlap !== 'skip';
-    const owed = catchUp === 'all' || isSmooth ? slots : owesLast ? slots.slice(-1) : [];
+    const isOwedAll = catchUp === 'all' || (isSmooth && !wasAskedToWait(evidence, term));
+    const owed = isOwedAll ? slots : owesLast ? slots.slice(-1) : [];
     const isSettled = (run: Run): boolean =>
       run.use !== undefined ||
       overlap === 'skip' ||
@@ -118,16 +119,31 @@ export function* droppedRunsAreEarned(evidence: Evidence): Iterable<string> {
   }
 }
 
-/** What a deleted schedule of the same name has used is not run again, whenever the PUT was accepted. */
-function slotsOfNamesakes({ runs, world }: Evidence, term: Term): number[] {
+/** A 429 with Retry-After opens the breaker, and that holds the runs as an outage does. */
+function wasAskedToWait({ world }: Evidence, { definition, start }: Term): boolean {
+  const address = addressOf(definition.template.delivery.target);
+  return world.history.arrivals.some(
+    ({ caller, delivery, statusCode }) =>
+      statusCode === 429 && caller === start.caller && addressOf(delivery.target) === address,
+  );
+}
+
+/** What a deleted schedule of the same name has used or skipped is not run again, whenever the PUT was accepted. */
+function slotsOfNamesakes(evidence: Evidence, term: Term): number[] {
+  const { runs, world } = evidence;
   const { start } = term;
+  const wasSkipped = (run: Run): boolean =>
+    (run.term?.start.order ?? Infinity) < start.order &&
+    evidence.eventsOf(run.triggerId, 'TriggerCancelled').length > 0 &&
+    runs.some((next) => next.term === run.term && next.slotAt > run.slotAt);
   const used = runs
     .filter((run) => isNamed(start, run) && run.cause === 'slot')
-    .filter(({ use }) => use && use.order < start.order)
+    .filter((run) => (run.use ? run.use.order < start.order : wasSkipped(run)))
     .filter(({ slotAt }) => slotAt <= start.appendedAt + world.scenario.maxSkewMs);
   for (const { slotAt, use } of used) {
-    if (slotAt <= acceptedAtOf(term) || slotsOf(term, slotAt, slotAt).length === 0) continue;
-    const wasFired = use?.event.type === 'TriggerFired';
+    if (!use || slotAt <= acceptedAtOf(term) || slotsOf(term, slotAt, slotAt).length === 0)
+      continue;
+    const wasFired = use.event.type === 'TriggerFired';
     world.count(`slot was used by ${wasFired ? 'a' : 'a moved run of a'} namesake`);
   }
   return used.map(({ slotAt }) => slotAt);
