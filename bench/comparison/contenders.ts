@@ -48,8 +48,8 @@ async function startTocsin(rig: Rig): Promise<Contender> {
     settled: () => historyCaughtUp(client),
     async useAllConnections() {
       const admin = rig.clientOf(tocsin, TEST_SECRETS.TOCSIN_ADMIN_KEY);
-      const { status, text } = await admin.call('PUT', '/v1/admin/callers/default', {
-        ...(await admin.call('GET', '/v1/admin/callers/default')).json,
+      const { status, text } = await admin.call('PUT', '/v1/admin/callers/dev', {
+        ...(await admin.call('GET', '/v1/admin/callers/dev')).json,
         maxConcurrentCalls: CONNECTIONS / DESTINATION_SHARE,
       });
       if (status !== 200) throw new Error(`The caller was not changed: ${text}`);
