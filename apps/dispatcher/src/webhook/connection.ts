@@ -73,7 +73,7 @@ export class Connection {
       return;
     }
     this.isReused = true;
-    if (idleMs !== this.idleMs) this.socket?.setTimeout((this.idleMs = idleMs));
+    if (idleMs !== this.idleMs) this.socket.setTimeout((this.idleMs = idleMs));
   }
 
   /** A socket that was kept alive can grow too old, and its caller's reach can narrow. */
