@@ -1,7 +1,7 @@
 import { deferred, sleep } from '@tocsin/system';
 import { ManualClock } from '@tocsin/system/testing';
 import { Admission, ADMIT_WITHIN_MS, DEFAULT_ADMISSION } from './admission';
-import { InboxProgress } from './inbox-progress';
+import { InboxProgress, TAKEOVER_MS } from './inbox-progress';
 import { ANSWER_WITHIN_MS } from './owner-questions';
 
 let clock, admission, admitted, refused;
@@ -90,9 +90,11 @@ describe('with owners that confirm when the test says', () => {
 
 describe('with an owner that does not confirm', () => {
   const silence = () => sleep(clock, ANSWER_WITHIN_MS);
-  let survey, flood;
+  let survey, flood, hasProcessors;
   beforeEach(() => {
-    const progress = new InboxProgress(clock, { hasApplied: silence, survey: () => survey() });
+    hasProcessors = false;
+    const owners = { hasApplied: silence, survey: () => survey() };
+    const progress = new InboxProgress(clock, owners, async () => hasProcessors);
     admission = new Admission(clock, progress.confirm, DEFAULT_ADMISSION);
     flood = () => post('flooder', 32, 1000, () => progress.note(0, { logged: Promise.resolve(7) }));
   });
@@ -104,7 +106,22 @@ describe('with an owner that does not confirm', () => {
     expect([admitted.length, refused.length]).toEqual([8, 24]);
   });
 
-  it('refuses nothing while there is no owner, and slows a flood again once there is', async () => {
+  it('slows a flood during a takeover, and not through a longer outage of the partition', async () => {
+    [survey, hasProcessors] = [silence, true];
+    const admittedOfFlood = async () => {
+      admitted = [];
+      await flood();
+      await clock.advance(ADMIT_WITHIN_MS);
+      return admitted.length;
+    };
+    for (let ms = 0; ms < TAKEOVER_MS; ms += ADMIT_WITHIN_MS) {
+      expect(await admittedOfFlood()).toBeLessThanOrEqual(8);
+    }
+    await admittedOfFlood();
+    expect(await admittedOfFlood()).toBe(32);
+  });
+
+  it('refuses nothing while there is no processor, and slows a flood again once there is', async () => {
     survey = silence;
     await flood();
     await clock.advance(ADMIT_WITHIN_MS);

@@ -40,6 +40,7 @@ import { IntakeWriter } from './intake-writer';
 import { jobOnceEnded } from './job-watch';
 import { OwnerCalls } from './owner-calls';
 import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
+import { hasProcessors } from './process-directory';
 import { mergedPage } from './schedule-page';
 
 /** Long enough to ride out the election of a partition leader. */
@@ -83,7 +84,7 @@ export class ClusterGateway implements Gateway {
     setMaxListeners(0, this.closing.signal);
     this.writer = new InboxWriter(context, { patienceMs: APPEND_WITHIN_MS });
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
-    this.progress = new InboxProgress(context.clock, this.owners);
+    this.progress = new InboxProgress(context.clock, this.owners, () => hasProcessors(context));
     this.admission = new Admission(context.clock, this.progress.confirm, limits);
   }
 

@@ -108,6 +108,12 @@ export class ProcessDirectory {
   }
 }
 
+/** A group that is rebalancing names no members, but it has some. */
+export async function hasProcessors({ log, topics }: Context): Promise<boolean> {
+  if (!log.roster) return false;
+  return (await ifAvailable(log.roster.members(topics.processors)))?.length !== 0;
+}
+
 function describe(process: ProcessInfo, host: string | null): ClusterProcess {
   const { address, zone, roles, version, newestFormat } = process;
   return { address, host, zone, roles, version, newestFormat };

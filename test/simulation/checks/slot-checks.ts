@@ -48,8 +48,13 @@ export function* noSlotIsMissing(evidence: Evidence): Iterable<string> {
     const slots = slotsOf(term, since + 1, isCutShort ? Math.max(since, ...reached) : Infinity);
 
     const owesLast = catchUp === 'latest' && overlap !== 'skip';
-    const isOwedAll = catchUp === 'all' || (isSmooth && !wasAskedToWait(evidence, term));
-    const owed = isOwedAll ? slots : owesLast ? slots.slice(-1) : [];
+    const holds = holdsOf(evidence, term);
+    const owed = slots.filter(
+      (slotAt, index) =>
+        catchUp === 'all' ||
+        (owesLast && index === slots.length - 1) ||
+        (isSmooth && !holds.some(({ from, to }) => from <= slotAt && slotAt <= to)),
+    );
     const isSettled = (run: Run): boolean =>
       run.use !== undefined ||
       overlap === 'skip' ||
@@ -119,13 +124,31 @@ export function* droppedRunsAreEarned(evidence: Evidence): Iterable<string> {
   }
 }
 
-/** A 429 with Retry-After opens the breaker, and that holds the runs as an outage does. */
-function wasAskedToWait({ world }: Evidence, { definition, start }: Term): boolean {
-  const address = addressOf(definition.template.delivery.target);
-  return world.history.arrivals.some(
-    ({ caller, delivery, statusCode }) =>
-      statusCode === 429 && caller === start.caller && addressOf(delivery.target) === address,
+/**
+ * A 429 with Retry-After opens the breaker, which holds the runs as an outage does. It stays open
+ * until a probe succeeds. Each processor has its own breaker, so the schedule's own next arrival that
+ * succeeds is the first proof that its breaker has closed.
+ */
+function holdsOf(evidence: Evidence, term: Term): { from: number; to: number }[] {
+  const { history, scenario } = evidence.world;
+  const address = addressOf(term.definition.template.delivery.target);
+  const arrivals = history.arrivals.filter(
+    ({ caller, delivery }) =>
+      caller === term.start.caller && addressOf(delivery.target) === address,
   );
+  const ownIds = new Set(slotRunsOf(evidence.runs, term).map(({ triggerId }) => triggerId));
+  return arrivals
+    .filter(({ statusCode }) => statusCode === 429)
+    .map(({ startedAt, delivery }) => {
+      const success = arrivals.find(
+        (later) =>
+          later.statusCode === 200 &&
+          ownIds.has(later.triggerId) &&
+          later.startedAt > startedAt + delivery.timeoutMs,
+      );
+      const to = (success?.startedAt ?? Infinity) + (success?.delivery.timeoutMs ?? 0);
+      return { from: startedAt - scenario.maxSkewMs, to: to + scenario.maxSkewMs };
+    });
 }
 
 /** What a deleted schedule of the same name has used or skipped is not run again, whenever the PUT was accepted. */
