@@ -22,7 +22,7 @@ const rocksdb = { group: ['rocksdb-native'], message: 'RocksDB stays in the stor
 const anythingOutside = { regex: '^(?!\\.|node:crypto$)', message: 'This library is pure.' };
 
 const anyPackage = {
-  regex: '^(?!\\.|node:|@nestjs/common$)',
+  regex: '^(?!\\.|node:|@nestjs/(common|core)$)',
   message: 'The client is installed on its own.',
 };
 

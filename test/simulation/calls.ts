@@ -80,11 +80,15 @@ async function submit(gateway: Gateway, input: CallerInput): Promise<WriteOutcom
   return outcome;
 }
 
-function pickApi({ processes, world }: Cluster) {
-  const ready = processes.flatMap(({ clock, formats, gateway, link, state }) =>
+export function readyApis({ processes }: Cluster) {
+  return processes.flatMap(({ clock, formats, gateway, link, state }) =>
     gateway && clock.isRunning && state === 'started' ? { formats, gateway, link } : [],
   );
-  return ready.length === 0 ? undefined : world.dice.pick(ready);
+}
+
+export function pickApi(cluster: Cluster) {
+  const ready = readyApis(cluster);
+  return ready.length === 0 ? undefined : cluster.world.dice.pick(ready);
 }
 
 /** Puts a request to any API instance that is up, and writes down what came of it. */

@@ -36,6 +36,15 @@ export interface Arrival extends Attempt {
   readonly statusCode: number | null;
 }
 
+/** A lease as its worker saw it. */
+export interface Holding {
+  readonly triggerId: string;
+  readonly lease: number;
+  readonly from: number;
+  /** The lease's end as the worker last heard it, or when the worker let it go. */
+  until: number;
+}
+
 /** All that was seen from outside the cluster. */
 export class History {
   readonly writes: Write[] = [];
@@ -45,6 +54,7 @@ export class History {
   /** Each schedule that was put, by a call or through the intake. */
   readonly definitions: (ScheduleName & { readonly definition: ScheduleDefinition })[] = [];
   readonly arrivals: Arrival[] = [];
+  readonly holdings: Holding[] = [];
   /** Each time that a process logged that it had begun to serve a partition. */
   readonly owners: {
     readonly partition: number;

@@ -5,6 +5,7 @@ import {
   ID_ENTROPY_BYTES,
   newTriggerId,
   type Patch,
+  PULL,
   type RegisterTrigger,
   type Registration,
   SAME_TARGET,
@@ -106,7 +107,8 @@ function drawDelayMs({ dice }: World): number {
   return dice.chance(0.06) ? YEAR_MS : dice.between(-500, dice.pick([500, 4000, 10_000]));
 }
 
-function drawTarget({ dice }: World): Target {
+function drawTarget({ dice, scenario }: World): Target {
+  if (scenario.workers > 0 && dice.chance(0.7)) return PULL;
   if (dice.chance(0.15)) {
     const [topic, key] = [dice.pick(EVERY_TOPIC), dice.chance(0.5) ? 'record' : null];
     return {
@@ -124,10 +126,16 @@ function drawTarget({ dice }: World): Target {
 
 /** It has the API's defaults, so a patch that gives only a URL leads to the same. */
 export function webhookAt(url: string): Target {
-  return { type: 'Webhook', url, method: 'POST', headers: [], bodyFormat: 'envelope' };
+  return {
+    type: 'Webhook',
+    url,
+    method: 'POST',
+    headers: [],
+    bodyFormat: 'envelope',
+    credential: null,
+  };
 }
 
-/** A third are binary, once the format allows that. */
 /** As the API gives one: only a JSON payload is in an envelope. */
 function drawDelivery(world: World, { url, timeoutMs }: Overrides): Delivery {
   const { dice } = world;
@@ -140,6 +148,7 @@ function drawDelivery(world: World, { url, timeoutMs }: Overrides): Delivery {
   };
 }
 
+/** A third are binary, once the format allows that. */
 function drawPayload({ control, dice }: World): Pick<Delivery, 'payload' | 'payloadType'> {
   const id = dice.bytes(4);
   if (control.format > OLDEST_FORMAT && id.readUInt8() % 3 === 0) {

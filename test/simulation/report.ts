@@ -103,6 +103,11 @@ export const MILESTONES = [
   'journal frame ahead of the raise',
   'store with rows of both formats',
   'binary payload sent',
+  'trigger pulled',
+  'lease extended',
+  'stale receipt',
+  'worker hung up',
+  'worker blamed for its silence',
 ] as const;
 
 /** Paths that take too many seeds to reach. A seed is pinned for each, in `simulation.spec.ts`. */

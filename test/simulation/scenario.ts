@@ -37,6 +37,10 @@ export type Flood = (typeof FLOODS)[number];
 /** It shares no factor with the number of themes, so that each theme meets upgrades. */
 const UPGRADE_EVERY = 5;
 
+/** Nor does this, so that each theme meets workers. */
+const WORKERS_EVERY = 7;
+const THEMES_WITHOUT_WORKERS: readonly Theme[] = ['flood', 'order'];
+
 export type Limits = Omit<QueueSettings, 'paused'>;
 
 /** What one seed is run with. The limits are tiny, so that a few dozen triggers reach them all. */
@@ -66,6 +70,8 @@ export interface Scenario {
   readonly waitsAYear: boolean;
   /** Whether it starts with the release at format 1, and goes through a rolling upgrade. */
   readonly isUpgraded: boolean;
+  /** For each caller and queue. With any, most triggers are pulled. */
+  readonly workers: number;
 }
 
 /** Themes take turns, so that even a short run has each. */
@@ -78,7 +84,10 @@ export function drawScenario(seed: number, dice: Dice): Scenario {
     ...VARIATIONS[theme](dice, plain, Math.floor(seed / THEMES.length)),
   };
   // An upgrade restarts processes, which a seed without faults must not do.
-  return { ...themed, isUpgraded: themed.faults > 0 && seed % UPGRADE_EVERY === 1 };
+  const isUpgraded = themed.faults > 0 && seed % UPGRADE_EVERY === 1;
+  const hasWorkers =
+    seed % WORKERS_EVERY < 2 && !isUpgraded && !THEMES_WITHOUT_WORKERS.includes(theme);
+  return { ...themed, isUpgraded, workers: hasWorkers ? dice.between(1, 3) : 0 };
 }
 
 /** `round` counts how often the themes have gone round. */
@@ -186,6 +195,7 @@ function drawPlain(dice: Dice): Scenario {
     faults: dice.chance(0.12) ? 0 : dice.between(1, 9),
     waitsAYear: dice.chance(0.3),
     isUpgraded: false,
+    workers: 0,
   };
 }
 

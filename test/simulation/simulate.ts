@@ -8,6 +8,7 @@ import { installProbes } from './probes';
 import { YEAR_MS } from './inputs';
 import type { SeedReport } from './report';
 import { scheduleUpgrade } from './upgrade';
+import { Workers } from './workers';
 import { scheduleWorkload } from './workload';
 import { Cluster } from './world/cluster';
 import { World } from './world/world';
@@ -51,25 +52,30 @@ async function play(cluster: Cluster, completion: CompletionWatch): Promise<void
   if (scenario.faults === 0) world.count('seed without faults');
   scheduleDisturbances(world);
   for (const machine of machines) cluster.start(machine);
+  const workers = new Workers(cluster);
   scheduleWorkload(cluster);
   scheduleFaults(cluster);
   scheduleMistakenEvictions(cluster);
   scheduleUpgrade(cluster);
-  await runFor(cluster, scenario.busyMs + HEARTBEAT_MS);
+  await runFor(cluster, workers, scenario.busyMs + HEARTBEAT_MS);
 
   // With work still open, so that the reconciler has pending and leased rows to judge.
   if (scenario.faults > 0 && dice.chance(0.25)) await suspendAll(cluster, HOUR_MS);
-  await runFor(cluster, AFTERMATH_MS);
-  await demandFinish(cluster, completion);
+  await runFor(cluster, workers, AFTERMATH_MS);
+  await demandFinish(cluster, workers, completion);
   if (scenario.waitsAYear && world.violations.length === 0) {
     await suspendAll(cluster, YEAR_MS);
-    await runFor(cluster, AFTERMATH_MS);
-    await demandFinish(cluster, completion);
+    await runFor(cluster, workers, AFTERMATH_MS);
+    await demandFinish(cluster, workers, completion);
   }
   for (const machine of machines) cluster.kill(machine);
 }
 
-async function demandFinish(cluster: Cluster, completion: CompletionWatch): Promise<void> {
+async function demandFinish(
+  cluster: Cluster,
+  workers: Workers,
+  completion: CompletionWatch,
+): Promise<void> {
   const { world } = cluster;
   const giveUpAt = world.clock.monotonic() + FINISH_WITHIN_MS;
   for (let debt = completion.debt(); debt !== undefined; debt = completion.debt()) {
@@ -77,15 +83,16 @@ async function demandFinish(cluster: Cluster, completion: CompletionWatch): Prom
       world.violate('promise 1', debt);
       return;
     }
-    await runFor(cluster, 4 * HEARTBEAT_MS);
+    await runFor(cluster, workers, 4 * HEARTBEAT_MS);
   }
 }
 
-async function runFor(cluster: Cluster, durationMs: number): Promise<void> {
+async function runFor(cluster: Cluster, workers: Workers, durationMs: number): Promise<void> {
   const { broker, machines, world } = cluster;
   for (let passedMs = 0; passedMs < durationMs; passedMs += HEARTBEAT_MS) {
     await world.clock.advance(HEARTBEAT_MS);
     broker.tick();
+    workers.tick();
     if (world.dice.chance(SAMPLED_BEATS)) cluster.sample(world.dice.pick(machines));
     for (const { name, log } of cluster.processes) {
       if (log.cursors.size <= MAX_CURSORS_PER_PARTITION * world.scenario.partitions) continue;

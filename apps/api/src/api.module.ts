@@ -25,12 +25,22 @@ import { Gate } from './auth/gate';
 import type { JwtSettings } from './auth/jwt-settings';
 import { TokenVerifier } from './auth/token-verifier';
 import { WhoamiController } from './auth/whoami.controller';
+import {
+  DeleteCredentialHandler,
+  GetCredentialHandler,
+  ListCredentialsHandler,
+  PutCredentialHandler,
+} from './credentials/credential.handlers';
+import { CredentialsController } from './credentials/credentials.controller';
 import { BulkReplayHandler } from './dead-letters/bulk-replay.handler';
 import { DeadLettersController } from './dead-letters/dead-letters.controller';
 import { GroupDeadLettersHandler, ListDeadLettersHandler } from './dead-letters/read.handlers';
 import { ReplayTriggerHandler } from './dead-letters/replay-trigger.handler';
 import { DocsController } from './docs/docs.controller';
 import { IntakeController } from './intake/intake.controller';
+import { PullController } from './pull/pull.controller';
+import { PullHandler } from './pull/pull.handler';
+import { ReportHandler } from './pull/report.handler';
 import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
 import { QueuesController } from './queues/queues.controller';
 import { BackfillScheduleHandler } from './schedules/backfill-schedule.handler';
@@ -96,6 +106,8 @@ export class ApiModule {
         CronController,
         IntakeController,
         QueuesController,
+        PullController,
+        CredentialsController,
         CallersController,
         AdminController,
         WhoamiController,
@@ -148,6 +160,12 @@ export class ApiModule {
         ConfigureQueueHandler,
         GetQueueHandler,
         ListQueuesHandler,
+        PullHandler,
+        ReportHandler,
+        PutCredentialHandler,
+        DeleteCredentialHandler,
+        GetCredentialHandler,
+        ListCredentialsHandler,
         PutCallerHandler,
         GetCallerHandler,
         ListCallersHandler,

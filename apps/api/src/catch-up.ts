@@ -1,5 +1,7 @@
-import { refusal } from '@tocsin/contracts';
+import { ProblemError, refusal } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
+import { OLDEST_FORMAT } from '@tocsin/formats';
+import { UPGRADE_NEEDED } from './triggers/trigger-problems';
 
 /**
  * Hears of every change made through any instance. If it cannot, the answer is a 503: clients try
@@ -16,4 +18,11 @@ export async function catchUp(control: CallerAdmin): Promise<void> {
 export async function callerExists(control: CallerAdmin, caller: string): Promise<boolean> {
   if (control.caller(caller) === undefined) await catchUp(control);
   return control.caller(caller) !== undefined;
+}
+
+/** For a call that a process of the first release would not understand. */
+export async function expectUpgraded(control: CallerAdmin): Promise<void> {
+  const isOld = (): boolean => control.format === OLDEST_FORMAT;
+  if (isOld()) await catchUp(control);
+  if (isOld()) throw new ProblemError(UPGRADE_NEEDED);
 }

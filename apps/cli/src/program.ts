@@ -13,6 +13,8 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   'dead-letters': async () =>
     (await import('./commands/dead-letters.command.js')).deadLettersCommand(),
   queues: async () => (await import('./commands/queues.command.js')).queuesCommand(),
+  work: async () => (await import('./commands/work.command.js')).workCommand(),
+  credentials: async () => (await import('./commands/credentials.command.js')).credentialsCommand(),
   callers: async () => (await import('./commands/callers.command.js')).callersCommand(),
   keys: async () => (await import('./commands/keys.command.js')).keysCommand(),
   cluster: async () => (await import('./commands/cluster.command.js')).clusterCommand(),

@@ -10,7 +10,7 @@ type Listener = (hasCaughtUp: boolean) => void;
 export class CatchUps {
   private present: Listener[] = [];
   /** They came after the present read began, so it may miss a change that they must see. */
-  private next: Listener[] = [];
+  private following: Listener[] = [];
   private isReading = false;
 
   constructor(
@@ -19,19 +19,24 @@ export class CatchUps {
   ) {}
 
   after(listener: Listener): void {
-    this.next.push(listener);
+    this.following.push(listener);
     if (!this.isReading) this.readWhileAsked().catch(this.host.fail);
   }
 
+  next(): Promise<boolean> {
+    return new Promise((resolve) => this.after(resolve));
+  }
+
   giveUp(): void {
-    for (const listener of [...this.present.splice(0), ...this.next.splice(0)]) listener(false);
+    for (const listener of [...this.present.splice(0), ...this.following.splice(0)])
+      listener(false);
   }
 
   private async readWhileAsked(): Promise<void> {
     this.isReading = true;
-    while (this.next.length > 0) {
-      this.present = this.next;
-      this.next = [];
+    while (this.following.length > 0) {
+      this.present = this.following;
+      this.following = [];
       const hasCaughtUp = await this.callers.catchUp().catch((error: unknown) => {
         this.host.fail(error);
         return false;

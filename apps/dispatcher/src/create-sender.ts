@@ -1,17 +1,24 @@
+import assert from 'node:assert';
+import type { CredentialStore } from '@tocsin/control';
 import type { TargetOf, Targets, TargetType } from '@tocsin/domain';
 import type { Context } from '@tocsin/runtime';
 import { Bulkheads } from './bulkheads';
 import type { CallerDirectory } from './caller-directory';
+import { CredentialSender } from './credentials/credential-sender';
 import type { Attempt, Sender, SendOutcome } from './sender';
+import { SqsSender } from './sqs/sqs-sender';
 import { TopicSender } from './topic/topic-sender';
 import { WebhookSender } from './webhook';
 
 export interface SenderOptions {
   readonly callers: CallerDirectory;
+  readonly credentials: Pick<CredentialStore, 'open'>;
   /** Whether Tocsin keeps a topic, or takes requests from it. */
   readonly isOurs: (topic: string) => boolean;
   /** Certificates in PEM, trusted besides Node's own. */
   readonly webhookCa?: string;
+  /** The URL of an HTTP proxy. */
+  readonly webhookProxy?: string;
 }
 
 /**
@@ -19,13 +26,26 @@ export interface SenderOptions {
  * and the lanes already bound how many are in flight.
  */
 export function createSender(
-  { callers, isOurs, webhookCa }: SenderOptions,
+  { callers, credentials, isOurs, webhookCa, webhookProxy }: SenderOptions,
   context: Context,
 ): Sender {
-  const webhooks = new WebhookSender({ callers, ca: webhookCa }, context);
+  const webhooks = new WebhookSender({ callers, ca: webhookCa, proxy: webhookProxy }, context);
+  const bulkheads = new Bulkheads(webhooks, callers, context);
+  const { requestToken } = webhooks;
   const topics = new TopicSender({ callers, isOurs, topics: context.log.foreign }, context);
-  return byTarget({ Webhook: new Bulkheads(webhooks, callers, context), TopicTarget: topics });
+  return byTarget({
+    Webhook: new CredentialSender(bulkheads, { callers, credentials, requestToken }, context),
+    TopicTarget: topics,
+    SqsTarget: new SqsSender(callers, context),
+    Pull: NOT_SENT,
+  });
 }
+
+/** A worker gets its lease from the owner, and the dispatcher passes over the event. */
+export const NOT_SENT: Sender<Targets['Pull']> = {
+  send: () => assert.fail('Expected no attempt for a trigger that is pulled'),
+  close: () => Promise.resolve(),
+};
 
 type Senders = { readonly [Type in TargetType]: Sender<Targets[Type]> };
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert';
-import type { Input, TriggerFired } from '@tocsin/domain';
+import { type Input, isPulled, type TriggerFired } from '@tocsin/domain';
 import { eventsOfType } from '@tocsin/formats';
 import { InboxWriter, type JournalReader, ReaderGroup } from '@tocsin/journal';
 import type { Context } from '@tocsin/runtime';
@@ -79,7 +79,9 @@ export class Dispatcher implements MetricSource {
     const { clock } = this.context;
     for (;;) {
       const frames = await reader.next();
-      const fired = frames.flatMap(({ frame }) => eventsOfType(frame, 'TriggerFired'));
+      const fired = frames
+        .flatMap(({ frame }) => eventsOfType(frame, 'TriggerFired'))
+        .filter((event) => !isPulled(event));
       if (fired.length === 0) continue;
       while (!this.isFit && !signal.aborted) await sleep(clock, LOOK_AGAIN_MS, signal);
 

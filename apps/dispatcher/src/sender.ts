@@ -1,4 +1,11 @@
-import type { AttemptResult, Delivery, Target } from '@tocsin/domain';
+import type { AttemptResult, CertificateSecret, Delivery, Header, Target } from '@tocsin/domain';
+
+/** It is in the clear. */
+export interface Proof {
+  readonly headers: readonly Header[];
+  /** The same object for as long as the credential is unchanged. */
+  readonly certificate?: CertificateSecret;
+}
 
 export interface Attempt<To extends Target = Target> {
   readonly triggerId: string;
@@ -15,6 +22,8 @@ export interface Attempt<To extends Target = Target> {
   readonly delivery: Omit<Delivery, 'target'> & { readonly target: To };
   /** No request may start after this moment, since it could outlast its lease. */
   readonly startBy: number;
+  /** What a webhook's credential came to. */
+  readonly proof?: Proof;
 }
 
 export type SendOutcome =

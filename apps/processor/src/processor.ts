@@ -1,5 +1,6 @@
-import { type Answer, type AskOwner, OwnerClient, type Question } from '@tocsin/cluster';
+import { type Answer, type AskOwner, handBack, OwnerClient, type Question } from '@tocsin/cluster';
 import type { Policies } from '@tocsin/domain';
+import { InboxWriter } from '@tocsin/journal';
 import { type Assignment, ifAvailable, type Membership, type Readiness } from '@tocsin/log';
 import { PartitionStore, StoreDamagedError } from '@tocsin/store';
 import { Notifier } from '@tocsin/system';
@@ -14,6 +15,8 @@ import { processorMetrics } from './processor-metrics';
 /** State left by an earlier run counts as warm if it is within this many records of the end. */
 const WARM_ON_DISK_RECORDS = 10_000;
 
+const HAND_BACK_WITHIN_MS = 30_000;
+
 /** The processor role: it owns or stands by for the partitions that its group gives it. */
 export class Processor implements MetricSource {
   private runners: PartitionRunner[] = [];
@@ -23,6 +26,7 @@ export class Processor implements MetricSource {
   private running: Promise<void> = Promise.resolve();
   private readonly stopping = new AbortController();
   private readonly firing: FiringContext;
+  private readonly inbox: InboxWriter;
   private readonly steppedDown = new Notifier();
 
   constructor(
@@ -31,11 +35,13 @@ export class Processor implements MetricSource {
     ask: AskOwner,
   ) {
     const owners = new OwnerClient(context, ask, this.stopping.signal);
+    this.inbox = new InboxWriter(context, { patienceMs: HAND_BACK_WITHIN_MS });
     this.firing = {
       policies,
       owners,
       destinations: new Destinations(context, policies),
       budgets: new CallBudgets(context, policies),
+      handBack: (leased) => handBack(this.inbox, context.topics.partitionCount, leased),
       failureCounts: noFailures(),
     };
   }
@@ -96,7 +102,7 @@ export class Processor implements MetricSource {
   async stop(): Promise<void> {
     this.stopping.abort();
     for (const runner of this.runners) runner.stop();
-    await Promise.all([this.running, this.leave()]);
+    await Promise.all([this.running, this.leave(), this.inbox.close(0)]);
   }
 
   private async leave(): Promise<void> {

@@ -1,6 +1,6 @@
 import { ControlLimitError, ControlTopic, IntakeTopicError } from '@tocsin/control';
-import type { FormatVersion } from '@tocsin/formats';
-import type { CallerRow } from '@tocsin/formats/export';
+import type { CallerEvent, FormatVersion } from '@tocsin/formats';
+import type { CallerRow, CredentialRow } from '@tocsin/formats/export';
 import { patiently } from '@tocsin/log';
 import type { Context } from '@tocsin/runtime';
 import { OperatorError } from '@tocsin/system';
@@ -41,7 +41,7 @@ export class CallerImporter {
   }
 
   async submit(rows: readonly CallerRow[], signal: AbortSignal): Promise<void> {
-    const { clock, logger } = this.context;
+    const { logger } = this.context;
     const fresh = rows.filter(({ caller }) => !this.topic.callers.has(caller));
     for (const topic of fresh.flatMap(({ settings }) => settings?.intakeTopics ?? [])) {
       await expectNoRereading(this.context, topic);
@@ -55,17 +55,31 @@ export class CallerImporter {
         );
         continue;
       }
-      try {
-        // This event never replaces anything, so a repeat is harmless.
-        await patiently(clock, () => this.topic.submit({ ...row, type: 'CallerImported' }));
-      } catch (error) {
-        if (!(error instanceof ControlLimitError || error instanceof IntakeTopicError)) throw error;
-        throw new OperatorError(`The caller ${row.caller} cannot be imported. ${error.message}`);
-      }
+      await this.import({ ...row, type: 'CallerImported' });
+    }
+  }
+
+  /** Call it after `submit`. A credential that the cluster has already stays as it is. */
+  async submitCredentials(rows: readonly CredentialRow[], signal: AbortSignal): Promise<void> {
+    for (const { caller, name, kind, urls, updatedAt, sealed } of rows) {
+      signal.throwIfAborted();
+      if (this.topic.callers.get(caller)?.credentials.has(name)) continue;
+      const credential = { name, kind, urls, updatedAt, sealed };
+      await this.import({ type: 'CredentialPut', caller, credential });
     }
   }
 
   close(): Promise<void> {
     return this.topic.stop();
+  }
+
+  /** An import replaces nothing, so a repeat is harmless. */
+  private async import(event: CallerEvent): Promise<void> {
+    try {
+      await patiently(this.context.clock, () => this.topic.submit(event));
+    } catch (error) {
+      if (!(error instanceof ControlLimitError || error instanceof IntakeTopicError)) throw error;
+      throw new OperatorError(`The caller ${event.caller} cannot be imported. ${error.message}`);
+    }
   }
 }

@@ -1,4 +1,4 @@
-import { ControlTopic } from '@tocsin/control';
+import { ControlTopic, recordOf } from '@tocsin/control';
 import type { Row } from '@tocsin/domain';
 import { NEWEST_FORMAT } from '@tocsin/formats';
 import { firstLine, formatNeededBy, isPortable, lastLine, rowLine } from '@tocsin/formats/export';
@@ -50,9 +50,12 @@ export class Exporter {
   }
 
   private async *callerLines(signal: AbortSignal): AsyncGenerator<string> {
-    for (const record of (await this.readControl(signal)).records()) {
-      yield rowLine({ type: 'Caller', ...record });
-      this.progress.add(1);
+    for (const state of (await this.readControl(signal)).callers.values()) {
+      const { caller, credentials } = state;
+      yield rowLine({ type: 'Caller', ...recordOf(state) });
+      for (const each of credentials.values())
+        yield rowLine({ type: 'Credential', caller, ...each });
+      this.progress.add(1 + credentials.size);
     }
   }
 

@@ -41,7 +41,7 @@ export async function submitRows(
   try {
     for await (const row of rows) {
       signal.throwIfAborted();
-      if (row.type === 'Caller') continue;
+      if (row.type === 'Caller' || row.type === 'Credential') continue;
       const partition =
         row.type === 'Schedule'
           ? partitionOfSchedule(row.caller, row.name, partitionCount)

@@ -37,6 +37,10 @@ export class Resealer {
       );
       return { ...row, definition: { ...definition, template } };
     }
+    if (row.type === 'Credential') {
+      const { sealed } = this.open('credential', row.caller, row.sealed, ['sealed'], refuse);
+      return { ...row, sealed };
+    }
     return row.type === 'Caller' ? this.resealSecrets(row, refuse) : row;
   }
 

@@ -1,4 +1,5 @@
 import {
+  attributesSchema,
   faultOfHeaderList,
   isOwnHeader,
   listedHeaderOf,
@@ -48,6 +49,11 @@ const CHECKS: { readonly [Type in TargetType]: SecretsCheck<Targets[Type]> } = {
       if (hasHeaderList) return faultOfList(headers);
       return recordHeadersSchema.safeParse(byName(headers)).error?.issues[0];
     },
+  },
+  Pull: { fieldOf: () => 'type', faultOf: () => undefined },
+  SqsTarget: {
+    fieldOf: () => 'attributes',
+    faultOf: ({ attributes }) => attributesSchema.safeParse(byName(attributes)).error?.issues[0],
   },
 };
 

@@ -1,4 +1,5 @@
 export type { Admin } from './admin';
+export type { Credentials } from './credentials';
 export type { DeadLetters } from './dead-letters';
 export * from './errors';
 export { RawJson } from './json';
@@ -9,8 +10,11 @@ export type { ClientOptions } from './transport';
 export type { Triggers } from './triggers';
 export type * from './types/admin';
 export type * from './types/history';
+export type * from './types/pull';
 export type * from './types/schedules';
 export type { Schemas } from './types/schemas';
 export type * from './types/statistics';
 export type * from './types/triggers';
 export * from './verify-webhook';
+export * from './work/job-errors';
+export type { JobContext, JobHandler, Worker, WorkOptions } from './work/worker';

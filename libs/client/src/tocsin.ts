@@ -1,9 +1,11 @@
 import { Admin } from './admin';
+import { Credentials } from './credentials';
 import { DeadLetters } from './dead-letters';
 import { Queues } from './queues';
 import { Schedules } from './schedules';
 import { type ClientOptions, Transport } from './transport';
 import { Triggers } from './triggers';
+import { type JobHandler, Worker, type WorkOptions } from './work/worker';
 
 /**
  * @example
@@ -15,6 +17,7 @@ export class Tocsin {
   readonly schedules: Schedules;
   readonly deadLetters: DeadLetters;
   readonly queues: Queues;
+  readonly credentials: Credentials;
   readonly admin: Admin;
 
   constructor(options: ClientOptions) {
@@ -23,6 +26,21 @@ export class Tocsin {
     this.schedules = new Schedules(transport);
     this.deadLetters = new DeadLetters(transport);
     this.queues = new Queues(transport);
+    this.credentials = new Credentials(transport);
     this.admin = new Admin(transport);
+  }
+
+  /**
+   * Runs the handler for each trigger with `pull` that comes due in the queue, until `stop` is called.
+   *
+   * @example
+   * const worker = tocsin.work('mail', (job, { signal }) => send(job.payload, signal), { concurrency: 10 });
+   */
+  work<Payload = unknown>(
+    queue: string,
+    handler: JobHandler<Payload>,
+    options: WorkOptions = {},
+  ): Worker {
+    return new Worker(this.queues, queue, handler as JobHandler, options);
   }
 }

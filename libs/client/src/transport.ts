@@ -36,6 +36,9 @@ export interface Call {
   readonly idempotencyKey?: string;
   /** Carrying it out twice would differ from once, so it is repeated only if it surely failed. */
   readonly once?: boolean;
+  /** The service may take this much longer than usual to answer. */
+  readonly waitMs?: number;
+  readonly signal?: AbortSignal | undefined;
 }
 
 export interface Reply {
@@ -100,9 +103,10 @@ export class Transport {
     for (let retries = 0; ; retries++) {
       const { outcome, retry, retryAfterMs } = await this.tryOnce(call);
       const mayRetry = retry === 'always' || (retry === 'if harmless' && !call.once);
+      if (outcome instanceof TocsinError) call.signal?.throwIfAborted();
       if (mayRetry && retries < this.maxRetries && retryAfterMs <= MAX_RETRY_AFTER_MS) {
         if (!(outcome instanceof TocsinError)) undecided = outcome;
-        await backOff(retries, retryAfterMs);
+        await backOff(retries, retryAfterMs, call.signal);
         continue;
       }
       if (!(outcome instanceof TocsinError)) return outcome;
@@ -114,13 +118,18 @@ export class Transport {
 
   private async tryOnce(call: Call): Promise<Try> {
     const { fetch: send = fetch, timeoutMs = 60_000 } = this.options;
-    const { method, body } = call;
+    const { method, body, signal, waitMs = 0 } = call;
+    const timeout = AbortSignal.timeout(timeoutMs + waitMs);
+    const either = new AbortController();
+    const abort = (): void => either.abort(signal?.reason ?? timeout.reason);
+    if (signal?.aborted) abort();
+    for (const each of [timeout, signal]) each?.addEventListener('abort', abort);
     const request = {
       method,
       headers: await this.headersOf(call),
       body: typeof body === 'object' ? stringify(body) : body,
       redirect: 'manual' as const,
-      signal: AbortSignal.timeout(timeoutMs),
+      signal: either.signal,
     };
     try {
       const response = await send(this.urlOf(call), request);
@@ -132,6 +141,8 @@ export class Transport {
       });
       const retry = NEVER_SENT.includes(reason) ? 'always' : 'if harmless';
       return { outcome, retry, retryAfterMs: 0 };
+    } finally {
+      for (const each of [timeout, signal]) each?.removeEventListener('abort', abort);
     }
   }
 
@@ -191,9 +202,9 @@ export function segment(name: string): string {
   return encodeURIComponent(name);
 }
 
-export function backOff(retries: number, atLeastMs = 0): Promise<void> {
+export function backOff(retries: number, atLeastMs = 0, signal?: AbortSignal): Promise<void> {
   const backoffMs = Math.min(MAX_BACKOFF_MS, FIRST_BACKOFF_MS * 2 ** retries);
-  return sleep(atLeastMs + backoffMs * (0.5 + Math.random() / 2));
+  return sleep(atLeastMs + backoffMs * (0.5 + Math.random() / 2), undefined, { signal });
 }
 
 export const isUndecided = ({ body }: Reply): boolean =>

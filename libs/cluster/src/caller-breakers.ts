@@ -1,17 +1,16 @@
 import type { CallerBreakers } from './gateway';
-import type { OpenBreaker } from './owner-questions';
+import type { OpenBreaker, OpenBreakers } from './owner-questions';
 
 /** Joins the partitions' answers, of which those that did not come are undefined. */
-export function mergedBreakers(
-  answers: readonly (readonly OpenBreaker[] | undefined)[],
-): CallerBreakers {
+export function mergedBreakers(answers: readonly (OpenBreakers | undefined)[]): CallerBreakers {
   const merged = new Map<string, OpenBreaker>();
-  for (const breaker of answers.flatMap((open) => open ?? [])) {
+  for (const breaker of answers.flatMap((answer) => answer?.open ?? [])) {
     const other = merged.get(breaker.destination);
     merged.set(breaker.destination, other ? earliestOf(breaker, other) : breaker);
   }
   return {
     open: [...merged.values()].sort((a, b) => (a.destination < b.destination ? -1 : 1)),
+    pulledQueues: answers.flatMap((answer) => answer?.pulledQueues ?? []),
     isComplete: !answers.includes(undefined),
   };
 }

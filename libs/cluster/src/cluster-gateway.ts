@@ -13,10 +13,12 @@ import {
   type Task,
   type TriggerInput,
   type TriggerRef,
+  type WorkerInput,
 } from '@tocsin/domain';
 import { InboxWriter, type Ticket } from '@tocsin/journal';
 import type { Context } from '@tocsin/runtime';
 import { within } from '@tocsin/system';
+import type { Metric, MetricSource } from '@tocsin/telemetry';
 import { Admission, DEFAULT_ADMISSION } from './admission';
 import { mergedBreakers } from './caller-breakers';
 import type {
@@ -29,11 +31,15 @@ import type {
   Outcome,
   PageRequest,
   PartitionStatus,
+  PullOrder,
+  PullOutcome,
   ScheduleLookup,
   ScheduleOutcome,
   SchedulePage,
   SourceWriter,
   TagOutcome,
+  WorkerOutcome,
+  WorkerReport,
 } from './gateway';
 import { InboxProgress } from './inbox-progress';
 import { IntakeWriter } from './intake-writer';
@@ -41,6 +47,9 @@ import { jobOnceEnded } from './job-watch';
 import { OwnerCalls } from './owner-calls';
 import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
 import { hasProcessors } from './process-directory';
+import { handBack } from './pull/hand-back';
+import { LeaseWitness } from './pull/lease-witness';
+import { Pulls } from './pull/pulls';
 import { mergedPage } from './schedule-page';
 
 /** Long enough to ride out the election of a partition leader. */
@@ -54,7 +63,7 @@ const REGISTERED: Outcome = { type: 'Registered' };
 const UNDECIDED = { type: 'Undecided' } as const;
 const UNAVAILABLE = { type: 'Unavailable' } as const;
 
-type AnyOutcome = Outcome | ScheduleOutcome;
+type AnyOutcome = Outcome | ScheduleOutcome | WorkerOutcome;
 
 const absence = (found: unknown) =>
   ({ type: found === undefined ? 'Unavailable' : 'NotFound' }) as const;
@@ -66,11 +75,14 @@ interface InputBatch {
   readonly awaited: { readonly inputIndex: number; readonly sequence: number }[];
 }
 
-export class ClusterGateway implements Gateway {
+export class ClusterGateway implements Gateway, MetricSource {
   private readonly writer: InboxWriter;
   private readonly owners: OwnerCalls;
   private readonly progress: InboxProgress;
   private readonly admission: Admission;
+  private readonly witness: LeaseWitness;
+  private readonly pulls: Pulls;
+  private readonly endingPulls = new AbortController();
   private readonly sources = new Set<SourceWriter>();
   private readonly closing = new AbortController();
   private unreadyUntil = -Infinity;
@@ -86,6 +98,21 @@ export class ClusterGateway implements Gateway {
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
     this.progress = new InboxProgress(context.clock, this.owners, () => hasProcessors(context));
     this.admission = new Admission(context.clock, this.progress.confirm, limits);
+    const owners = this.owners.client;
+    this.witness = new LeaseWitness(context, owners, this.closing.signal);
+    this.pulls = new Pulls(
+      {
+        ...context,
+        owners,
+        handBack: (leased) => handBack(this.writer, context.topics.partitionCount, leased),
+        stopping: this.endingPulls.signal,
+      },
+      this.witness,
+    );
+  }
+
+  measure(): Metric[] {
+    return this.pulls.metrics;
   }
 
   admit(caller: string, requestBytes: number): Promise<boolean> {
@@ -100,6 +127,31 @@ export class ClusterGateway implements Gateway {
     const partition = partitionOfRef(caller, ref, this.context.topics.partitionCount);
     const found = await this.owners.lookUp(partition, caller, ref);
     return found && found.type !== 'Schedule' ? found : absence(found);
+  }
+
+  pull(order: PullOrder): Promise<PullOutcome> {
+    return this.pulls.pull(order);
+  }
+
+  async report(reports: readonly WorkerReport[]): Promise<WorkerOutcome[]> {
+    // The worker has answered, whatever becomes of that now.
+    for (const { input } of reports) this.witness.forget(input.triggerId, input.lease);
+    const outcomes = (await this.send(reports.map(({ input }) => input))) as WorkerOutcome[];
+    for (const [index, { input, leasedAt }] of reports.entries()) {
+      const { triggerId, lease } = input;
+      const outcome = outcomes[index];
+      if (outcome?.type !== 'LeaseRenewed') continue;
+      const { until } = outcome;
+      const leftMs = until - this.context.clockCheck.now();
+      this.witness.watch({ triggerId, lease, leasedAt, until }, leftMs);
+    }
+    return outcomes;
+  }
+
+  /** Ends the pulls that wait, and refuses new ones. Their workers go to another instance. */
+  endPulls(): Promise<void> {
+    this.endingPulls.abort();
+    return this.pulls.drain();
   }
 
   async cancelTag(caller: string, tag: string): Promise<TagOutcome> {
@@ -213,6 +265,7 @@ export class ClusterGateway implements Gateway {
   }
 
   async close(): Promise<void> {
+    this.endingPulls.abort();
     this.closing.abort();
     await Promise.all([
       this.writer.close(APPEND_WITHIN_MS),
@@ -220,7 +273,9 @@ export class ClusterGateway implements Gateway {
     ]);
   }
 
-  private async send(inputs: readonly (TriggerInput | ScheduleRequest)[]): Promise<AnyOutcome[]> {
+  private async send(
+    inputs: readonly (TriggerInput | ScheduleRequest | WorkerInput)[],
+  ): Promise<AnyOutcome[]> {
     const outcomes: AnyOutcome[] = inputs.map(() => UNAVAILABLE);
     const [first] = inputs;
     const bytesBefore = this.writer.backlogBytes;
@@ -280,6 +335,7 @@ export class ClusterGateway implements Gateway {
     const offset = await logged;
     const { clock } = this.context;
     this.unreadyUntil = offset === undefined ? clock.monotonic() + UNREADY_FOR_MS : -Infinity;
+    if (offset === undefined) this.witness.forgetAll();
     return offset;
   }
 

@@ -8,9 +8,12 @@ import type {
   ScheduleRequest,
   ScheduleVerdict,
   SlotRange,
+  TriggerFired,
   TriggerInput,
   TriggerRef,
   Verdict,
+  WorkerInput,
+  WorkerVerdict,
 } from '@tocsin/domain';
 import type { OpenBreaker, PartitionLoad } from './owner-questions';
 
@@ -21,6 +24,34 @@ type NoVerdict =
   | { readonly type: 'Unavailable' };
 
 export type Outcome = Verdict | NoVerdict;
+
+export interface PullOrder {
+  readonly caller: string;
+  readonly queue: string;
+  readonly max: number;
+  readonly waitMs: number;
+  readonly leaseMs: number;
+  /** It aborts if the worker hangs up. */
+  readonly signal: AbortSignal;
+}
+
+export type PullOutcome =
+  | {
+      readonly type: 'Leased';
+      /** Send them at once: they are checked to be open only as the promise resolves. */
+      readonly leased: readonly TriggerFired[];
+      /** Call it once. What was not sent goes back to its queue. */
+      readonly settle: (wasSent: boolean) => void;
+    }
+  | { readonly type: 'TooManyPulls' | 'Unavailable' };
+
+/** A worker's input, and the start of its lease. */
+export interface WorkerReport {
+  readonly input: WorkerInput;
+  readonly leasedAt: number;
+}
+
+export type WorkerOutcome = WorkerVerdict | Failed | NoVerdict;
 
 export type TagOutcome =
   | { readonly type: 'TagCancelled'; readonly cancelled: number; readonly inFlight: number }
@@ -70,6 +101,8 @@ export interface PartitionStatus {
 export interface CallerBreakers {
   /** One for each destination, in order. Where processes differ, the times are the earliest. */
   readonly open: readonly OpenBreaker[];
+  /** Those that a worker has pulled lately. */
+  readonly pulledQueues: readonly string[];
   /** False if some owner did not answer, so that other destinations may be held back too. */
   readonly isComplete: boolean;
 }
@@ -91,7 +124,7 @@ export interface SourceWriter {
   close(): Promise<void>;
 }
 
-/** The API's way into the cluster. No call rejects, and all that wait for no job end within seconds. */
+/** The API's way into the cluster. No call rejects, and all that wait for no job or trigger end within seconds. */
 export interface Gateway {
   /**
    * Call it before parsing a request that registers. It waits while the owners are behind, if the
@@ -102,6 +135,10 @@ export interface Gateway {
   submit(inputs: readonly TriggerInput[]): Promise<Outcome[]>;
   /** Reflects every write acknowledged before the call. An alias gives the trigger it stands for. */
   lookUp(caller: string, ref: TriggerRef): Promise<Lookup>;
+  /** Waits for the order's `waitMs`, if nothing is due. */
+  pull(order: PullOrder): Promise<PullOutcome>;
+  /** One outcome for each of one caller's reports, in order. */
+  report(reports: readonly WorkerReport[]): Promise<WorkerOutcome[]>;
   /** Waits for as long as the job makes progress in every partition, across a failover too. */
   cancelTag(caller: string, tag: string): Promise<TagOutcome>;
   /** One outcome for each request, in order. */

@@ -1,4 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
+import type { TriggerFired } from '@tocsin/domain';
 import { type ClusterFormat, type FormatVersion, OLDEST_FORMAT, rowCodec } from '@tocsin/formats';
 import type { HistoryAnswer, HistoryQuestion } from '@tocsin/history';
 import { type Logger, messageOf } from '@tocsin/system';
@@ -116,7 +117,23 @@ export class InternalCalls {
   }
 }
 
+/** Changes each payload between its bytes and their base64. */
+function withPayloads<From, To>(
+  leased: readonly { readonly delivery: { readonly payload: From | null } }[],
+  convert: (payload: From) => To,
+): object[] {
+  return leased.map(({ delivery, ...rest }) => ({
+    ...rest,
+    delivery: {
+      ...delivery,
+      payload: delivery.payload === null ? null : convert(delivery.payload),
+    },
+  }));
+}
+
 function toWire(answer: AnyAnswer, version: FormatVersion): object {
+  if ('leased' in answer && answer.leased)
+    return { ...answer, leased: withPayloads(answer.leased, (bytes) => bytes.toString('base64')) };
   if (!('found' in answer)) return answer;
   const found = answer.found.map((row) => row && rowCodec.encode(row, version).toString('base64'));
   if (answer.type === 'Listed' || version !== OLDEST_FORMAT) return { ...answer, found };
@@ -127,6 +144,10 @@ function toWire(answer: AnyAnswer, version: FormatVersion): object {
 }
 
 function fromWire(answer: WireAnswer, format: ClusterFormat): AnyAnswer {
+  if ('leased' in answer && answer.leased) {
+    const leased = withPayloads(answer.leased, (text) => Buffer.from(String(text), 'base64'));
+    return { ...answer, leased: leased as TriggerFired[] };
+  }
   if (!('found' in answer)) return answer;
   const decode = (text: string) => {
     const bytes = Buffer.from(text, 'base64');

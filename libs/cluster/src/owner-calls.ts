@@ -9,7 +9,7 @@ import type {
   FoundRow,
   Listed,
   Listing,
-  OpenBreaker,
+  OpenBreakers,
   RowRef,
   Surveyed,
 } from './owner-questions';
@@ -29,7 +29,7 @@ interface Batch {
 
 /** Gathers what is asked of each owner in one turn of the event loop into one call. */
 export class OwnerCalls {
-  private readonly client: OwnerClient;
+  readonly client: OwnerClient;
   private readonly batches = new Map<number, Batch>();
 
   constructor(
@@ -98,9 +98,9 @@ export class OwnerCalls {
       : undefined;
   }
 
-  async breakers(partition: number, caller: string): Promise<readonly OpenBreaker[] | undefined> {
+  async breakers(partition: number, caller: string): Promise<OpenBreakers | undefined> {
     const answer = (await this.client.call({ type: 'BreakerCheck', partition, caller }))?.answer;
-    return answer?.type === 'OpenBreakers' ? answer.open : undefined;
+    return answer?.type === 'OpenBreakers' ? answer : undefined;
   }
 
   private openBatch(partition: number): Batch {

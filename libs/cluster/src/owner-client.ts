@@ -20,14 +20,20 @@ export class OwnerClient {
     this.directory = new OwnerDirectory(context, signal);
   }
 
-  /** Follows the partition from owner to owner for as long as a caller can be kept waiting. */
-  async call(question: Question): Promise<Reply | undefined> {
+  /**
+   * Follows the partition from owner to owner for as long as a caller can be kept waiting.
+   *
+   * @param onLate Gets an answer that comes after that.
+   */
+  async call(question: Question, onLate?: (answer: Answer) => void): Promise<Reply | undefined> {
     const { clock } = this.context;
     const giveUpAt = clock.monotonic() + ANSWER_WITHIN_MS;
     const leftMs = (): number => giveUpAt - clock.monotonic();
     for (let failures = 0; leftMs() > 0 && !this.signal.aborted; failures++) {
-      const reply = await within(clock, leftMs(), this.callOnce(question));
+      const call = this.callOnce(question);
+      const reply = await within(clock, leftMs(), call);
       if (reply) return reply;
+      if (onLate) void call.then((late) => late && onLate(late.answer));
       this.directory.doubt(question.partition);
       await sleep(clock, Math.min(backoffMs(failures, 10, 250), leftMs()));
     }

@@ -1,10 +1,12 @@
 import type {
   AnyVerdict,
   Job,
+  Lapse,
   Pace,
   ReadTrigger,
   Rejection,
   Schedule,
+  TriggerFired,
   TriggerRef,
 } from '@tocsin/domain';
 
@@ -74,7 +76,20 @@ export interface Offer {
   readonly permits: number;
   /** The permits count only with the token of the partition's latest report, and so only once. */
   readonly token: string;
+  /** Left out unless workers are waiting. */
+  readonly workers?: WorkerPermits | undefined;
 }
+
+export interface WorkerPermits {
+  /** For triggers that are pulled. They come on top of the offer's own. */
+  readonly permits: number;
+  readonly leaseMs: number;
+  /** How many such triggers the report may list. */
+  readonly listed: number;
+}
+
+/** The priority and time of triggers that could fire now, best first. */
+export type Contenders = readonly (readonly [priority: number, dueAt: number])[];
 
 export interface QueueReport {
   readonly type: 'QueueReport';
@@ -84,8 +99,49 @@ export interface QueueReport {
   readonly returned: number;
   /** It cannot rise until the next offer. */
   readonly inFlight: number;
-  /** The priority and due time of the triggers that could fire now, best first. */
-  readonly waiting: readonly (readonly [priority: number, dueAt: number])[];
+  /** Of those that a dispatcher sends. */
+  readonly waiting: Contenders;
+  /** Of those that are pulled, if the offer told of workers. */
+  readonly waitingForWorkers?: Contenders;
+  /** What the workers' permits came to. */
+  readonly leased?: readonly TriggerFired[];
+}
+
+/** Waits at a queue's home for triggers, on behalf of some of one API instance's pulls. */
+export interface PullRequest {
+  readonly type: 'PullRequest';
+  readonly partition: number;
+  readonly caller: string;
+  readonly queue: string;
+  readonly wanted: number;
+  readonly leaseMs: number;
+  /** At most `MAX_PARKED_MS`. */
+  readonly waitMs: number;
+}
+
+/** A longer wait is made of several requests, since a call between processes has a time limit. */
+export const MAX_PARKED_MS = 1000;
+
+export interface Pulled {
+  readonly type: 'Pulled';
+  readonly leased: readonly TriggerFired[];
+  /** The home has looked, and has nothing more just now. */
+  readonly isExhausted: boolean;
+}
+
+/** A lease that an API instance gave to a worker or extended, and has heard no more of. */
+export interface UnansweredLease extends Lapse {
+  readonly triggerId: string;
+  /** When the worker was last heard from. */
+  readonly since: number;
+  readonly until: number;
+}
+
+/** Tells an owner of leases that are about to run out through no fault of Tocsin's. */
+export interface LapseNotice {
+  readonly type: 'LapseNotice';
+  readonly partition: number;
+  readonly leases: readonly UnansweredLease[];
 }
 
 /** Asks a replay's home for turns, each of which lets one of its triggers fire. */
@@ -141,13 +197,31 @@ export interface OpenBreaker {
 export interface OpenBreakers {
   readonly type: 'OpenBreakers';
   readonly open: readonly OpenBreaker[];
+  /** The caller's queues whose home is here, and that were pulled lately. Release 0.1.0 leaves them out. */
+  readonly pulledQueues?: readonly string[];
 }
 
-export type Question = Enquiry | Listing | Nudge | Offer | TurnRequest | Survey | BreakerCheck;
+export type Question =
+  | Enquiry
+  | Listing
+  | Nudge
+  | Offer
+  | PullRequest
+  | LapseNotice
+  | TurnRequest
+  | Survey
+  | BreakerCheck;
 
-/** A nudge is `Noted`. So is an offer from a home that has been replaced. */
+/** A nudge or a notice is `Noted`. So is an offer from a home that has been replaced. */
 export type Answer =
-  Findings | Listed | QueueReport | Turns | Surveyed | OpenBreakers | { readonly type: 'Noted' };
+  | Findings
+  | Listed
+  | QueueReport
+  | Pulled
+  | Turns
+  | Surveyed
+  | OpenBreakers
+  | { readonly type: 'Noted' };
 
 /** Puts a question to the process at an address. Undefined if no owner answers there. Never rejects. */
 export type AskOwner = (address: string, question: Question) => Promise<Answer | undefined>;

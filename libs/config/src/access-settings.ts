@@ -63,6 +63,13 @@ export const ACCESS_SETTINGS = {
     parser: parse.certificateFile,
     modes: SERVICE,
   },
+  webhookProxy: {
+    flag: '--webhook-proxy <url>',
+    variable: 'TOCSIN_WEBHOOK_PROXY',
+    help: 'HTTP proxy for webhooks and token requests',
+    parser: parse.proxyUrl,
+    modes: SERVICE,
+  },
 
   jwtIssuer: {
     flag: '--jwt-issuer <issuer>',

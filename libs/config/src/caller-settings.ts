@@ -6,6 +6,7 @@ export const DEV_CALLER_SETTINGS: CallerSettings = {
   ...DEFAULT_CALLER_SETTINGS,
   allowedUrls: [ANY_URL],
   allowedTopics: ['*'],
+  allowedQueueUrls: [ANY_URL],
   kafkaIntake: true,
   reach: 'loopback',
 };

@@ -88,6 +88,8 @@ export interface Config {
   readonly jwt: JwtConfig | undefined;
   /** PEM certificates, trusted for receivers besides Node's own. */
   readonly webhookCa: string | undefined;
+  /** An http URL, which may hold a password. */
+  readonly webhookProxy: string | undefined;
   readonly logLevel: (typeof LOG_LEVELS)[number];
   readonly logFormat: (typeof LOG_FORMATS)[number];
   readonly standbys: number;

@@ -73,6 +73,7 @@ export function loadConfig(
     sealingSecrets,
     jwt,
     webhookCa: values.webhookCaFile,
+    webhookProxy: values.webhookProxy,
     logLevel: values.logLevel,
     logFormat: values.logFormat,
     standbys: values.standbys,

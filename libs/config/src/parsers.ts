@@ -158,6 +158,15 @@ export const webUrl: Parser<string> = {
   expected: 'an http or https URL with no credentials',
 };
 
+export const proxyUrl: Parser<string> = {
+  schema: z
+    .string()
+    .regex(/^http:\/\/[^/?#\s]+\/?$/i)
+    .refine((url) => URL.canParse(url)),
+  expected:
+    'an http URL with no path, such as http://proxy:3128 or http://user:password@proxy:3128',
+};
+
 function contentsOf(path: string): string {
   try {
     return readFileSync(path, 'utf8');

@@ -11,7 +11,7 @@ import {
   rotationRequestSchema,
 } from './caller.schemas';
 import { DEFAULT_OVERLAP_SECONDS } from './limits';
-import { expectSameName, parseSettings } from './settings-reader';
+import { expectSameName, NO_FIELDS, parseSettings } from './settings-reader';
 import { secondsToMs } from './time';
 
 export function parseCaller(id: string, body: Buffer | undefined): CallerSettings {
@@ -21,6 +21,7 @@ export function parseCaller(id: string, body: Buffer | undefined): CallerSetting
   return {
     allowedUrls: fields.allowedUrls ?? DEFAULTS.allowedUrls,
     allowedTopics: fields.allowedTopics ?? DEFAULTS.allowedTopics,
+    allowedQueueUrls: fields.allowedQueueUrls ?? DEFAULTS.allowedQueueUrls,
     kafkaIntake: fields.kafkaIntake ?? DEFAULTS.kafkaIntake,
     intakeTopics: [...new Set(fields.intakeTopics ?? DEFAULTS.intakeTopics)],
     outcomes: fields.outcomes ?? DEFAULTS.outcomes,
@@ -48,11 +49,12 @@ function msOf(seconds: number | null | undefined): number | undefined {
 }
 
 export function callerViewOf(id: string, settings: CallerSettings): CallerView {
-  const { reach, breaker } = settings;
+  const { allowedQueueUrls, reach, breaker } = settings;
   return {
     id,
     allowedUrls: [...settings.allowedUrls],
     allowedTopics: [...settings.allowedTopics],
+    ...(allowedQueueUrls.length > 0 && { allowedQueueUrls: [...allowedQueueUrls] }),
     kafkaIntake: settings.kafkaIntake,
     intakeTopics: [...settings.intakeTopics],
     outcomes: settings.outcomes,
@@ -71,8 +73,6 @@ export function callerViewOf(id: string, settings: CallerSettings): CallerView {
     },
   };
 }
-
-const NO_FIELDS = Buffer.from('{}');
 
 /** A key has no settings, and one that was ignored, such as an expiry, would look as if it held. */
 export function expectNoKeySettings(body: Buffer | undefined): void {

@@ -70,6 +70,16 @@ export const callerRequestSchema = z
         'The Kafka topics that triggers may name as their target. A name may end in `*`.',
       default: DEFAULTS.allowedTopics,
     }),
+    allowedQueueUrls: listOf(
+      urlRule,
+      limits.MAX_ALLOWED_URLS,
+      'https://sqs.eu-west-1.amazonaws.com/123456789012',
+    )
+      .nullish()
+      .meta({
+        description: 'The SQS queues that triggers may name, written as `allowedUrls` are.',
+        default: DEFAULTS.allowedQueueUrls,
+      }),
     kafkaIntake: flagSchema.nullish().meta({
       description: 'Lets whoever may write to the `requests` topic act as this caller.',
       default: DEFAULTS.kafkaIntake,
@@ -133,6 +143,7 @@ export const callerViewSchema = z
     id: z.string(),
     allowedUrls: z.array(z.string()),
     allowedTopics: z.array(z.string()),
+    allowedQueueUrls: z.array(z.string()).optional().describe('Left out if there are none.'),
     kafkaIntake: z.boolean(),
     intakeTopics: z.array(z.string()),
     outcomes: z.boolean(),

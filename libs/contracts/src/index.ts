@@ -4,6 +4,8 @@ export * from './caller.schemas';
 export * from './caller-settings';
 export * from './cancel-parser';
 export * from './cluster.schemas';
+export * from './credentials/credential-parser';
+export * from './credentials/credential.schemas';
 export { cronOf, previewCron } from './cron-parser';
 export * from './field-names';
 export {
@@ -27,6 +29,9 @@ export type * from './openapi/openapi.types';
 export { type Payload, PAYLOAD_FIELDS, renderWithPayload } from './payload';
 export { parsePatch } from './patch-parser';
 export * from './problem';
+export * from './pull/pull-parser';
+export * from './pull/pull-view';
+export * from './pull/pull.schemas';
 export * from './queue.schemas';
 export * from './queue-settings';
 export {
@@ -57,7 +62,9 @@ export { chosenPartitionOf, problemOfTarget } from './targets';
 export type { ChosenPartition } from './targets/target-contract';
 export { noSuchPartition } from './targets/topic/contract';
 export { MASKED_VALUE } from './targets/headers';
+export * from './targets/sqs/fields';
 export * from './targets/topic/fields';
+export { problemOfUrl } from './targets/webhook/contract';
 export * from './targets/webhook/fields';
 export * from './time';
 export * from './traceparent';

@@ -35,6 +35,24 @@ export const MAX_YEARS_AHEAD = 10;
 /** Ten years hold at most three leap days. */
 export const MAX_DELAY_SECONDS = (MAX_YEARS_AHEAD * 365 + 3) * DAY_SECONDS;
 
+/* SQS's own limits. It allows 10 attributes, and one is kept for the trigger's id. */
+export const MAX_SQS_ATTRIBUTES = 9;
+export const MAX_SQS_ATTRIBUTE_NAME_LENGTH = 256;
+export const MAX_SQS_GROUP_ID_LENGTH = 128;
+
+/** Triggers in one pull, and receipts in one call. */
+export const MAX_PULLED_TRIGGERS = 1000;
+export const MAX_WAIT_SECONDS = 30;
+export const DEFAULT_LEASE_SECONDS = 30;
+export const MIN_LEASE_SECONDS = 1;
+export const MAX_LEASE_SECONDS = 12 * 3600;
+/** It has room for the most receipts, and for a stack trace as a nack's error. */
+export const MAX_RECEIPTS_BODY_BYTES = 512 * KIB;
+
+export const MAX_CREDENTIAL_URLS = 50;
+/** Of each string of an OAuth client. A signed JWT can be the secret. */
+export const MAX_OAUTH_FIELD_LENGTH = 4096;
+
 export const MIN_EVERY_SECONDS = 1;
 export const MAX_RUNS = 1_000_000_000;
 /** How many of its next runs a read of a schedule shows. */

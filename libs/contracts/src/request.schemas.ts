@@ -20,6 +20,7 @@ import {
   wholeNumberBetween,
 } from './field.schemas';
 import * as limits from './limits';
+import { sqsTargetSchema } from './targets/sqs/fields';
 import { kafkaTargetSchema } from './targets/topic/fields';
 import {
   bodyFormatSchema,
@@ -77,7 +78,7 @@ const priority = wholeNumberBetween(0, MAX_PRIORITY);
 const tagsError = `must be an array of up to ${limits.MAX_TAGS} strings, such as ["order-7"].`;
 
 const ONE_OF_EACH =
-  'Give one of `callbackUrl` and `kafka`, and one of `delaySeconds` and `fireAt`. `method`, `headers` and `bodyFormat` are for webhooks only.';
+  'Give one of `callbackUrl`, `kafka`, `sqs` and `pull`, and one of `delaySeconds` and `fireAt`. `method`, `headers`, `bodyFormat` and `credential` are for webhooks only.';
 
 export const triggerRequestSchema = z
   .strictObject({
@@ -85,6 +86,8 @@ export const triggerRequestSchema = z
       .nullish()
       .describe('The http or https URL to call, without credentials.'),
     kafka: kafkaTargetSchema.nullish(),
+    sqs: sqsTargetSchema.nullish(),
+    pull: flagSchema.nullish().describe('It waits in its `queue` until a worker pulls it.'),
     delaySeconds: numberBetween(0, limits.MAX_DELAY_SECONDS, 'a number of seconds')
       .nullish()
       .describe('How long after acceptance to fire. A fraction rounds up to the millisecond.'),
@@ -122,11 +125,15 @@ export const triggerRequestSchema = z
         '`envelope` wraps the payload with the trigger id. `raw` sends it alone, and is the only format of `payloadText` and `payloadBase64`.',
       default: DEFAULT_BODY_FORMAT,
     }),
+    credential: nameSchema
+      .nullish()
+      .describe("One of the caller's credentials, which is looked up at each attempt."),
     retry: retrySchema.nullish(),
     timeoutSeconds: numberBetween(0.001, limits.MAX_TIMEOUT_SECONDS, 'a number of seconds')
       .nullish()
       .meta({
-        description: 'The time allowed for one attempt.',
+        description:
+          "The time allowed for one attempt. A pulled trigger has its worker's lease instead.",
         default: DEFAULT_TIMEOUT_MS / 1000,
       }),
     expiresAfterSeconds: numberBetween(0.001, limits.MAX_DELAY_SECONDS, 'a number of seconds')
@@ -161,7 +168,7 @@ export const triggerRequestSchema = z
         `Up to ${limits.MAX_TAGS} names to cancel by, of up to ${limits.MAX_KEY_LENGTH} characters each. A repeat counts once.`,
       ),
   })
-  .describe(`A webhook to send, or a record to publish, later. ${ONE_OF_EACH}`);
+  .describe(`A webhook, a record, a message or a job, for later. ${ONE_OF_EACH}`);
 
 /** It takes any value, since the standard has one that is not valid ignored. */
 const traceparentSchema = z
@@ -197,15 +204,21 @@ export const patchRequestSchema = triggerRequestSchema
     payloadBase64: true,
     callbackUrl: true,
     kafka: true,
+    sqs: true,
+    pull: true,
   })
   .extend({
     method: methodSchema.nullish().describe('GET cannot go with a payload.'),
     headers: webhookHeadersSchema.nullish().describe("Replaces all of a webhook's headers."),
     bodyFormat: bodyFormatSchema.nullish().describe('`envelope` or `raw`.'),
+    credential: z
+      .union([nameSchema, z.literal('')], 'must be the name of a credential, or "" for none.')
+      .nullish()
+      .describe('An empty string takes it away.'),
     priority: priority.nullish().describe("Higher goes first among a queue's due triggers."),
   })
   .describe(
-    'What to change: at least one field. What is left out stays as it is. `kafka` replaces the whole target.',
+    'What to change: at least one field. What is left out stays as it is. `kafka`, `sqs` and `pull` replace the whole target.',
   );
 
 /** What a schedule gives each of its runs. */

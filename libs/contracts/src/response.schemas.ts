@@ -98,7 +98,10 @@ export const failureSchema = z
 
 /** What a trigger shows of itself, and a schedule of its runs. */
 export const runViewSchema = z.object({
-  callbackUrl: z.string().nullable().describe('Null for a Kafka target, as are the next three.'),
+  callbackUrl: z
+    .string()
+    .nullable()
+    .describe('Null unless it is a webhook, as are the next three.'),
   method: z.enum(HTTP_METHODS).nullable(),
   headers: maskedHeaders.nullable().describe('Each value is masked.'),
   bodyFormat: z.enum(BODY_FORMATS).nullable(),
@@ -116,7 +119,13 @@ export const runViewSchema = z.object({
         .describe('The headers in order, if they were given as a list.'),
     })
     .nullable()
-    .describe('Null for a webhook. Each header value is masked.'),
+    .describe('Null for any other target. Each header value is masked.'),
+  sqs: z
+    .object({ queueUrl: z.string(), groupId: z.string().nullable(), attributes: maskedHeaders })
+    .optional()
+    .describe('Left out for any other target. Each attribute value is masked.'),
+  pull: z.literal(true).optional().describe('Left out for any other target.'),
+  credential: z.string().optional().describe('Left out unless the webhook names one.'),
   timeoutSeconds: z.number(),
   expiresAfterSeconds: z.number().nullable(),
   queue: z.string(),
@@ -145,6 +154,7 @@ export const triggerViewSchema = z
       .describe('When it was delivered, failed, expired or was cancelled.'),
     attempts: z.int().describe('How many attempts have finished.'),
     nextAttemptAt: instant.nullable().describe('Null unless the trigger is pending.'),
+    leaseUntil: instant.optional().describe('While a worker has it: when its lease runs out.'),
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
     failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
     cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),

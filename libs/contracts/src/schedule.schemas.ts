@@ -33,7 +33,8 @@ const timezone = z
   .meta({ description: 'The IANA zone whose clocks `cron` follows.', default: DEFAULT_TIMEZONE });
 
 const inherited = inheritedSchema.shape;
-const ONE_OF_EACH = 'Give one of `cron` and `everySeconds`, and one of `callbackUrl` and `kafka`.';
+const ONE_OF_EACH =
+  'Give one of `cron` and `everySeconds`, and one of `callbackUrl`, `kafka`, `sqs` and `pull`.';
 
 export const scheduleRequestSchema = z
   .strictObject({

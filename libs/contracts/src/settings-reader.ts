@@ -4,12 +4,19 @@ import { readBody, readFields } from './json/body-reader';
 import { refusal } from './problem';
 import { validate, validateValue } from './validation';
 
+/** Stands in for a body that may be left out. */
+export const NO_FIELDS = Buffer.from('{}');
+
 /** Reads a body that has no payload as strictly as a trigger is read. */
 export function parseSettings<Schema extends z.ZodObject>(
   schema: Schema,
   body: Buffer | undefined,
+  maxBytes?: number,
 ): z.output<Schema> {
-  return validate(schema, readBody(body, readFields));
+  return validate(
+    schema,
+    readBody(body, (scanner) => readFields(scanner, maxBytes)),
+  );
 }
 
 /** For the name of a queue or a caller in a path. */

@@ -46,7 +46,7 @@ const PROBLEMS: Record<Exclude<RefusalReason, 'trigger_not_found'>, Problem> = {
   ),
   not_a_webhook: problemOf(
     'change_conflicts',
-    'method, headers and bodyFormat are for webhooks, and this trigger publishes to Kafka. Give callbackUrl too, or give kafka with all its fields.',
+    'method, headers, bodyFormat and credential are for webhooks, and this trigger has another kind of target. Give callbackUrl too, or give kafka or sqs with all its fields.',
     'callbackUrl',
   ),
   internal_error: problemOf(

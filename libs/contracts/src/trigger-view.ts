@@ -1,6 +1,7 @@
 import {
   type AttemptResult,
   hasEnded,
+  isPulled,
   type ReadTrigger,
   type Registration,
   type Rejection,
@@ -28,12 +29,14 @@ export function renderTrigger(row: ReadTrigger | Rejection): string {
 export function triggerViewOf(trigger: ReadTrigger): TriggerView {
   const { handBackReason, registration, replayWaitMs } = trigger;
   const notTried = handBackReason === undefined ? undefined : `not tried: ${handBackReason}`;
+  const isLeased = trigger.status === 'in_flight' && isPulled(registration);
   return {
     triggerId: trigger.triggerId,
     status: trigger.status,
     endedAt: hasEnded(trigger) ? formatInstant(trigger.statusAt) : null,
     attempts: trigger.attempts,
     nextAttemptAt: trigger.status === 'pending' ? formatInstant(trigger.statusAt) : null,
+    ...(isLeased && { leaseUntil: formatInstant(trigger.statusAt) }),
     lastError: notTried ?? trigger.failures.at(-1)?.error ?? null,
     failures: trigger.failures.map(attemptViewOf),
     cancelRequested: trigger.cancelRequested,

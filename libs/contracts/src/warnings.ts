@@ -1,11 +1,12 @@
+import { DEFAULT_TIMEOUT_MS } from '@tocsin/domain';
 import { z } from 'zod';
 import type { Payload } from './payload';
 import { isProblem, type Problem } from './problem';
-import type { PatchFields } from './request.schemas';
+import type { InheritedFields, PatchFields } from './request.schemas';
 import { isGiven } from './validation';
 
 /** What a valid write states. A change or a schedule has only some of a trigger's fields. */
-type Write = Payload & { readonly fields: PatchFields };
+type Write = Payload & { readonly fields: PatchFields & Pick<InheritedFields, 'timeoutSeconds'> };
 
 interface WarningRule {
   /** Callers branch on these codes, so one may be added but never renamed. */
@@ -44,6 +45,14 @@ const RULES: readonly WarningRule[] = [
       'fireAt is in the year 1, which is how Go and .NET write a time that was never set. The trigger is due at once.',
     appliesTo: ({ fields }) => isGiven(fields.fireAt) && fields.fireAt < YEAR_TWO,
   },
+  {
+    code: 'timeout_not_used',
+    detail:
+      'timeoutSeconds does not limit a trigger that is pulled. Its worker has it for as long as it keeps its lease.',
+    // A read shows the default, and can be sent back.
+    appliesTo: ({ fields: { pull, timeoutSeconds } }) =>
+      pull === true && isGiven(timeoutSeconds) && timeoutSeconds * 1000 !== DEFAULT_TIMEOUT_MS,
+  },
 ];
 
 export const warningSchema = z
@@ -72,7 +81,7 @@ export function warnedOf(item: Warned | Problem | undefined): Warned {
 
 /** Undefined if there are none, so that an answer leaves the field out. */
 export function warningsOf(
-  fields: PatchFields,
+  fields: Write['fields'],
   { payload, payloadType }: Payload,
 ): Warning[] | undefined {
   const write = { fields, payload, payloadType };

@@ -1,5 +1,7 @@
 import type { CallerSettings, QueueSettings } from '@tocsin/domain';
 import type { FormatVersion } from '@tocsin/formats';
+import type { CredentialStore } from './credential-store';
+import type { Sealer } from './sealer';
 
 export interface KeyInfo {
   readonly keyId: string;
@@ -22,6 +24,8 @@ export interface IssuedKey {
 export interface CallerAdmin {
   /** The stored format that the cluster writes. */
   readonly format: FormatVersion;
+  readonly credentials: Omit<CredentialStore, 'open'>;
+  readonly sealer: Pick<Sealer, 'sign' | 'hasSigned'>;
   /** Hears of every change made before the call. False if the log did not answer in time. */
   catchUp(): Promise<boolean>;
   caller(caller: string): CallerSettings | undefined;

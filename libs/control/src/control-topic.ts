@@ -1,6 +1,5 @@
 import {
   type ArchiveState,
-  type CallerRecord,
   CONTROL_LIMITS,
   type ControlEvent,
   controlFormat,
@@ -21,7 +20,7 @@ import {
 import type { Context } from '@tocsin/runtime';
 import { deferred, Notifier, OperatorError, within } from '@tocsin/system';
 import { ControlLimitError, IntakeTopicError } from './errors';
-import { type CallerState, type ControlState, type Effect, effectOf, recordOf } from './fold';
+import { type CallerState, type ControlState, type Effect, effectOf } from './fold';
 import { paced } from './paced';
 import type { Sealer } from './sealer';
 
@@ -85,10 +84,6 @@ export class ControlTopic implements ControlState {
 
   get topics(): TopicsRecord | undefined {
     return this.topicsRecord;
-  }
-
-  records(): CallerRecord[] {
-    return [...this.callerStates.values()].map(recordOf);
   }
 
   /** Reads to the end, waiting for the log for as long as it takes, and then follows. */

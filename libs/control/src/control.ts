@@ -3,6 +3,7 @@ import { type CallerSettings, OPEN_QUEUE, type Policies, type QueueSettings } fr
 import type { FormatVersion } from '@tocsin/formats';
 import type { CallerAdmin, IssuedKey, KeyInfo } from './caller-admin';
 import { type ControlContext, ControlTopic } from './control-topic';
+import { CredentialStore } from './credential-store';
 import { UnknownCallerError } from './errors';
 import type { CallerState, Effect } from './fold';
 import type { Sealer } from './sealer';
@@ -37,8 +38,9 @@ const hashOf = (apiKey: string): string => hash('sha256', apiKey);
 
 /** Callers, their keys and secrets, and queue settings, as the control topic has them. */
 export class Control implements Policies, CallerAdmin {
+  readonly credentials: CredentialStore;
+  readonly sealer: Sealer;
   private readonly topic: ControlTopic;
-  private readonly sealer: Sealer;
   private readonly configured: ConfiguredCaller | undefined;
   private readonly callerOfHash = new Map<string, string>();
   private readonly openedSecrets = new Map<string, OpenedSecrets>();
@@ -51,6 +53,7 @@ export class Control implements Policies, CallerAdmin {
   ) {
     this.topic = new ControlTopic(context, (effect) => this.hear(effect));
     this.sealer = sealer;
+    this.credentials = new CredentialStore(this.topic, sealer, context.clock);
     this.configured = configured;
     if (configured?.apiKey !== undefined) {
       this.callerOfHash.set(hashOf(configured.apiKey), configured.id);

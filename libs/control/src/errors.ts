@@ -5,6 +5,8 @@ const ADVICE: Record<keyof ControlLimits, (most: number) => string> = {
   keysPerCaller: (most) => `A caller can have at most ${most} API keys. Revoke one first.`,
   queuesPerCaller: (most) =>
     `A caller can have settings for at most ${most} queues. Clear one queue's settings first.`,
+  credentialsPerCaller: (most) =>
+    `A caller can have at most ${most} credentials. Delete one first.`,
 };
 
 /** Its message is fit to show to whoever asked for the change. */

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { OPEN_QUEUE, type QueueSettings } from '@tocsin/domain';
+import { OPEN_QUEUE, type QueueSettings, type SealedCredential } from '@tocsin/domain';
 import type {
   ArchiveState,
   CallerEvent,
@@ -13,6 +13,7 @@ import type {
 
 export interface CallerState extends Omit<CallerRecord, 'queues'> {
   readonly queues: ReadonlyMap<string, QueueSettings>;
+  readonly credentials: ReadonlyMap<string, SealedCredential>;
 }
 
 export interface ControlState {
@@ -71,6 +72,9 @@ export function effectOf(state: ControlState, event: ControlEvent, limits: Contr
   if (isOver(start.queues.size, after.queues.size, limits.queuesPerCaller)) {
     return { type: 'OverLimit', limit: 'queuesPerCaller' };
   }
+  if (isOver(start.credentials.size, after.credentials.size, limits.credentialsPerCaller)) {
+    return { type: 'OverLimit', limit: 'credentialsPerCaller' };
+  }
   for (const topic of after.settings?.intakeTopics ?? []) {
     const holder = state.intakeTopics.get(topic) ?? event.caller;
     if (holder !== event.caller) return { type: 'TopicTaken', topic, holder };
@@ -79,7 +83,15 @@ export function effectOf(state: ControlState, event: ControlEvent, limits: Contr
 }
 
 function blankCaller(caller: string): CallerState {
-  return { caller, settings: null, keys: [], secret: null, retiring: null, queues: new Map() };
+  return {
+    caller,
+    settings: null,
+    keys: [],
+    secret: null,
+    retiring: null,
+    queues: new Map(),
+    credentials: new Map(),
+  };
 }
 
 /** Gives back the same object if the event changes nothing. */
@@ -104,10 +116,18 @@ function evolve(state: CallerState, event: CallerEvent): CallerState {
     }
     case 'QueueConfigured':
       return configureQueue(state, event);
+    case 'CredentialPut': {
+      const { credential } = event;
+      return { ...state, credentials: new Map(state.credentials).set(credential.name, credential) };
+    }
+    case 'CredentialDeleted': {
+      const credentials = new Map(state.credentials);
+      return credentials.delete(event.name) ? { ...state, credentials } : state;
+    }
     case 'CallerImported': {
       const { caller, settings, keys, secret, retiring } = event;
       const queues = new Map(event.queues.map((queue) => [queue.name, queue.settings]));
-      return { caller, settings, keys, secret, retiring, queues };
+      return { ...state, caller, settings, keys, secret, retiring, queues };
     }
   }
 }
@@ -138,6 +158,14 @@ function switchArchive(
   return { type: 'ArchiveChanged', archive: { archiveId: before?.archiveId ?? archiveId, isOn } };
 }
 
-export function recordOf({ queues, ...rest }: CallerState): CallerRecord {
-  return { ...rest, queues: [...queues].map(([name, settings]) => ({ name, settings })) };
+export function recordOf(state: CallerState): CallerRecord {
+  const { caller, settings, keys, secret, retiring, queues } = state;
+  return {
+    caller,
+    settings,
+    keys,
+    secret,
+    retiring,
+    queues: [...queues].map(([name, settings]) => ({ name, settings })),
+  };
 }

@@ -1,8 +1,14 @@
-import { createCipheriv, createDecipheriv, hkdfSync } from 'node:crypto';
+import {
+  createCipheriv,
+  createDecipheriv,
+  createHmac,
+  hkdfSync,
+  timingSafeEqual,
+} from 'node:crypto';
 import { OperatorError, type Random, systemRandom } from '@tocsin/system';
 
 /** A value opens only for the purpose, and the caller, that it was sealed for. */
-export type Purpose = 'header' | 'signing-secret';
+export type Purpose = 'header' | 'signing-secret' | 'credential';
 
 const CIPHER = 'aes-256-gcm';
 const KEY_BYTES = 32;
@@ -10,6 +16,7 @@ const KEY_ID_BYTES = 4;
 const SALT_BYTES = 9;
 const NONCE_BYTES = 12;
 const TAG_BYTES = 16;
+const SIGNATURE_LENGTH = 22;
 const SEALED = /^v1\.([\da-f]{8})\.([\w-]{12})\.([\w-]{38,})$/;
 
 /** Random nonces are safe for 2^32 values under one key, which a busy cluster passes in days. */
@@ -90,6 +97,27 @@ export class Sealer {
       return undefined;
     }
     return value.toString();
+  }
+
+  /** Vouches for text that leaves the cluster and comes back. */
+  sign(text: string): string {
+    return this.signatureOf(text, this.keyId, this.secret);
+  }
+
+  /** Whether `sign` gave this signature, under any secret that is held. */
+  hasSigned(text: string, signature: string): boolean {
+    const given = Buffer.from(signature);
+    if (given.length !== SIGNATURE_LENGTH) return false;
+    for (const [keyId, secret] of this.secrets) {
+      if (timingSafeEqual(given, Buffer.from(this.signatureOf(text, keyId, secret)))) return true;
+    }
+    return false;
+  }
+
+  /** No salt of a sealed value is this short, so the key seals nothing. */
+  private signatureOf(text: string, keyId: string, secret: string): string {
+    const key = this.keyOf(keyId, secret, 'signing');
+    return createHmac('sha256', key).update(text).digest('base64url').slice(0, SIGNATURE_LENGTH);
   }
 
   private keyOf(keyId: string, secret: string, salt: string): Buffer {

@@ -29,7 +29,7 @@ class UrlGuard {
 
   constructor({ allowedUrls, reach }: CallerSettings) {
     this.allowsAny = allowedUrls.includes(ANY_URL);
-    this.rules = allowedUrls.map(parseUrlRule).filter((rule) => typeof rule !== 'string');
+    this.rules = rulesIn(allowedUrls);
     this.reach = reach;
   }
 
@@ -68,18 +68,41 @@ class UrlGuard {
     };
   }
 
-  /** A name counts as public until the sender resolves it. */
   private zone(host: string): Zone {
-    if (host === 'localhost' || host.endsWith('.localhost')) return 'loopback';
-    if (!isAddress(host)) return 'public';
     let zone = this.zones.get(host);
     if (zone === undefined) {
-      zone = zoneOf(host.replace(/^\[|\]$/g, ''));
+      zone = zoneOfHost(host);
       if (this.zones.size >= MAX_REMEMBERED) this.zones.clear();
       this.zones.set(host, zone);
     }
     return zone;
   }
+}
+
+/** A name counts as public until the sender resolves it. */
+export function zoneOfHost(host: string): Zone {
+  if (host === 'localhost' || host.endsWith('.localhost')) return 'loopback';
+  return isAddress(host) ? zoneOf(host.replace(/^\[|\]$/g, '')) : 'public';
+}
+
+const compiledRules = new WeakMap<readonly string[], readonly UrlRule[]>();
+
+function rulesIn(texts: readonly string[]): readonly UrlRule[] {
+  const rules =
+    compiledRules.get(texts) ?? texts.map(parseUrlRule).filter((rule) => typeof rule !== 'string');
+  compiledRules.set(texts, rules);
+  return rules;
+}
+
+/** Whether one of these entries, which are written as those of `allowedUrls`, names the URL. `*` names none. */
+export function isCoveredBy(rules: readonly string[], text: string): boolean {
+  const parsed = parseWebUrl(text);
+  if (parsed === undefined) return false;
+  const url = normalUrlOf(parsed);
+  return rulesIn(rules).some(
+    (rule) =>
+      coversOrigin(rule, url) && coversPath(rule, url) && (rule.path === '' || !mayClimb(url.path)),
+  );
 }
 
 const guards = new WeakMap<CallerSettings, UrlGuard>();

@@ -4,6 +4,7 @@ import type { PortableRow } from './rows';
 import type { ScheduleInput, ScheduleVerdict } from './schedules/commands';
 import type { AttemptResult, BulkReplay, Registration, TriggerRef, TriggerStatus } from './trigger';
 import { partitionOf, partitionOfRef, partitionOfSchedule } from './trigger-id';
+import type { Lapse, WorkerInput, WorkerVerdict } from './worker-commands';
 
 export interface RegisterTrigger {
   readonly type: 'RegisterTrigger';
@@ -79,7 +80,7 @@ export type TriggerInput =
 export type CallerInput = TriggerInput | CancelTag | ScheduleInput;
 
 /** A command that reaches a partition through its inbox. */
-export type Input = CallerInput | RecordAttempt | HandBack | ImportRow;
+export type Input = CallerInput | WorkerInput | RecordAttempt | HandBack | ImportRow;
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface TimerCommand {
@@ -95,6 +96,10 @@ export interface TimerCommand {
   readonly from?: IndexEntry;
   /** For how long, since the trigger came due, nothing in its lane could fire. */
   readonly heldMs?: number;
+  /** For a trigger that is pulled: the length of the lease that its worker asks for. */
+  readonly leaseMs?: number | undefined;
+  /** It makes the end of a worker's lease a failed attempt. */
+  readonly lapse?: Lapse | undefined;
 }
 
 /** Takes the job under `key` through its next page. A job that reads no index gets no entries. */
@@ -143,7 +148,7 @@ export interface Failed {
   readonly type: 'Failed';
 }
 
-export type AnyVerdict = Verdict | ScheduleVerdict;
+export type AnyVerdict = Verdict | ScheduleVerdict | WorkerVerdict;
 
 /** Only the partition's owner can tell how these end. Any other input is as good as done once logged. */
 export function needsVerdict(input: Input): boolean {
@@ -154,11 +159,15 @@ export function needsVerdict(input: Input): boolean {
     input.type === 'UpsertTrigger' ||
     input.type === 'ReplayTrigger' ||
     'ref' in input ||
+    ('lease' in input && 'caller' in input) ||
     'name' in input
   );
 }
 
-export function partitionOfInput(input: TriggerInput | ScheduleInput, partitions: number): number {
+export function partitionOfInput(
+  input: TriggerInput | ScheduleInput | WorkerInput,
+  partitions: number,
+): number {
   if ('name' in input) return partitionOfSchedule(input.caller, input.name, partitions);
   return 'ref' in input
     ? partitionOfRef(input.caller, input.ref, partitions)

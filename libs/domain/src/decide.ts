@@ -16,6 +16,7 @@ import { expireLease, handBack } from './rules/release-lease';
 import { replay } from './rules/replay';
 import { update } from './rules/update';
 import { upsert } from './rules/upsert';
+import { extendLease, finishLease, releaseLease } from './rules/worker-leases';
 import { backfillSchedule } from './schedules/backfill-schedule';
 import { deleteSchedule } from './schedules/delete-schedule';
 import { fireRun } from './schedules/fire-run';
@@ -56,7 +57,7 @@ function ruleOn(
 ): Decision {
   if (!trigger?.registration.schedule || 'name' in command) return rule(state, command, when);
   if (command.type === 'FireTrigger' && isUpcoming(trigger)) {
-    return fireRun(state, trigger, command.heldMs ?? 0, when);
+    return fireRun(state, trigger, command, when);
   }
   const decision = rule(state, command, when);
   return { ...decision, events: withFollowUps(state, [trigger], decision.events, when.now) };
@@ -79,13 +80,19 @@ function rule(state: State, command: Command, when: DecisionContext): Decision {
     case 'AdvanceJob':
       return advanceJob(state, command, when);
     case 'FireTrigger':
-      return fire(state, command.key, when);
+      return fire(state, command, when);
     case 'RecordAttempt':
       return recordAttempt(state, command, when);
     case 'HandBack':
       return handBack(state, command, when);
     case 'ExpireLease':
-      return expireLease(state, command.key, when);
+      return expireLease(state, command, when);
+    case 'FinishLease':
+      return finishLease(state, command, when);
+    case 'ReleaseLease':
+      return releaseLease(state, command, when);
+    case 'ExtendLease':
+      return extendLease(state, command);
     case 'ExpireTrigger':
       return expire(state, command.key, when);
     case 'AbandonTrigger':
@@ -131,6 +138,9 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
     }
     case 'RecordAttempt':
     case 'HandBack':
+    case 'FinishLease':
+    case 'ReleaseLease':
+    case 'ExtendLease':
       return triggerAt(state, command.triggerId);
     case 'PutSchedule':
     case 'PauseSchedule':

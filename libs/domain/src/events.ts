@@ -57,7 +57,7 @@ export interface TriggerRejected extends Subject {
   readonly holderId: string | null;
 }
 
-/** An attempt is issued. A dispatcher needs nothing but this event to make it. */
+/** An attempt is issued. A dispatcher or a worker needs nothing but this event to make it. */
 export interface TriggerFired extends Subject {
   readonly type: 'TriggerFired';
   readonly attempt: number;
@@ -108,6 +108,13 @@ export interface LeaseReleased {
   readonly triggerId: string;
   readonly reason: string;
   readonly nextAttemptAt: number;
+}
+
+/** A worker's heartbeat has moved the end of its lease. */
+export interface LeaseExtended {
+  readonly type: 'LeaseExtended';
+  readonly triggerId: string;
+  readonly until: number;
 }
 
 export interface TriggerCancelRequested {
@@ -215,6 +222,7 @@ export type Event =
   | TriggerDeadLettered
   | TriggerReplayed
   | LeaseReleased
+  | LeaseExtended
   | TriggerCancelRequested
   | TriggerCancelled
   | TriggerExpired

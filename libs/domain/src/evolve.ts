@@ -151,6 +151,8 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
       const releases = trigger.releases + 1;
       return { ...trigger, status: 'pending', statusAt: event.nextAttemptAt, releases };
     }
+    case 'LeaseExtended':
+      return { ...trigger, statusAt: event.until };
     case 'TriggerDelivered':
       return { ...trigger, status: 'delivered', statusAt: at, attempts: trigger.attempts + 1 };
     case 'TriggerRetried':

@@ -1,5 +1,6 @@
 export * from './indexes';
 export * from './commands';
+export * from './credential';
 export * from './decide';
 export * from './decision';
 export * from './events';
@@ -30,3 +31,4 @@ export * from './state';
 export * from './targets';
 export * from './trigger';
 export * from './trigger-id';
+export * from './worker-commands';

@@ -1,5 +1,5 @@
 import type { Trigger } from './rows';
-import { addressOf, destinationOf } from './targets';
+import { destinationOf, type Target } from './targets';
 import type { Registration } from './trigger';
 
 /** The rate that the triggers of one replay share. */
@@ -20,7 +20,7 @@ export interface LaneName {
 }
 
 /** Triggers that come together mostly share a lane, and one string for it is cheap to look up by. */
-let last = { caller: '', queue: '', address: '', lane: '' };
+let last: (LaneName & { target: Target; readonly lane: string }) | undefined;
 
 /** None of the parts can hold a space. A pace starts with a letter, since a store puts a digit there. */
 export function laneOf({
@@ -33,10 +33,13 @@ export function laneOf({
 }
 
 function usualLaneOf({ caller, queue, delivery: { target } }: Registration): string {
-  const address = addressOf(target);
-  if (address !== last.address || caller !== last.caller || queue !== last.queue) {
-    last = { caller, queue, address, lane: `${caller} ${queue} ${destinationOf(target)}` };
+  if (caller === last?.caller && queue === last.queue) {
+    if (target !== last.target && destinationOf(target, queue) === last.destination)
+      last.target = target;
+    if (target === last.target) return last.lane;
   }
+  const destination = destinationOf(target, queue);
+  last = { caller, queue, destination, target, lane: `${caller} ${queue} ${destination}` };
   return last.lane;
 }
 

@@ -65,6 +65,7 @@ function asksForEnvelope(patch: TargetPatch): boolean {
 
 function patchedTarget(target: Target, patch: TargetPatch): Target | undefined {
   if (patch.type !== 'WebhookPatch') return patch;
-  const isEmpty = (patch.url ?? patch.method ?? patch.headers ?? patch.bodyFormat) === null;
+  const { url, method, headers, bodyFormat, credential } = patch;
+  const isEmpty = (url ?? method ?? headers ?? bodyFormat ?? credential) === null;
   return isEmpty ? target : webhookFrom(patch, target.type === 'Webhook' ? target : undefined);
 }

@@ -16,6 +16,8 @@ export interface CallerSettings {
   readonly allowedUrls: readonly string[];
   /** Names, each of which may end in `*`. */
   readonly allowedTopics: readonly string[];
+  /** Of SQS queues. They are written as `allowedUrls` are. */
+  readonly allowedQueueUrls: readonly string[];
   /** Whether records on the shared `requests` topic may act as this caller. */
   readonly kafkaIntake: boolean;
   /** Every record on these acts as this caller. A topic has one caller at most. */
@@ -36,6 +38,7 @@ export interface CallerSettings {
 export const DEFAULT_CALLER_SETTINGS: CallerSettings = {
   allowedUrls: [],
   allowedTopics: [],
+  allowedQueueUrls: [],
   kafkaIntake: false,
   intakeTopics: [],
   outcomes: false,
@@ -55,6 +58,9 @@ export interface QueueSettings {
 }
 
 export const OPEN_QUEUE: QueueSettings = { ratePerSecond: null, concurrency: null, paused: false };
+
+export const hasLimits = ({ concurrency, ratePerSecond }: QueueSettings): boolean =>
+  concurrency !== null || ratePerSecond !== null;
 
 /** The settings that are in force, as far as this process has heard. Reading them is cheap. */
 export interface Policies {

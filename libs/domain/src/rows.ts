@@ -156,10 +156,17 @@ export const PRECISE_LEAD_MS = 200;
 /**
  * When a pending trigger's attempt is issued. No dispatcher starts it before it is due. A run is
  * not issued early, since its schedule's policies depend on the state at the slot's own time.
+ *
+ * A trigger that is pulled only comes to its owner's notice then, and is leased once it is due.
  */
 export function issueAtOf({ statusAt, registration }: Trigger): number {
+  if (isPulled(registration)) return statusAt - LEAD_MS;
   if (statusAt !== registration.fireAt || registration.schedule) return statusAt;
   return statusAt - (registration.precise ? PRECISE_LEAD_MS : LEAD_MS);
+}
+
+export function isPulled({ delivery }: Pick<Registration, 'delivery'>): boolean {
+  return delivery.target.type === 'Pull';
 }
 
 /** The statuses in which a cancel ends a trigger at once. */

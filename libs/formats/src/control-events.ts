@@ -1,4 +1,4 @@
-import type { CallerSettings, QueueSettings } from '@tocsin/domain';
+import type { CallerSettings, QueueSettings, SealedCredential } from '@tocsin/domain';
 
 export interface StoredKey {
   readonly keyId: string;
@@ -13,7 +13,7 @@ export interface RetiringSecret {
   readonly until: number;
 }
 
-/** All that the log says of one caller. Null is where the configured caller shows through. */
+/** All that the log says of one caller, but its credentials. Null is where the configured caller shows through. */
 export interface CallerRecord {
   readonly caller: string;
   readonly settings: CallerSettings | null;
@@ -58,6 +58,18 @@ export interface QueueConfigured {
   readonly queue: string;
   readonly fields: readonly (keyof QueueSettings)[];
   readonly values: QueueSettings;
+}
+
+export interface CredentialPut {
+  readonly type: 'CredentialPut';
+  readonly caller: string;
+  readonly credential: SealedCredential;
+}
+
+export interface CredentialDeleted {
+  readonly type: 'CredentialDeleted';
+  readonly caller: string;
+  readonly name: string;
 }
 
 export interface CallerImported extends CallerRecord {
@@ -108,6 +120,8 @@ export type CallerEvent =
   | KeyRevoked
   | SigningSecretRotated
   | QueueConfigured
+  | CredentialPut
+  | CredentialDeleted
   | CallerImported;
 
 export type ControlEvent =
@@ -118,6 +132,7 @@ export interface ControlLimits {
   readonly keysPerCaller: number;
   /** Those with settings. Any number of others can be named by triggers. */
   readonly queuesPerCaller: number;
+  readonly credentialsPerCaller: number;
 }
 
 /** Every process holds all of this in memory. */
@@ -125,4 +140,5 @@ export const CONTROL_LIMITS: ControlLimits = {
   callers: 10_000,
   keysPerCaller: 20,
   queuesPerCaller: 1000,
+  credentialsPerCaller: 100,
 };

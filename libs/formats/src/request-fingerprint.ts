@@ -87,18 +87,23 @@ type Meaning = Readonly<Record<string, unknown>>;
 const MEANINGS: { readonly [Type in TargetType]: (target: Targets[Type]) => Meaning } = {
   Webhook: meaningOfWebhook,
   TopicTarget: meaningOfTopic,
+  Pull: () => ({ pull: true }),
+  SqsTarget: ({ queueUrl, groupId, attributes }) => ({
+    sqs: [queueUrl, groupId, asSet(attributes.map(({ name, value }) => `${name}:${value}`))],
+  }),
 };
 
 function meaningOf<Type extends TargetType>(target: TargetOf<Type>): Meaning {
   return MEANINGS[target.type](target);
 }
 
-function meaningOfWebhook({ url, method, headers, bodyFormat }: Webhook): Meaning {
+function meaningOfWebhook({ url, method, headers, bodyFormat, credential }: Webhook): Meaning {
   return {
     url,
     method: unless(DEFAULT_METHOD, method),
     headers: asSet(headers.map(({ name, value }) => `${name.toLowerCase()}:${value}`)),
     bodyFormat: unless(DEFAULT_BODY_FORMAT, bodyFormat),
+    credential: credential ?? undefined,
   };
 }
 

@@ -7,9 +7,10 @@ export function remember<Value>(
 ): Value {
   cache.delete(key);
   cache.set(key, value);
+  if (cache.size <= limit) return value;
   for (const oldest of cache.keys()) {
-    if (cache.size <= limit) break;
     cache.delete(oldest);
+    if (cache.size <= limit) break;
   }
   return value;
 }

@@ -102,7 +102,7 @@ export class Inboxes {
 }
 
 function isFromCaller(input: Input): input is CallerInput {
-  return 'registration' in input || 'caller' in input;
+  return 'registration' in input || ('caller' in input && !('lease' in input));
 }
 
 /** What the caller gave, which no codec has touched, with the ids that were drawn on the way. */

@@ -5,6 +5,7 @@ import { type Check, Evidence } from './evidence';
 import type { Inboxes } from './inboxes';
 import * as keys from './key-checks';
 import * as lanes from './lane-checks';
+import { oneLiveLease } from './pull-checks';
 import * as queues from './queue-checks';
 import { readsSeeEarlierWrites } from './read-checks';
 import * as receivers from './receiver-checks';
@@ -25,6 +26,7 @@ const CHECKS: readonly (readonly [rule: string, check: Check])[] = [
   ['promise 3', callers.cancelIsFinal],
   ['promise 3', tags.tagCancelIsFinal],
   ['promise 4', receivers.duplicatesNeedAFault],
+  ['promise 4', oneLiveLease],
   ['promise 5', keys.oneUnfinishedTriggerPerKey],
   ['promise 5', keys.oneRequestPerIdempotencyKey],
   ['promise 5', callers.verdictsNameTheRightTrigger],

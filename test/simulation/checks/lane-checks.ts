@@ -1,8 +1,10 @@
+import { isPulled } from '@tocsin/domain';
 import { FLOOD_PLANS } from '../floods';
 import { BYSTANDER_URL } from '../world/receivers';
 import { NO_SOCKET } from '../world/simulated-sender';
 import type { Evidence } from './evidence';
 import type { TriggerStory } from './ledger';
+import { isWithDeadWorker } from './pull-checks';
 
 /** From a trigger's register to its first attempt there are fewer hops than this. */
 const MAX_HOPS = 20;
@@ -43,9 +45,11 @@ export function* expiryIsKept(evidence: Evidence): Iterable<string> {
   const { world } = evidence;
   const { maxLatencyMs, maxSkewMs } = world.scenario;
   for (const { triggerId, ledgerEvents, registration } of evidence.triggers) {
-    for (const { startedAt, clockAtStart } of evidence.arrivalsOf(triggerId)) {
+    for (const { startedAt, clockAtStart, delivery } of evidence.arrivalsOf(triggerId)) {
       const expiresAt = evidence.askedOf(triggerId, startedAt)?.expiresAt ?? Infinity;
-      if (clockAtStart <= expiresAt && startedAt <= expiresAt + maxSkewMs + maxLatencyMs) continue;
+      // A pulled attempt starts with its lease, however long that takes to reach the worker.
+      const isInTime = isPulled({ delivery }) || startedAt <= expiresAt + maxSkewMs + maxLatencyMs;
+      if (clockAtStart <= expiresAt && isInTime) continue;
       yield `${triggerId} was sent ${Math.max(startedAt, clockAtStart) - expiresAt} ms after it expired`;
     }
     for (const { event, appendedAt } of ledgerEvents) {
@@ -65,8 +69,12 @@ export function* waitingIsFree(evidence: Evidence): Iterable<string> {
   for (const { triggerId, registration } of evidence.triggers) {
     // An expiry cuts a lease short.
     if (registration.expiresAt !== null) continue;
+    const hadDeadWorker = evidence.arrivalsOf(triggerId).some(isWithDeadWorker);
     for (const { reason } of evidence.eventsOf(triggerId, 'LeaseReleased')) {
-      if (reason !== NO_SOCKET) yield `${triggerId} was issued in vain: ${reason}`;
+      const isWorkersDoing =
+        reason.includes('worker') || (hadDeadWorker && reason.includes('ran out'));
+      if (reason !== NO_SOCKET && !isWorkersDoing)
+        yield `${triggerId} was issued in vain: ${reason}`;
     }
   }
 }

@@ -4,6 +4,7 @@ import {
   type Event,
   evolve,
   type IndexEntry,
+  isPulled,
   type Job,
   keyOf,
   laneOf,
@@ -94,6 +95,7 @@ export class Ledger {
   private order = 0;
   private lastCounted = { offset: -1, appendedAt: 0 };
   private readonly leased = new Set<string>();
+  private readonly pulled = new Set<string>();
 
   /** Without a world it only replays: it counts nothing, and complains of nothing. */
   constructor(
@@ -131,7 +133,7 @@ export class Ledger {
   }
 
   private apply(frame: EventFrame, offset: number, appendedAt: number): void {
-    const { lastCounted, leased, rows, world } = this;
+    const { lastCounted, leased, pulled, rows, world } = this;
     const [events, { at }] = [frame.events(), frame];
     const decidedAfter = Math.max(lastCounted.appendedAt, at - (world?.scenario.maxSkewMs ?? 0));
     // An owner writes an empty frame only to cover a record that did not count.
@@ -149,8 +151,9 @@ export class Ledger {
       for (const { key, row } of evolve(rows, event, at)) {
         if (row) rows.set(key, row);
         else rows.delete(key);
-        if (row?.type === 'Trigger' && row.status === 'in_flight') leased.add(key);
-        else leased.delete(key);
+        for (const open of [leased, pulled]) open.delete(key);
+        if (row?.type === 'Trigger' && row.status === 'in_flight')
+          (isPulled(row.registration) ? pulled : leased).add(key);
       }
       if (event.type === 'RowForgotten') world?.count('row forgotten');
       this.note(event, before, {
@@ -162,8 +165,11 @@ export class Ledger {
         snapshotPagesBefore: this.allPages,
       });
     }
-    if (world && leased.size > world.scenario.settings.maxInFlight) {
-      world.violate('promise 9', `${leased.size} leases are open in one partition`);
+    if (world && Math.max(leased.size, pulled.size / 4) > world.scenario.settings.maxInFlight) {
+      world.violate(
+        'promise 9',
+        `${leased.size} and ${pulled.size} leases are open in one partition`,
+      );
     }
   }
 

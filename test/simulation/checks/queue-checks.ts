@@ -125,7 +125,7 @@ function* settingsPeriodsOf({ triggers, world }: Evidence): Iterable<SettingsPer
           if (ledgerEvent.event.type !== 'TriggerFired' || !registration) return [];
           const end = ledgerEvents
             .slice(index + 1)
-            .find(({ event }) => event.type !== 'TriggerCancelRequested');
+            .find(({ event }) => !['TriggerCancelRequested', 'LeaseExtended'].includes(event.type));
           return { ...ledgerEvent, triggerId, registration, endedAt: end?.appendedAt ?? Infinity };
         }),
       )

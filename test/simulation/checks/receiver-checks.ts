@@ -1,5 +1,6 @@
 import { YEAR_MS } from '../inputs';
 import type { Evidence } from './evidence';
+import { isWithDeadWorker } from './pull-checks';
 import { isSame } from './same';
 
 /** Each way to end must have had its cause. That every trigger does end is the run's last demand. */
@@ -57,8 +58,9 @@ export function* duplicatesNeedAFault(evidence: Evidence): Iterable<string> {
     if (arrivals.length > leases) {
       yield `${triggerId} was sent ${arrivals.length} times under ${leases} leases`;
     }
+    const answered = arrivals.filter((arrival) => !isWithDeadWorker(arrival));
     const isRepeated =
-      new Set(arrivals.map(({ attempt }) => attempt)).size < arrivals.length ||
+      new Set(answered.map(({ attempt }) => attempt)).size < answered.length ||
       arrivals.slice(0, -1).some(({ statusCode }) => statusCode === 200);
     if (!isRepeated) continue;
     world.count('duplicate attempt');

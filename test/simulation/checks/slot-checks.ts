@@ -31,9 +31,13 @@ export function* noSlotRunsTwice({ runs, world }: Evidence): Iterable<string> {
 /** Under `all`, or where nothing went wrong. `latest` owes at least the last slot. */
 export function* noSlotIsMissing(evidence: Evidence): Iterable<string> {
   const { terms, world } = evidence;
-  const { faults, hasOutages, maxSkewMs, queues, settings } = world.scenario;
+  const { faults, hasOutages, maxSkewMs, queues, settings, workers } = world.scenario;
   const isSmooth =
-    faults === 0 && !hasOutages && Object.keys(queues).length === 0 && settings.maxInFlight > 100;
+    faults === 0 &&
+    workers === 0 &&
+    !hasOutages &&
+    Object.keys(queues).length === 0 &&
+    settings.maxInFlight > 100;
   for (const term of terms.filter(({ isPaused }) => !isPaused)) {
     const { catchUp, maxRuns, overlap } = term.definition;
     const runs = slotRunsOf(evidence.runs, term);

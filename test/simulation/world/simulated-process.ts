@@ -114,7 +114,7 @@ export class SimulatedProcess {
   }
 
   private async stopAnswering(): Promise<void> {
-    await this.processor?.handOver(DRAIN_TIMEOUT_MS / 2);
+    await Promise.all([this.gateway?.endPulls(), this.processor?.handOver(DRAIN_TIMEOUT_MS / 2)]);
     await Promise.all([this.gateway?.close(), this.processor?.stop()]);
   }
 

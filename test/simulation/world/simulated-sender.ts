@@ -2,10 +2,11 @@ import {
   type Attempt,
   Bulkheads,
   byTarget,
+  NOT_SENT,
   type Sender,
   type SendOutcome,
 } from '@tocsin/dispatcher';
-import type { Webhook } from '@tocsin/domain';
+import { addressOf, type SqsTarget, type Webhook } from '@tocsin/domain';
 import { type Clock, type Host, Notifier } from '@tocsin/system';
 import type { SimulatedPolicies } from './control';
 import type { Link } from './link';
@@ -42,6 +43,8 @@ export function newSender(link: Link, host: Host, policies: SimulatedPolicies): 
   const sender = byTarget({
     Webhook: new Bulkheads(new SimulatedSender(world, clock, arrive), policies, host),
     TopicTarget: newTopicSender(link, host, policies, arrive),
+    SqsTarget: new SimulatedSender(world, clock, arrive),
+    Pull: NOT_SENT,
   });
   return {
     send(attempt, done) {
@@ -52,7 +55,7 @@ export function newSender(link: Link, host: Host, policies: SimulatedPolicies): 
   };
 }
 
-class SimulatedSender implements Sender<Webhook> {
+class SimulatedSender implements Sender<Webhook | SqsTarget> {
   private readonly queued = new Set<Finish>();
   private readonly started = new Set<Finish>();
   private readonly finished = new Notifier();
@@ -64,7 +67,7 @@ class SimulatedSender implements Sender<Webhook> {
     private readonly arrive: (attempt: Attempt) => Response,
   ) {}
 
-  send(attempt: Attempt<Webhook>, done: Finish): void {
+  send(attempt: Attempt<Webhook | SqsTarget>, done: Finish): void {
     const { clock, world } = this;
     if (this.isClosed) {
       done({ type: 'NotTried', reason: 'shutting down' });
@@ -97,14 +100,14 @@ class SimulatedSender implements Sender<Webhook> {
     for (const finish of this.started) finish({ type: 'NotTried', reason: 'shutting down' });
   }
 
-  private start(attempt: Attempt<Webhook>, finish: Finish): void {
+  private start(attempt: Attempt<Webhook | SqsTarget>, finish: Finish): void {
     const { clock, world } = this;
     const { target, timeoutMs } = attempt.delivery;
     this.queued.delete(finish);
     this.started.add(finish);
     const { statusCode, retryAfterMs = null } = this.arrive(attempt);
 
-    const longestMs = target.url.startsWith(BYSTANDER_URL) ? 1 : timeoutMs / 2;
+    const longestMs = addressOf(target).startsWith(BYSTANDER_URL) ? 1 : timeoutMs / 2;
     const durationMs = statusCode === null ? timeoutMs : world.dice.between(1, longestMs);
     const error = statusCode === 200 ? null : `The receiver said ${statusCode ?? 'nothing'}`;
     const result = { startedAt: clock.now(), durationMs, statusCode, error, response: NO_BODY };

@@ -34,16 +34,17 @@ export class PutCallerHandler implements ICommandHandler<PutCallerCommand> {
   constructor(@Inject(CONTROL) private readonly control: CallerAdmin) {}
 
   async execute({ id, settings }: PutCallerCommand): Promise<PutCallerResult> {
-    expectValidRules(settings.allowedUrls);
+    expectValidRules('allowedUrls', settings.allowedUrls);
+    expectValidRules('allowedQueueUrls', settings.allowedQueueUrls);
     const { created } = await this.control.putCaller(id, settings);
     return { isNew: created, caller: callerViewOf(id, settings) };
   }
 }
 
-function expectValidRules(allowedUrls: readonly string[]): void {
-  for (const [index, rule] of allowedUrls.entries()) {
+function expectValidRules(list: string, rules: readonly string[]): void {
+  for (const [index, rule] of rules.entries()) {
     const fault = faultOfUrlRule(rule);
-    const field = `allowedUrls[${index}]`;
+    const field = `${list}[${index}]`;
     if (fault !== undefined) throw refusal('invalid_field', `${field} ${fault}.`, field);
   }
 }

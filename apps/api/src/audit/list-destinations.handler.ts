@@ -2,6 +2,7 @@ import { Inject } from '@nestjs/common';
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
 import type { Gateway } from '@tocsin/cluster';
 import { type DestinationList, type DestinationView, formatInstantOrNull } from '@tocsin/contracts';
+import { isPullDestination, PULL_PREFIX } from '@tocsin/domain';
 import type { History } from '@tocsin/history';
 import { GATEWAY, HISTORY } from '../tokens';
 import { answered } from './history-answers';
@@ -14,7 +15,7 @@ export class ListDestinationsQuery extends Query<DestinationList> {
   }
 }
 
-/** Backlogs come from history. Breakers are in the owners' memory alone. */
+/** Backlogs come from history. Breakers and waiting workers are in the owners' memory alone. */
 @QueryHandler(ListDestinationsQuery)
 export class ListDestinationsHandler implements IQueryHandler<ListDestinationsQuery> {
   constructor(
@@ -23,7 +24,7 @@ export class ListDestinationsHandler implements IQueryHandler<ListDestinationsQu
   ) {}
 
   async execute({ caller }: ListDestinationsQuery): Promise<DestinationList> {
-    const [answer, { open, isComplete }] = await Promise.all([
+    const [answer, { open, pulledQueues, isComplete }] = await Promise.all([
       this.history.destinations(caller),
       this.gateway.breakers(caller),
     ]);
@@ -34,6 +35,8 @@ export class ListDestinationsHandler implements IQueryHandler<ListDestinationsQu
       .filter((destination) => !listed.has(destination))
       .map((destination) => ({ destination, ...NOTHING_WAITS }));
 
+    const isPulled = (destination: string): boolean | null =>
+      pulledQueues.includes(destination.slice(PULL_PREFIX.length)) || (isComplete ? false : null);
     const items = [...backlogs, ...idle].map((backlog): DestinationView => {
       const breaker = breakers.get(backlog.destination);
       return {
@@ -42,6 +45,7 @@ export class ListDestinationsHandler implements IQueryHandler<ListDestinationsQu
         breaker: breaker ? 'open' : isComplete ? 'closed' : 'unknown',
         openSince: formatInstantOrNull(breaker?.openSince ?? null),
         nextProbeAt: formatInstantOrNull(breaker?.nextProbeAt ?? null),
+        ...(isPullDestination(backlog.destination) && { isPulled: isPulled(backlog.destination) }),
       };
     });
     return { items, lagMs };

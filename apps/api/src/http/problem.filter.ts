@@ -1,10 +1,11 @@
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import { type Problem, type ProblemCode, ProblemError, problemOf } from '@tocsin/contracts';
 import { ControlLimitError, IntakeTopicError, UnknownCallerError } from '@tocsin/control';
+import { FormatTooOldError } from '@tocsin/formats';
 import { LogUnavailableError } from '@tocsin/log';
 import type { Logger } from '@tocsin/system';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
+import { CHANGE_UNAVAILABLE, UPGRADE_NEEDED } from '../triggers/trigger-problems';
 import { sendProblem } from './replies';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
@@ -50,6 +51,7 @@ export class ProblemFilter implements ExceptionFilter {
 function expectedProblem(error: unknown): Problem | undefined {
   if (error instanceof ProblemError) return error.problem;
   if (error instanceof LogUnavailableError) return CHANGE_UNAVAILABLE;
+  if (error instanceof FormatTooOldError) return UPGRADE_NEEDED;
   if (error instanceof UnknownCallerError) return CALLER_NOT_FOUND;
   if (error instanceof ControlLimitError) return problemOf('limit_reached', error.message);
   if (error instanceof IntakeTopicError) {

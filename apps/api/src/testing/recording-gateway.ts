@@ -7,11 +7,15 @@ import type {
   Outcome,
   PageRequest,
   PartitionStatus,
+  PullOrder,
+  PullOutcome,
   ScheduleLookup,
   ScheduleOutcome,
   SchedulePage,
   SourceWriter,
   TagOutcome,
+  WorkerOutcome,
+  WorkerReport,
 } from '@tocsin/cluster';
 import type {
   ScheduleRequest,
@@ -61,6 +65,11 @@ export class RecordingGateway implements Gateway {
   };
 
   admits = true;
+  readonly pulls: PullOrder[] = [];
+  pullOutcome: PullOutcome = { type: 'Leased', leased: [], settle: () => undefined };
+  readonly reports: WorkerReport[] = [];
+  /** Used up in order. After them, every lease is stale. */
+  workerOutcomes: WorkerOutcome[] = [];
 
   admit(): Promise<boolean> {
     return Promise.resolve(this.admits);
@@ -74,6 +83,18 @@ export class RecordingGateway implements Gateway {
   lookUp(caller: string, ref: TriggerRef): Promise<Lookup> {
     this.lookUps.push({ caller, ref });
     return Promise.resolve(this.found);
+  }
+
+  pull(order: PullOrder): Promise<PullOutcome> {
+    this.pulls.push(order);
+    return Promise.resolve(this.pullOutcome);
+  }
+
+  report(reports: readonly WorkerReport[]): Promise<WorkerOutcome[]> {
+    this.reports.push(...reports);
+    return Promise.resolve(
+      reports.map(() => this.workerOutcomes.shift() ?? { type: 'StaleLease' }),
+    );
   }
 
   cancelTag(caller: string, tag: string): Promise<TagOutcome> {
@@ -119,6 +140,6 @@ export class RecordingGateway implements Gateway {
   }
 
   breakers(): Promise<CallerBreakers> {
-    return Promise.resolve({ open: [], isComplete: true });
+    return Promise.resolve({ open: [], pulledQueues: [], isComplete: true });
   }
 }

@@ -8,6 +8,7 @@ export interface Owner {
   readonly triggerId: string;
   /** The key and the tag of that trigger, and the name of a schedule. */
   readonly name: string;
+  /** The name of a queue, and of a credential. */
   readonly queue: string;
   readonly callbackUrl: string;
 }
@@ -73,6 +74,15 @@ function particularsOf({
     getQueue: { neighbourGets: 200 },
     putQueue: { neighbourGets: 200 },
     patchQueue: { neighbourGets: 200 },
+    pull: { neighbourGets: 200 },
+    ack: { neighbourGets: 200 },
+    nack: { neighbourGets: 200 },
+    release: { neighbourGets: 200 },
+    extend: { neighbourGets: 200 },
+    listCredentials: { neighbourGets: 200 },
+    getCredential: { neighbourGets: 404 },
+    deleteCredential: { neighbourGets: 404 },
+    putCredential: { neighbourGets: 201 },
   };
 }
 
@@ -99,6 +109,7 @@ function pathTo(owner: Owner, template: string): string {
     .replace('by-key/{key}', `by-key/${owner.name}`)
     .replace('schedules/{name}', `schedules/${owner.name}`)
     .replace('queues/{name}', `queues/${owner.queue}`)
+    .replace('credentials/{name}', `credentials/${owner.queue}`)
     .replace('callers/{id}', `callers/${owner.id}`)
     .replace('keys/{keyId}', `keys/${owner.spareKeyId}`);
 }

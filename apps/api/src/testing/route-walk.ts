@@ -104,6 +104,8 @@ class RouteWalk {
     const callbackUrl = `${this.options.receiverUrl}/${MARK}`;
     const apiKey = await this.createCaller(id, { allowedUrls: [callbackUrl], allowLoopback: true });
     await this.succeed('PUT', `/v1/queues/${queue}`, apiKey, { ratePerSecond: MARKED_RATE });
+    const credential = { urls: [callbackUrl], headers: { 'X-Key': MARK } };
+    await this.succeed('PUT', `/v1/credentials/${queue}`, apiKey, credential);
     const trigger = { callbackUrl, delaySeconds: 3600, payload: MARK, key: name, tags: [name] };
     const triggerId = fieldOf(
       await this.succeed('POST', '/v1/triggers', apiKey, trigger),
@@ -134,6 +136,7 @@ class RouteWalk {
       this.administer('GET', `${id}/keys`),
       this.administer('GET', `${id}/signing-secret`),
       this.succeed('GET', '/v1/queues', apiKey),
+      this.succeed('GET', '/v1/credentials', apiKey),
       this.succeed('GET', '/v1/schedules', apiKey),
       this.succeed('GET', `/v1/triggers/${triggerId}`, apiKey),
     ]);

@@ -4,22 +4,25 @@ import {
   isProblem,
   noSuchPartition,
   type Problem,
-  problemOf,
   problemOfTarget,
 } from '@tocsin/contracts';
 import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
 import type { CallerSettings, Input, Target, TargetPatch, Trigger } from '@tocsin/domain';
-import { fitsFormat, NEWEST_FORMAT } from '@tocsin/formats';
+import { fitsFormat } from '@tocsin/formats';
 import type { Host } from '@tocsin/system';
 import { RateLimiter } from '../rate-limiter';
 import { CONTROL, HOST } from '../tokens';
 import type { Ingress } from './ingress';
 import { PartitionCounts } from './partition-counts';
 import type { Acceptance } from './registration';
+import { UPGRADE_NEEDED } from './trigger-problems';
 
 const REFUSED_BY_SETTINGS = [
   'url_not_allowed',
   'topic_not_allowed',
+  'queue_url_not_allowed',
+  'unknown_credential',
+  'credential_not_allowed',
   'payload_too_large',
   'upgrade_needed',
 ];
@@ -86,21 +89,20 @@ export class AcceptanceService {
     );
   }
 
-  problemOfTarget(target: Target | TargetPatch, { settings }: Acceptance): Problem | undefined {
+  problemOfTarget(
+    target: Target | TargetPatch,
+    { caller, settings }: Acceptance,
+  ): Problem | undefined {
     return problemOfTarget(target, {
       settings,
       isOurTopic: (topic) => this.control.isOurTopic(topic),
+      credential: (name) => this.control.credentials.find(caller, name),
     });
   }
 
   /** The input, or a problem if the format that the cluster writes cannot hold it. */
   ifStorable<Kind extends Input>(input: Kind): Kind | Problem {
-    const { format } = this.control;
-    if (fitsFormat(input, format)) return input;
-    return problemOf(
-      'upgrade_needed',
-      `This request needs stored format ${NEWEST_FORMAT}, and the cluster still writes format ${format}. Ask the admin to finish the upgrade with \`tocsin cluster upgrade\`.`,
-    );
+    return fitsFormat(input, this.control.format) ? input : UPGRADE_NEEDED;
   }
 
   /** Throws a 429 past the caller's rate, which its triggers and schedules share. */

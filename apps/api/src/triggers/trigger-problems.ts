@@ -1,4 +1,5 @@
 import { problemOf } from '@tocsin/contracts';
+import { NEWEST_FORMAT, OLDEST_FORMAT } from '@tocsin/formats';
 
 export const REGISTER_UNAVAILABLE = problemOf(
   'unavailable',
@@ -18,4 +19,9 @@ export const CANCEL_UNAVAILABLE = problemOf(
 export const READ_UNAVAILABLE = problemOf(
   'unavailable',
   'The process that holds this trigger did not answer in time. Try again.',
+);
+
+export const UPGRADE_NEEDED = problemOf(
+  'upgrade_needed',
+  `This request needs stored format ${NEWEST_FORMAT}, and the cluster still writes format ${OLDEST_FORMAT}. Ask the admin to finish the upgrade with \`tocsin cluster upgrade\`.`,
 );

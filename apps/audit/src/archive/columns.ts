@@ -1,5 +1,5 @@
 import { MASKED_VALUE } from '@tocsin/contracts';
-import { type AttemptResult, attemptIn, destinationOf } from '@tocsin/domain';
+import { type AttemptResult, attemptIn, destinationOf, isPulled } from '@tocsin/domain';
 import type { FrameAt } from '@tocsin/journal';
 import type { PublicRecord } from '@tocsin/public-topics';
 import {
@@ -69,8 +69,10 @@ function fireAtIn(event: PublicEvent): number | null {
 }
 
 function destinationIn(event: PublicEvent): string | null {
-  if ('registration' in event) return destinationOf(event.registration.delivery.target);
-  return 'delivery' in event ? destinationOf(event.delivery.target) : null;
+  if ('registration' in event)
+    return destinationOf(event.registration.delivery.target, event.registration.queue);
+  // An attempt does not name its queue, and that is a pulled trigger's destination.
+  return 'delivery' in event && !isPulled(event) ? destinationOf(event.delivery.target, '') : null;
 }
 
 function detailsOf({ details, payloadType, withPayloads }: Row): string {

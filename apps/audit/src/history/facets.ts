@@ -48,7 +48,7 @@ export function otherListingsOf(row: Recorded): Listing[] {
   const listings = labels.map((label) => ({ facet: status + label, at: fireAt }));
   if (status !== 'failed') return listings;
 
-  const destination = destinationOf(delivery.target);
+  const destination = destinationOf(delivery.target, queue);
   labels.push('', facetOf(':to', destination), `:group${groupOf(destination, errorOf(row))}`);
   return [...listings, ...labels.map((label) => ({ facet: DEAD + label, at: statusAt }))];
 }
@@ -80,7 +80,8 @@ export function meets(row: Recorded, filter: TriggerFilter & DeadLetterFilter): 
     (tag === undefined || registration.tags.includes(tag)) &&
     (queue === undefined || registration.queue === queue) &&
     (schedule === undefined || registration.schedule?.name === schedule) &&
-    (destination === undefined || destinationOf(registration.delivery.target) === destination) &&
+    (destination === undefined ||
+      destinationOf(registration.delivery.target, registration.queue) === destination) &&
     (error === undefined || errorOf(row) === error)
   );
 }

@@ -136,7 +136,8 @@ async function lived([registrations, steps], projectsEachStep = false) {
 }
 
 const idsOf = (rows) => rows.map(({ triggerId }) => triggerId);
-const destinationIn = (row) => destinationOf(row.registration.delivery.target);
+const destinationIn = (row) =>
+  destinationOf(row.registration.delivery.target, row.registration.queue);
 
 it('lists exactly the triggers that meet a filter, in order, across pages and processes', () =>
   fc.assert(

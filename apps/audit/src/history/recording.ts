@@ -35,6 +35,8 @@ export function recordAfter(
   const row = evolve({ get: () => record?.row }, event, at)[0]?.row;
   if (!isRecorded(row)) return record;
   if (row.type === 'Alias') return { row, timeline: [], omitted: 0 };
+  // A long job's heartbeats would push all else off its timeline.
+  if (record && event.type === 'LeaseExtended') return { ...record, row };
 
   const entry = entryOf(record, event, at);
   if (!record) return { row, timeline: [entry], omitted: 0 };

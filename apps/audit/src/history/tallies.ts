@@ -57,7 +57,8 @@ export function tallyAfter(value: Buffer | undefined, by: Tally): Buffer | undef
 export class TallyDraft {
   private readonly routes = new Map<string, Route>();
   /** Triggers that come together mostly share these, and then no key is built to find them. */
-  private last: { readonly target: Target; readonly route: Route } | undefined;
+  private last:
+    { readonly target: Target; readonly queue: string; readonly route: Route } | undefined;
   private lastMinute: Minute | undefined;
   private readonly minutes = new Map<string, Minute>();
   private readonly changes = new Map<string, TallyChange>();
@@ -74,10 +75,15 @@ export class TallyDraft {
     const { status, statusAt, registration } = row;
     const {
       caller,
+      queue,
       delivery: { target },
     } = registration;
-    if (this.last?.target !== target || this.last.route.caller !== caller) {
-      this.last = { target, route: this.routeOf(caller, destinationOf(target)) };
+    if (
+      this.last?.target !== target ||
+      this.last.queue !== queue ||
+      this.last.route.caller !== caller
+    ) {
+      this.last = { target, queue, route: this.routeOf(caller, destinationOf(target, queue)) };
     }
     const { destination, byStatus, byDueSecond } = this.last.route;
     add(byStatus, status, count);

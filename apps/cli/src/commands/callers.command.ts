@@ -28,6 +28,7 @@ export function callersCommand(): Command {
 interface PutOptions {
   readonly allowUrl?: string[];
   readonly allowTopic?: string[];
+  readonly allowQueueUrl?: string[];
   readonly privateNetworks?: boolean;
   readonly kafkaIntake?: boolean;
   readonly outcomes?: boolean;
@@ -40,6 +41,7 @@ function put(): Command {
   return new RemoteCommand('put <id>', 'Create a caller, or change the settings given', 'admin')
     .option('--allow-url <url>', 'what it may call; repeat it for the whole list', repeated)
     .option('--allow-topic <topic>', 'where it may publish; repeat it likewise', repeated)
+    .option('--allow-queue-url <url>', 'its SQS queues; repeat it likewise', repeated)
     .option('--private-networks', 'let it call private addresses')
     .option('--no-private-networks', 'do not')
     .option('--kafka-intake', 'let records on the requests topic act as it')
@@ -56,6 +58,7 @@ function put(): Command {
       const changes = Object.entries({
         allowedUrls: options.allowUrl,
         allowedTopics: options.allowTopic,
+        allowedQueueUrls: options.allowQueueUrl,
         allowPrivateNetworks: options.privateNetworks,
         kafkaIntake: options.kafkaIntake,
         outcomes: options.outcomes,

@@ -22,6 +22,11 @@ const READERS: Readonly<Record<string, Reader>> = {
   'kafka.partition': number,
   'kafka.partitioner': (cell) => cell.toLowerCase(),
   'kafka.headers': object,
+  'sqs.queueUrl': text,
+  'sqs.groupId': text,
+  'sqs.attributes': object,
+  pull: flag,
+  credential: text,
   fireAt: instantOf,
   delaySeconds: number,
   payload: jsonText,
@@ -53,12 +58,15 @@ const FIELD_BY_NAME = new Map([
   ['topic', 'kafka.topic'],
   ['partition', 'kafka.partition'],
   ['partitioner', 'kafka.partitioner'],
+  ['queueurl', 'sqs.queueUrl'],
   ['tag', 'tags'],
   ['maxattempts', 'retry.maxAttempts'],
 ]);
 
 export const namesATarget = (name: string): boolean =>
-  ['callbackUrl', 'kafka.topic'].includes(FIELD_BY_NAME.get(bare(name)) ?? '');
+  ['callbackUrl', 'kafka.topic', 'sqs.queueUrl', 'pull'].includes(
+    FIELD_BY_NAME.get(bare(name)) ?? '',
+  );
 
 /** What a CSV file's header says that each cell is. */
 export class Columns {

@@ -9,7 +9,6 @@ import { targetFieldsOf, type TargetOptions, withTargetOptions } from './targets
 
 export interface RunOptions extends PayloadOptions, TargetOptions {
   readonly tag?: string[];
-  readonly queue?: string;
   readonly priority?: number;
   readonly attempts?: number;
   readonly timeout?: number;
@@ -49,9 +48,9 @@ export function timingOf(options: TimingOptions): Timing {
 
 export async function runOf(target: string, options: RunOptions): Promise<Run> {
   return {
+    queue: options.queue,
     ...targetFieldsOf(target, options),
     ...(await payloadOf(options)),
-    queue: options.queue,
     priority: options.priority,
     tags: options.tag,
     retry: { maxAttempts: options.attempts },

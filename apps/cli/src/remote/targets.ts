@@ -1,12 +1,18 @@
 import type { HttpMethod, KafkaTarget, RunView, Target } from '@tocsin/client';
-import { type Partitioner, PARTITIONERS, type TargetType } from '@tocsin/domain';
+import {
+  type Partitioner,
+  PARTITIONERS,
+  PULL_PREFIX,
+  SQS_PREFIX,
+  type TargetType,
+} from '@tocsin/domain';
 import { type Command, Option } from 'commander';
 import { number, repeated } from '../terminal/arguments';
 import { UsageError } from '../terminal/exit-codes';
 
 const TOPIC_PREFIX = 'kafka:';
 
-export const TARGET_HELP = `a URL to call, or ${TOPIC_PREFIX}TOPIC to publish to`;
+export const TARGET_HELP = `a URL to call, ${TOPIC_PREFIX}TOPIC, ${SQS_PREFIX}QUEUE_URL, or ${PULL_PREFIX}QUEUE for a worker`;
 
 export interface TargetOptions {
   readonly header?: string[];
@@ -17,6 +23,9 @@ export interface TargetOptions {
   readonly partition?: number;
   readonly partitioner?: Partitioner;
   readonly headerList?: string;
+  readonly credential?: string;
+  readonly groupId?: string;
+  readonly queue?: string;
 }
 
 /** How one kind of target is given on the command line, and shown there. */
@@ -27,7 +36,7 @@ interface TargetSyntax {
   readonly plural: string;
   /** The flags that no other kind has. */
   readonly flags: Partial<Record<keyof TargetOptions, string>>;
-  fieldsOf(address: string, options: TargetOptions): Target;
+  fieldsOf(address: string, options: TargetOptions): Target & { queue?: string };
   /** Undefined if the read is of another kind. */
   addressIn(run: RunView): string | undefined;
 }
@@ -36,9 +45,10 @@ const SYNTAXES: Readonly<Record<TargetType, TargetSyntax>> = {
   Webhook: {
     prefix: '',
     plural: 'webhooks',
-    flags: { method: '--method', raw: '--raw' },
-    fieldsOf: (callbackUrl, { header, method, raw }) => ({
+    flags: { method: '--method', raw: '--raw', credential: '--credential' },
+    fieldsOf: (callbackUrl, { header, method, raw, credential }) => ({
       callbackUrl,
+      credential,
       headers: headersOf(header),
       method: method?.toUpperCase() as HttpMethod | undefined,
       bodyFormat: raw && 'raw',
@@ -67,6 +77,27 @@ const SYNTAXES: Readonly<Record<TargetType, TargetSyntax>> = {
     }),
     addressIn: ({ kafka }) => kafka?.topic,
   },
+  SqsTarget: {
+    prefix: SQS_PREFIX,
+    plural: 'SQS targets',
+    flags: { groupId: '--group-id' },
+    fieldsOf: (queueUrl, { groupId, header }) => ({
+      sqs: { queueUrl, groupId, attributes: headersOf(header) },
+    }),
+    addressIn: ({ sqs }) => sqs?.queueUrl,
+  },
+  Pull: {
+    prefix: PULL_PREFIX,
+    plural: 'pulled triggers',
+    flags: {},
+    fieldsOf(queue, options) {
+      if (options.header) throw new UsageError('A pulled trigger has no headers. Use its payload.');
+      if (queue !== '' && (options.queue ?? queue) !== queue)
+        throw new UsageError(`--queue differs from the queue after ${PULL_PREFIX}. Give only one.`);
+      return queue === '' ? { pull: true } : { pull: true, queue };
+    },
+    addressIn: ({ pull, queue }) => pull && queue,
+  },
 };
 
 const KINDS = Object.values(SYNTAXES);
@@ -80,6 +111,8 @@ export function withTargetOptions<Self extends Command>(command: Self): Self {
     .option('-H, --header <line>', '"Name: value"; may be repeated', repeated)
     .option('-X, --method <method>', 'for a webhook (default: POST)')
     .option('--raw', 'send the payload alone, with no envelope')
+    .option('--credential <name>', 'send the webhook with this one')
+    .option('--group-id <id>', 'the group of the SQS message')
     .option('--record-key <key>', 'the key of the Kafka record')
     .option('--record-key-base64 <base64>', 'the same, as bytes')
     .option('--partition <number>', 'publish to this one, whatever the key', number)
@@ -108,7 +141,7 @@ export function targetOf(run: RunView): string | null {
 
 /* No message quotes a header, since it may be a credential. */
 
-function headersOf(lines: string[] | undefined): Record<string, string> | undefined {
+export function headersOf(lines: string[] | undefined): Record<string, string> | undefined {
   return lines && Object.fromEntries(lines.map(headerOf));
 }
 

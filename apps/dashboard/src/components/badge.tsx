@@ -7,6 +7,8 @@ const TONES: Readonly<Partial<Record<string, Tone>>> = {
   active: 'good',
   closed: 'good',
   serving: 'good',
+  pulled: 'good',
+  no_worker: 'bad',
   pending: 'info',
   in_flight: 'warn',
   paused: 'warn',

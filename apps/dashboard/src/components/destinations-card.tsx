@@ -1,4 +1,4 @@
-import type { DestinationList } from '@tocsin/contracts';
+import type { DestinationList, DestinationView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { useRead } from '../api/hooks';
 import { Link } from '../shell/address';
@@ -9,6 +9,14 @@ import { Empty, Loaded } from './states';
 import { Table } from './table';
 import { Relative } from './time';
 import { Line } from './user-text';
+
+/** A breaker's state, or for a queue that is pulled, its workers'. A busy worker does not pull. */
+function stateOf({ breaker, isPulled, inFlight, backlog }: DestinationView) {
+  if (isPulled === undefined) return breaker;
+  if (isPulled === true || inFlight > 0) return 'pulled';
+  if (isPulled === null) return 'unknown';
+  return backlog > 0 ? 'no_worker' : 'idle';
+}
 
 export function DestinationsCard({ limit }: { readonly limit?: number }): ReactNode {
   const reading = useRead<DestinationList>('/destinations');
@@ -22,7 +30,7 @@ export function DestinationsCard({ limit }: { readonly limit?: number }): ReactN
             empty={<Empty title="Nothing is waiting for any destination" />}
             columns={[
               { name: 'Destination', kind: 'wide', cell: (row) => <Line text={row.destination} /> },
-              { name: 'Breaker', cell: ({ breaker }) => <Badge status={breaker} /> },
+              { name: 'State', cell: (row) => <Badge status={stateOf(row)} /> },
               { name: 'Next probe', cell: ({ nextProbeAt }) => <Relative at={nextProbeAt} /> },
               { name: 'Oldest due', cell: ({ oldestDueAt }) => <Relative at={oldestDueAt} /> },
               { name: 'Due', kind: 'number', cell: ({ backlog }) => numberText(backlog) },

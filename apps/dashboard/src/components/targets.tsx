@@ -6,6 +6,8 @@ import { Line } from './user-text';
 
 interface ShownTarget {
   readonly address: string;
+  /** As the list of destinations names it. */
+  readonly destination: string;
   /** What the kind has besides its address. */
   readonly facts: Record<string, ReactNode>;
 }
@@ -13,12 +15,27 @@ interface ShownTarget {
 const namesOf = (names: readonly string[]): ReactNode =>
   names.length > 0 && <Line text={names.join(', ')} />;
 
+const named = (address: string, facts = {}): ShownTarget => ({
+  address,
+  destination: address,
+  facts,
+});
+
 /** Each gives null for a read whose target is of another kind. */
 const KINDS: Readonly<Record<TargetType, (run: RunView) => ShownTarget | null>> = {
-  Webhook({ callbackUrl, headers, bodyFormat }) {
+  Webhook({ callbackUrl, headers, bodyFormat, credential }) {
     if (callbackUrl === null) return null;
-    const facts = { Headers: namesOf(Object.keys(headers ?? {})), Body: bodyFormat };
-    return { address: callbackUrl, facts };
+    const facts = {
+      Headers: namesOf(Object.keys(headers ?? {})),
+      Credential: credential,
+      Body: bodyFormat,
+    };
+    const origin = /^[^/]*\/\/[^/?#]*/.exec(callbackUrl)?.[0].toLowerCase() ?? callbackUrl;
+    return {
+      address: callbackUrl,
+      destination: credential ? `${origin}#${credential}` : origin,
+      facts,
+    };
   },
   TopicTarget({ kafka }) {
     if (kafka === null) return null;
@@ -32,12 +49,21 @@ const KINDS: Readonly<Record<TargetType, (run: RunView) => ShownTarget | null>> 
       Partitioner: partitioner,
       Headers: namesOf(headerList?.map(({ name }) => name) ?? Object.keys(headers)),
     };
-    return { address: `kafka:${topic}`, facts };
+    return named(`kafka:${topic}`, facts);
   },
+  SqsTarget({ sqs }) {
+    if (!sqs) return null;
+    const facts = {
+      Group: sqs.groupId !== null && <Line text={sqs.groupId} />,
+      Attributes: namesOf(Object.keys(sqs.attributes)),
+    };
+    return named(`sqs:${sqs.queueUrl}`, facts);
+  },
+  Pull: ({ pull, queue }) => (pull ? named(`pull:${queue}`) : null),
 };
 
 export function shownTargetOf(run: RunView): ShownTarget {
   const shown = Object.values(KINDS).map((kind) => kind(run));
   // During an upgrade, a newer process may answer with a kind that this page does not know.
-  return shown.find((each) => each !== null) ?? { address: 'unknown', facts: {} };
+  return shown.find((each) => each !== null) ?? named('unknown');
 }

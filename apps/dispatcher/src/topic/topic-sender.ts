@@ -80,8 +80,7 @@ export class TopicSender implements Sender<TopicTarget> {
     const { attempt } = pending;
     if (this.refusalOf(attempt)) {
       // It is not final yet: the API may have heard of a change that we have not.
-      const hasCaughtUp = await new Promise<boolean>((resolve) => this.catchUps.after(resolve));
-      if (!hasCaughtUp) return notTried(SETTINGS_UNREAD);
+      if (!(await this.catchUps.next())) return notTried(SETTINGS_UNREAD);
       const refusal = this.refusalOf(attempt);
       if (refusal) return this.isLate(attempt) ? notTried(TOO_LATE) : refusal;
     }

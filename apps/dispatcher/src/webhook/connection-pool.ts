@@ -1,6 +1,6 @@
 import type { Clock, Timer } from '@tocsin/system';
 import { Connection } from './connection';
-import { Dialer, type Network } from './dialer';
+import type { Dialer, Line } from './dialer';
 import { LinkedQueue } from '../linked-queue';
 
 /** Something that needs a connection. It gets exactly one of the two calls. */
@@ -18,7 +18,7 @@ interface Waiter {
   readonly leave: () => void;
 }
 
-/** An origin as one caller uses it. Callers differ in reach, so they never share a socket. */
+/** An origin as one caller uses it, with one client certificate or none. */
 interface Origin {
   readonly dialer: Dialer;
   readonly waiting: LinkedQueue<Waiter>;
@@ -43,12 +43,12 @@ export class ConnectionPool {
 
   constructor(
     private readonly maxConnections: number,
-    private readonly network: Network,
+    private readonly dialerFor: (line: Line) => Dialer,
     private readonly clock: Clock,
   ) {}
 
-  borrow(caller: string, originName: string, borrower: Borrower): void {
-    const origin = this.originOf(caller, originName);
+  borrow(line: Line, borrower: Borrower): void {
+    const origin = this.originOf(line);
     const connection = origin.idle.pop() ?? this.connectionFor(origin);
     if (connection === undefined) this.wait(origin, borrower);
     else borrower.start(connection);
@@ -79,13 +79,13 @@ export class ConnectionPool {
     }
   }
 
-  private originOf(caller: string, name: string): Origin {
+  private originOf(line: Line): Origin {
     const { lastUsed } = this;
-    if (lastUsed?.dialer.origin === name && lastUsed.dialer.caller === caller) return lastUsed;
-    const key = keyOf(caller, name);
+    if (lastUsed && isSame(lastUsed.dialer.line, line)) return lastUsed;
+    const key = keyOf(line);
     let origin = this.origins.get(key);
     if (origin === undefined) {
-      const dialer = new Dialer(caller, name, this.network);
+      const dialer = this.dialerFor(line);
       origin = { dialer, waiting: new LinkedQueue(), idle: [], connections: 0 };
       this.origins.set(key, origin);
     }
@@ -126,7 +126,7 @@ export class ConnectionPool {
   }
 
   private passOn(connection: Connection): void {
-    const origin = this.originOf(connection.dialer.caller, connection.dialer.origin);
+    const origin = this.originOf(connection.dialer.line);
     const needy = this.starved.size === 0 ? undefined : this.nextStarved(origin);
     if (needy !== undefined) {
       this.discard(origin, connection);
@@ -179,10 +179,14 @@ export class ConnectionPool {
   private forgetIfUnused(origin: Origin): void {
     if (origin.connections > 0 || origin.waiting.first !== undefined) return;
     this.lastUsed = undefined;
-    this.origins.delete(keyOf(origin.dialer.caller, origin.dialer.origin));
+    this.origins.delete(keyOf(origin.dialer.line));
   }
 }
 
-function keyOf(caller: string, origin: string): string {
-  return `${origin} ${caller}`;
-}
+const keyOf = ({ caller, origin, certificate }: Line): string =>
+  `${origin} ${caller} ${certificate?.cert ?? ''}`;
+
+const isSame = (one: Line, other: Line): boolean =>
+  one.origin === other.origin &&
+  one.caller === other.caller &&
+  one.certificate === other.certificate;

@@ -3,7 +3,7 @@ import type { Zone } from '@tocsin/destinations';
 import type { Clock } from '@tocsin/system';
 import { type AnswerListener, AnswerReader } from './answer-reader';
 import type { Dialer } from './dialer';
-import { CLOSED_EARLY, NOT_HTTP } from './failures';
+import { CLOSED_EARLY, faultWith, NO_PROXY, NOT_HTTP } from './failures';
 
 /** A busy socket is replaced at this age, so that it follows a change in DNS. */
 export const MAX_SOCKET_AGE_MS = 60_000;
@@ -19,13 +19,12 @@ export interface Call extends AnswerListener {
   onError(error: Error): void;
 }
 
-const faultWith = (code: string): Error => Object.assign(new Error(code), { code });
-
 /** At most one socket, carrying one request at a time. */
 export class Connection {
   /** Whether an earlier request was answered on the present socket. */
   isReused = false;
   isResolving = false;
+  isReachingProxy = false;
   private call: Call | undefined;
   private socket: Socket | undefined;
   private reader = new AnswerReader();
@@ -88,7 +87,7 @@ export class Connection {
     const { socket } = this;
     this.generation++;
     this.call = this.socket = this.zone = undefined;
-    this.isReused = this.isResolving = false;
+    this.isReused = this.isResolving = this.isReachingProxy = false;
     this.idleMs = 0;
     socket?.destroy();
   }
@@ -108,18 +107,33 @@ export class Connection {
 
   private open(addresses: readonly string[]): void {
     this.isResolving = false;
-    const socket: Socket = this.dialer.dial(addresses, {
+    const { generation } = this;
+    const socket = this.dialer.dial(addresses, {
       onConnected: (zone) => {
-        if (this.socket !== socket) return;
+        if (this.generation !== generation || !this.socket) return;
         this.zone = zone;
-        this.write(socket);
+        this.write(this.socket);
       },
       onData: (bytes, length) => {
-        if (this.socket === socket) this.read(bytes, length);
+        if (this.generation === generation) this.read(bytes, length);
+      },
+      onTunnel: (inner) => {
+        if (this.generation === generation) this.adopt(inner);
+        else inner.destroy();
       },
     });
+    this.isReachingProxy = this.dialer.isProxied;
+    socket.prependOnceListener('connect', () => {
+      if (this.socket === socket) this.isReachingProxy = false;
+    });
+    this.adopt(socket);
+    this.reader = new AnswerReader();
+    this.openedTick = this.clock.monotonic();
+  }
+
+  private adopt(socket: Socket): void {
     const end = (error: Error): void => {
-      if (this.socket === socket) this.fail(error);
+      if (this.socket === socket) this.fail(this.isReachingProxy ? faultWith(NO_PROXY) : error);
     };
     socket.on('error', end);
     for (const event of ['end', 'close']) socket.on(event, () => end(faultWith(CLOSED_EARLY)));
@@ -127,8 +141,6 @@ export class Connection {
       if (!this.call) socket.destroy();
     });
     this.socket = socket;
-    this.reader = new AnswerReader();
-    this.openedTick = this.clock.monotonic();
   }
 
   private write(socket: Socket): void {

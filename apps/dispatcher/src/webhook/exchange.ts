@@ -12,6 +12,9 @@ import {
   isSuccess,
   localFaultOf,
   NO_NAME_SERVER_REASON,
+  NO_PROXY_REASON,
+  PROXY_PASSWORD_REASON,
+  PROXY_WANTS_PASSWORD,
 } from './failures';
 import { retryAfterMs } from './retry-after';
 
@@ -150,6 +153,8 @@ export class Exchange implements Call {
       this.cutOff(this.answered(this.statusCode));
     } else if (lateMs >= PAUSE_MS) {
       this.abandon('this process was paused during the attempt');
+    } else if (this.connection.isReachingProxy) {
+      this.abandon(NO_PROXY_REASON);
     } else if (this.connection.isResolving && this.connection.dialer.areNameServersDown) {
       this.abandon(NO_NAME_SERVER_REASON);
     } else if (this.connection.isResolving) {
@@ -161,6 +166,8 @@ export class Exchange implements Call {
   }
 
   private answered(statusCode: number): SendOutcome {
+    if (statusCode === PROXY_WANTS_PASSWORD && this.connection.dialer.isProxied)
+      return { type: 'NotTried', reason: PROXY_PASSWORD_REASON };
     return this.tried(isSuccess(statusCode) ? null : describeStatus(statusCode));
   }
 

@@ -25,6 +25,16 @@ export const NO_NAME_SERVER_REASON = "the dispatcher's name servers do not answe
 export const CLOSED_EARLY = 'CLOSED_EARLY';
 export const NOT_HTTP = 'NOT_HTTP';
 
+/** The proxy is the operator's, so these two are no fault of a receiver's. */
+export const NO_PROXY = 'NO_PROXY';
+export const NO_PROXY_REASON = 'the webhook proxy cannot be reached';
+export const PROXY_WANTS_PASSWORD = 407;
+export const PROXY_PASSWORD_REASON = "the webhook proxy refuses the dispatcher's password";
+
+export const proxyCodeOf = (statusCode: number): string => `PROXY_${statusCode}`;
+
+export const faultWith = (code: string): Error => Object.assign(new Error(code), { code });
+
 const RESET_CODES = new Set(['ECONNRESET', 'EPIPE', CLOSED_EARLY]);
 
 const WORDS: Readonly<Record<string, string>> = {
@@ -43,11 +53,14 @@ const WORDS: Readonly<Record<string, string>> = {
   DEPTH_ZERO_SELF_SIGNED_CERT: 'the TLS certificate is self-signed',
   ERR_TLS_CERT_ALTNAME_INVALID: 'the TLS certificate is for another host',
   ERR_SSL_WRONG_VERSION_NUMBER: 'the receiver does not speak TLS on this port',
+  ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED: 'the receiver wants a client certificate',
 };
 
 /** In words, if the fault is ours and not the receiver's. */
 export function localFaultOf(code: string): string | undefined {
   if (code === NO_NAME_SERVER) return NO_NAME_SERVER_REASON;
+  if (code === NO_PROXY) return NO_PROXY_REASON;
+  if (code === proxyCodeOf(PROXY_WANTS_PASSWORD)) return PROXY_PASSWORD_REASON;
   return LOCAL_CODES.has(code) ? `this host is short of a resource (${code})` : undefined;
 }
 
@@ -79,6 +92,8 @@ function hasIPv6(): boolean {
 export function describeFault(code: string): string {
   const words = WORDS[code];
   if (words !== undefined) return words;
+  if (code.startsWith('PROXY_'))
+    return `the proxy answered ${code.slice('PROXY_'.length)} when asked for a tunnel`;
   if (/CERT|UNABLE_TO_/.test(code)) return `the TLS certificate is not trusted (${code})`;
   if (/SSL|TLS|^EPROTO$/.test(code)) return `the TLS handshake failed (${code})`;
   return `the request failed (${code})`;

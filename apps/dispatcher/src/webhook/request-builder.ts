@@ -1,7 +1,8 @@
-import { escape, unescape } from 'node:querystring';
+import { escape } from 'node:querystring';
 import { formatInstant } from '@tocsin/contracts/time';
 import type { Header, PayloadType, Webhook } from '@tocsin/domain';
 import type { Attempt } from '../sender';
+import { basicCredentialsIn, type Proxy } from './proxy';
 import { Signer } from './signer';
 
 /** A callback URL, taken apart. */
@@ -16,7 +17,7 @@ export interface Address {
 const MAX_CACHED_ADDRESSES = 1000;
 const MAX_CACHED_SECRETS = 10_000;
 
-const USER_AGENT = 'Tocsin';
+export const USER_AGENT = 'Tocsin';
 
 const CONTENT_TYPES: Record<PayloadType, string> = {
   json: 'application/json',
@@ -42,11 +43,13 @@ export class RequestBuilder {
   private readonly addresses = new Map<string, Address>();
   private readonly signers = new Map<string, Signer>();
 
+  constructor(private readonly proxy?: Proxy) {}
+
   /** Undefined unless it is an http or https URL. */
   addressOf(url: string): Address | undefined {
     const known = this.addresses.get(url);
     if (known !== undefined) return known;
-    const address = parseAddress(url);
+    const address = parseAddress(url, this.proxy);
     return address && remember(this.addresses, MAX_CACHED_ADDRESSES, url, address);
   }
 
@@ -68,7 +71,7 @@ export class RequestBuilder {
     let userAgent: string | undefined = USER_AGENT;
     let { authorization } = address;
     let { traceparent, tracestate } = attempt;
-    for (const { name, value } of openedHeaders) {
+    for (const { name, value } of withProof(openedHeaders, attempt)) {
       const lowerName = name.toLowerCase();
       if (RESERVED_HEADER.test(lowerName)) continue;
       if (lowerName === 'content-type') contentType = undefined;
@@ -116,6 +119,16 @@ export class RequestBuilder {
   }
 }
 
+/** A credential's headers replace those of the same names. */
+function withProof(headers: readonly Header[], { proof }: Attempt): readonly Header[] {
+  if (!proof) return headers;
+  const replaced = proof.headers.map(({ name }) => name.toLowerCase());
+  return [
+    ...headers.filter(({ name }) => !replaced.includes(name.toLowerCase())),
+    ...proof.headers,
+  ];
+}
+
 /** A full cache starts afresh: a miss costs less than keeping the order of use would. */
 function remember<Value>(
   cache: Map<string, Value>,
@@ -128,21 +141,21 @@ function remember<Value>(
   return value;
 }
 
-function parseAddress(text: string): Address | undefined {
+function parseAddress(text: string, proxy: Proxy | undefined): Address | undefined {
   let url: URL;
   try {
     url = new URL(text);
   } catch {
     return undefined;
   }
-  const { protocol, origin, host, pathname, search, username, password } = url;
+  const { protocol, origin, host, pathname, search } = url;
   if (protocol !== 'http:' && protocol !== 'https:') return undefined;
-  const authorization =
-    username === '' && password === ''
-      ? undefined
-      : `Basic ${Buffer.from(unescape(`${username}:${password}`)).toString('base64')}`;
-  const opening = ` ${pathname}${search} HTTP/1.1\r\nhost: ${host}\r\nconnection: keep-alive\r\n`;
-  return { origin, opening, authorization };
+  // Inside a tunnel the receiver reads the request, and must not see the proxy's password.
+  const via = protocol === 'http:' ? proxy : undefined;
+  const target = `${via ? origin : ''}${pathname}${search}`;
+  const password = via?.authorization ? `proxy-authorization: ${via.authorization}\r\n` : '';
+  const opening = ` ${target} HTTP/1.1\r\nhost: ${host}\r\nconnection: keep-alive\r\n${password}`;
+  return { origin, opening, authorization: basicCredentialsIn(url) };
 }
 
 /** Percent-encoded UTF-8, as far as need be. */

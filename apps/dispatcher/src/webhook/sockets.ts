@@ -6,6 +6,7 @@ import {
   rootCertificates,
   type SecureContext,
 } from 'node:tls';
+import type { CertificateSecret } from '@tocsin/domain';
 import { OperatorError } from '@tocsin/system';
 
 /** Node's default gives up on a name's first address after 250 ms, too soon across an ocean. */
@@ -16,6 +17,8 @@ const TCP_KEEP_ALIVE_MS = 30_000;
 
 const READ_BUFFER_BYTES = 64 * 1024;
 
+const NO_CERTIFICATE = {};
+
 export interface Endpoint {
   /** What the certificate must be for. It is never looked up. */
   readonly host: string;
@@ -24,6 +27,9 @@ export interface Endpoint {
   readonly port: number;
   readonly isSecure: boolean;
   readonly tlsSession: Buffer | undefined;
+  readonly certificate?: CertificateSecret | undefined;
+  /** A socket that already leads to the host, through a proxy. TLS is then spoken over it. */
+  readonly tunnel?: Socket;
   /** Gets what comes, as the first bytes of a buffer that is then used again. */
   readonly onData: (bytes: Buffer, length: number) => void;
 }
@@ -35,9 +41,21 @@ export type Connect = (endpoint: Endpoint) => Socket;
 export function connectorTrusting(ca: string | undefined): Connect {
   if (ca !== undefined) checkCertificate(ca);
   // Loading the authorities takes milliseconds, so it is done once for all connections.
-  let secureContext: SecureContext | undefined;
+  const contexts = new WeakMap<object, SecureContext>();
+  const contextFor = (certificate: Partial<CertificateSecret> = NO_CERTIFICATE): SecureContext => {
+    const { cert, key } = certificate;
+    const context =
+      contexts.get(certificate) ??
+      createSecureContext({
+        cert,
+        key,
+        ...(ca !== undefined && { ca: [...rootCertificates, ca] }),
+      });
+    contexts.set(certificate, context);
+    return context;
+  };
   const buffer = Buffer.alloc(READ_BUFFER_BYTES);
-  return ({ host, addresses, port, isSecure, tlsSession, onData }) => {
+  return ({ host, addresses, port, isSecure, tlsSession, certificate, tunnel, onData }) => {
     const callback = (length: number): boolean => {
       onData(buffer, length);
       return true;
@@ -53,17 +71,22 @@ export function connectorTrusting(ca: string | undefined): Connect {
     const socket = isSecure
       ? connectTls({
           ...options,
-          secureContext: (secureContext ??= createSecureContext(
-            ca === undefined ? {} : { ca: [...rootCertificates, ca] },
-          )),
+          socket: tunnel,
+          secureContext: contextFor(certificate),
           servername: isIP(host) === 0 ? host.replace(/\.$/, '') : undefined,
           session: tlsSession,
           rejectUnauthorized: true,
           ALPNProtocols: ['http/1.1'],
         })
       : connectTcp(options);
-    return socket.setNoDelay(true).setKeepAlive(true, TCP_KEEP_ALIVE_MS);
+    // Node has no `onread` for a socket that lies over another.
+    if (tunnel) socket.on('data', (bytes: Buffer) => onData(bytes, bytes.length));
+    return tuned(socket);
   };
+}
+
+export function tuned(socket: Socket): Socket {
+  return socket.setNoDelay(true).setKeepAlive(true, TCP_KEEP_ALIVE_MS);
 }
 
 function answerWith(addresses: readonly string[]): LookupFunction {

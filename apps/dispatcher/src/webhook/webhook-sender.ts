@@ -1,5 +1,5 @@
 import { refusalOfUrl } from '@tocsin/destinations';
-import type { CallerSettings, Webhook } from '@tocsin/domain';
+import type { CallerSettings, OAuthSecret, Webhook } from '@tocsin/domain';
 import { deferred, type Host, within } from '@tocsin/system';
 import { type CallerDirectory, openTarget } from '../caller-directory';
 import { CatchUps } from '../catch-ups';
@@ -17,11 +17,14 @@ import {
 import type { Attempt, Sender, SendOutcome } from '../sender';
 import type { Connection } from './connection';
 import { ConnectionPool } from './connection-pool';
+import { Dialer, type Line } from './dialer';
 import { Exchange } from './exchange';
 import { NameCache, type Resolve } from './name-cache';
+import { proxyAt, ProxyDialer } from './proxy';
 import { type Address, RequestBuilder } from './request-builder';
 import { type Connect, connectorTrusting } from './sockets';
 import { type NameSources, SystemResolver } from './system-resolver';
+import { ourFault, requestToken, theirFault, type TokenOutcome } from './token-request';
 
 /** Sockets to all receivers together. It leaves file descriptors for the log and the store. */
 export const MAX_CONNECTIONS = 4096;
@@ -31,6 +34,8 @@ export interface WebhookSenderOptions {
   readonly callers: CallerDirectory;
   /** Certificates in PEM, trusted besides Node's own. */
   readonly ca?: string;
+  /** The URL of an HTTP proxy. */
+  readonly proxy?: string;
   /** `MAX_CONNECTIONS` by default. */
   readonly connectionsInAll?: number;
   /** These stand in for the network in tests. */
@@ -51,7 +56,8 @@ export class WebhookSender implements Sender<Webhook> {
   private readonly callers: CallerDirectory;
   private readonly catchUps: CatchUps;
   private readonly resolver: SystemResolver;
-  private readonly requests = new RequestBuilder();
+  private readonly requests: RequestBuilder;
+  private readonly dialerFor: (line: Line) => Dialer;
   private readonly pool: ConnectionPool;
   private readonly underWay = new LinkedQueue<Exchange>();
   private readonly drained = deferred();
@@ -70,8 +76,26 @@ export class WebhookSender implements Sender<Webhook> {
     const connect = options.connect ?? connectorTrusting(options.ca);
     const areNameServersDown = (): boolean => this.resolver.areServersDown;
     const network = { callers, names, areNameServersDown, connect };
-    this.pool = new ConnectionPool(connectionsInAll, network, clock);
+    const proxy = options.proxy === undefined ? undefined : proxyAt(options.proxy);
+    this.requests = new RequestBuilder(proxy);
+    this.dialerFor = (line) =>
+      proxy ? new ProxyDialer(line, network, proxy, clock) : new Dialer(line, network);
+    this.pool = new ConnectionPool(connectionsInAll, this.dialerFor, clock);
   }
+
+  /** A token URL passes the same allow-list and address guard as a callback. It never rejects. */
+  readonly requestToken = async (caller: string, client: OAuthSecret): Promise<TokenOutcome> => {
+    const refusalOf = () => {
+      const settings = this.callers.caller(caller);
+      const refusal = settings && refusalOfUrl(client.tokenUrl, settings);
+      return settings ? refusal && theirFault(refusal.detail) : ourFault(UNKNOWN_CALLER);
+    };
+    if (refusalOf() && !(await this.catchUps.next())) return ourFault(SETTINGS_UNREAD);
+    const [refusal, address] = [refusalOf(), this.requests.addressOf(client.tokenUrl)];
+    if (refusal || !address) return refusal ?? theirFault('the token URL is not valid');
+    const dialer = this.dialerFor({ caller, origin: address.origin });
+    return requestToken(client, address, dialer, this.host.clock);
+  };
 
   send(attempt: Attempt<Webhook>, done: (outcome: SendOutcome) => void): void {
     this.admit({ attempt, done, hasCaughtUp: false });
@@ -113,19 +137,23 @@ export class WebhookSender implements Sender<Webhook> {
       this.refuse(pending, failure(now, refusal.detail));
       return;
     }
-    this.pool.borrow(caller, address.origin, {
-      startBy,
-      start: (connection) => {
-        const request = this.requestFor(pending.attempt, address, settings);
-        if (typeof request === 'string') {
-          this.start(pending, request, startBy - now, connection);
-        } else {
-          this.pool.release(connection);
-          this.report(pending, request);
-        }
+    const certificate = pending.attempt.proof?.certificate;
+    this.pool.borrow(
+      { caller, origin: address.origin, certificate },
+      {
+        startBy,
+        start: (connection) => {
+          const request = this.requestFor(pending.attempt, address, settings);
+          if (typeof request === 'string') {
+            this.start(pending, request, startBy - now, connection);
+          } else {
+            this.pool.release(connection);
+            this.report(pending, request);
+          }
+        },
+        giveUp: (reason) => this.giveUp(pending, reason),
       },
-      giveUp: (reason) => this.giveUp(pending, reason),
-    });
+    );
   }
 
   private refuse(pending: PendingSend, outcome: SendOutcome): void {

@@ -1,4 +1,4 @@
-import { type IndexEntry, isWebhookDestination } from '@tocsin/domain';
+import { type IndexEntry, isWebhookDestination, LEAD_MS } from '@tocsin/domain';
 import type { PartitionContext } from '../partition-context';
 import type { Probe } from './breaker';
 import type { Booking, CallBudget } from './call-budget';
@@ -14,6 +14,11 @@ const BOOKING_LASTS_MS = 1000;
 export interface Departure {
   readonly entry: IndexEntry;
   readonly booking: Booking | undefined;
+}
+
+/** An entry can lie ahead again after the clock has stepped back. A worker gets nothing ahead of time. */
+function isDue({ taker }: Lane, { at }: IndexEntry, now: number): boolean {
+  return at + (taker === 'workers' ? LEAD_MS : 0) <= now;
 }
 
 /**
@@ -48,7 +53,9 @@ export class Departures {
     const next = this.nextOf(lane, now);
     const allowed = next ? Math.min(count, this.allowanceOf(lane)) : 0;
     if (!next || allowed === 0) return [];
-    return 'end' in next ? [next.entry] : lane.peek(allowed);
+    return 'end' in next
+      ? [next.entry]
+      : lane.peek(allowed).filter((entry) => isDue(lane, entry, now));
   }
 
   /** Takes all that the lane's next trigger needs, if it can have it. */
@@ -81,8 +88,7 @@ export class Departures {
     if (lane.room === 0 || !this.leases.haveRoomFor(lane)) return undefined;
     if (lane.breaker.openSince !== undefined) return this.probeOf(lane, now);
     const entry = lane.front?.entries[0];
-    // An entry can lie ahead again after the clock has stepped back.
-    return entry && entry.at <= now ? { entry } : undefined;
+    return entry && isDue(lane, entry, now) ? { entry } : undefined;
   }
 
   /** A trigger that has failed before says less about its destination than one that has not. */

@@ -1,5 +1,5 @@
 import type { OwnerClient } from '@tocsin/cluster';
-import type { Policies } from '@tocsin/domain';
+import type { Policies, TriggerFired } from '@tocsin/domain';
 import type { CallBudgets } from './call-budgets';
 import type { Destinations } from './destinations';
 
@@ -9,6 +9,8 @@ export interface FiringContext {
   readonly destinations: Destinations;
   readonly budgets: CallBudgets;
   readonly owners: OwnerClient;
+  /** For leases that came too late for their workers. */
+  readonly handBack: (leased: readonly TriggerFired[]) => void;
   readonly failureCounts: FailureCounts;
 }
 

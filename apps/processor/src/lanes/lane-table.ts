@@ -6,7 +6,7 @@ import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { Backlog } from './backlog';
 import { HoldTracker } from './hold-tracker';
-import { type CallerLanes, Lane } from './lane';
+import { type CallerLanes, Lane, noLoads } from './lane';
 import { Spill } from './spill';
 
 /** An idle lane remembers its window, and keeps its breaker, for this long. */
@@ -201,7 +201,7 @@ export class LaneTable {
     const caller: CallerLanes = this.callers.get(name.caller) ?? {
       lanes: new Map(),
       turns: [],
-      load: 0,
+      loads: noLoads(),
     };
     // The first windows of all partitions add up to what one dispatcher may send for the caller.
     const calls = policies.caller(name.caller)?.maxConcurrentCalls ?? 0;

@@ -2,6 +2,7 @@ import {
   type IndexEntry,
   type AttemptResult,
   isDestinationFault,
+  isPullDestination,
   type LaneName,
 } from '@tocsin/domain';
 import { Backlog } from './backlog';
@@ -13,12 +14,20 @@ import type { HoldTracker } from './hold-tracker';
 /** An attempt that starts later than this after it was issued has queued in its dispatcher. */
 const PROMPT_START_MS = 2000;
 
+/** A lane that nobody pulls reminds its queue's home less and less often, down to this. */
+const LONGEST_REMINDER_MS = 15_000;
+
+/** Who makes a lane's attempts. Each has its own room for leases, since a job can take hours. */
+export type Taker = 'dispatchers' | 'workers';
+
+export const noLoads = (): Record<Taker, number> => ({ dispatchers: 0, workers: 0 });
+
 /** One caller's lanes in one partition. */
 export interface CallerLanes {
   readonly lanes: Map<string, Lane>;
   /** Lanes that may have something to fire, in the order of their turns. */
   readonly turns: Lane[];
-  load: number;
+  readonly loads: Record<Taker, number>;
 }
 
 /**
@@ -28,6 +37,8 @@ export interface CallerLanes {
  * one for each attempt that started promptly and found the destination up. It narrows by one for each
  * attempt that had to queue in the dispatcher, or came back untried. So whatever cannot be sent soon
  * waits here, where it costs nothing and can still be cancelled.
+ *
+ * A lane that is pulled has no window, since workers ask only for what they can start.
  */
 export class Lane {
   /** The weight of its open leases, and their number. */
@@ -39,7 +50,10 @@ export class Lane {
   /** The budget that it last asked for room, and the room that it was given while it waited. */
   budget: CallBudget | undefined;
   booking: Booking | undefined;
+  readonly taker: Taker;
   private window: number;
+  private stirredAt = 0;
+  private remindAt = 0;
   private peakLoad = 0;
   /** Highest priority first. */
   readonly backlogs: Backlog[] = [];
@@ -54,7 +68,8 @@ export class Lane {
     private readonly firstWindow: number,
     private readonly onWake: (lane: Lane) => void,
   ) {
-    this.window = firstWindow;
+    this.taker = isPullDestination(name.destination) ? 'workers' : 'dispatchers';
+    this.window = this.taker === 'workers' ? Infinity : firstWindow;
   }
 
   get breaker(): Breaker {
@@ -82,7 +97,19 @@ export class Lane {
 
   /** After a time in which nothing was sent, the destination is given a little at first. */
   restart(): void {
-    this.window = 1;
+    if (this.taker === 'dispatchers') this.window = 1;
+  }
+
+  /** Something has happened in it, so its reminders start again from the shortest wait. */
+  stir(monotonicNow: number): void {
+    this.stirredAt = this.remindAt = monotonicNow;
+  }
+
+  /** Whether it is time to tell its queue's home again that it waits, in case that news was lost. */
+  takeReminder(monotonicNow: number): boolean {
+    if (monotonicNow < this.remindAt) return false;
+    this.remindAt = monotonicNow + Math.min(LONGEST_REMINDER_MS, monotonicNow - this.stirredAt);
+    return true;
   }
 
   /** Gives back a booking that it cannot use. */
@@ -142,7 +169,7 @@ export class Lane {
 
   carry(weight: number): void {
     this.load += weight;
-    this.caller.load += weight;
+    this.caller.loads[this.taker] += weight;
     this.peakLoad = Math.max(this.peakLoad, this.load);
   }
 }

@@ -2,6 +2,8 @@ import {
   type IndexEntry,
   BREAKER_PATIENCE_MS,
   type TimerCommand,
+  hasLimits,
+  isPullDestination,
   type LaneName,
   parseLane,
 } from '@tocsin/domain';
@@ -47,8 +49,8 @@ export class Lanes {
   private readonly woken = new Set<Lane>();
 
   /**
-   * @param onQueueNews Told when a queue with a rate or a concurrency has something to report. Such
-   * a queue takes no turns here, since it fires only on its home's permits.
+   * @param onQueueNews Told when a queue with a rate, a concurrency or workers has something to report.
+   * Those lanes take no turns here, since they fire only on their home's permits.
    * @param onWork Told when a lane has been woken.
    */
   constructor(
@@ -106,7 +108,10 @@ export class Lanes {
       // A queue's home may not know of leases that were issued before we heard of its limits.
       if (lane.inFlight > 0 && this.isLimited(lane.name)) this.onQueueNews(lane.name);
       // Tens of thousands can be in a budget's line, and that wakes them itself.
-      if (lane.isWaiting && !lane.budget?.hasInLine(lane)) this.rotate(lane);
+      if (lane.isWaiting && !lane.budget?.hasInLine(lane)) {
+        if (lane.taker === 'dispatchers') this.rotate(lane);
+        else if (lane.takeReminder(now)) this.onQueueNews(lane.name);
+      }
       this.table.dropIfIdle(lane, now);
     }
   }
@@ -134,16 +139,27 @@ export class Lanes {
   }
 
   /** Fires from the lanes of these triggers, as far as there is room, and returns how many fired. */
-  fireChosen(draft: FrameDraft, chosen: readonly Waiting[]): Promise<number> {
+  fireChosen(draft: FrameDraft, chosen: readonly Waiting[], leaseMs?: number): Promise<number> {
     return this.run(
       draft,
       chosen.flatMap(({ lane }) => this.pickToFire(lane, draft.when.now) ?? []),
+      leaseMs,
     );
   }
 
-  isLimited({ caller, queue }: LaneName): boolean {
-    const { concurrency, ratePerSecond } = this.firing.policies.queue(caller, queue);
-    return concurrency !== null || ratePerSecond !== null;
+  /** A worker is not to blame for its silence if the partition could not fire meanwhile. */
+  expiryOf(key: string): TimerCommand {
+    const lapse = this.leases.lapseOf(key);
+    const isTheWorkers = lapse && this.outage.lastedMsAfter(lapse.since) === 0;
+    return { type: 'ExpireLease', key, lapse: isTheWorkers ? lapse : undefined };
+  }
+
+  needsPermits(name: LaneName): boolean {
+    return isPullDestination(name.destination) || this.isLimited(name);
+  }
+
+  isLimited({ caller, queue }: Omit<LaneName, 'destination'>): boolean {
+    return hasLimits(this.firing.policies.queue(caller, queue));
   }
 
   close(): void {
@@ -153,7 +169,8 @@ export class Lanes {
 
   private rotate(lane: Lane): void {
     if (lane.isInTurn) return;
-    if (this.isLimited(lane.name)) {
+    if (this.needsPermits(lane.name)) {
+      lane.stir(this.context.clock.monotonic());
       this.onQueueNews(lane.name);
       if (!this.hasFailedTooLong(lane)) return;
     }
@@ -202,7 +219,7 @@ export class Lanes {
     return undefined;
   }
 
-  private async run(draft: FrameDraft, picks: readonly Pick[]): Promise<number> {
+  private async run(draft: FrameDraft, picks: readonly Pick[], leaseMs?: number): Promise<number> {
     if (picks.length === 0) return 0;
     const firings = picks.filter(({ type }) => type === 'FireTrigger');
     // Give back the room that was reserved while picking. Each new lease reserves its own.
@@ -213,6 +230,7 @@ export class Lanes {
       type,
       key: entry.key,
       from: entry,
+      leaseMs,
       heldMs: Math.max(this.outage.lastedMsAfter(entry.at), lane.hold.lastedMsAfter(entry.at)),
     }));
     const done = await draft.run(commands).finally(() => {

@@ -1,9 +1,10 @@
+import type { UnansweredLease } from '@tocsin/cluster';
 import { type IndexEntry, isDestinationFault } from '@tocsin/domain';
 import { remember } from '@tocsin/system';
 import type { PartitionContext } from '../partition-context';
 import type { Booking } from './call-budget';
 import type { Report } from './destinations';
-import type { CallerLanes, Lane } from './lane';
+import { type CallerLanes, type Lane, noLoads, type Taker } from './lane';
 
 /**
  * A lease weighs 1, plus 1 for each time that this many bytes fit in its event. So one limit on the
@@ -19,6 +20,9 @@ const BYTES_PER_WEIGHT = 16 * 1024;
 const CALLER_SHARE = 8;
 const LANE_SHARE = 2;
 
+/** The room of each, in multiples of `--max-in-flight`. */
+const ROOMS: Readonly<Record<Taker, number>> = { dispatchers: 1, workers: 4 };
+
 /** How many triggers' failures, and how many hand-backs, a partition keeps in mind. */
 const MAX_REMEMBERED = 5000;
 
@@ -27,7 +31,9 @@ export type LeaseEnd = Report | { readonly reason: string } | undefined;
 
 interface OpenLease {
   readonly lane: Lane;
-  readonly until: number;
+  until: number;
+  /** Set once a worker is known to have let it run out. */
+  lapse: UnansweredLease | undefined;
   readonly weight: number;
   /** Unknown for a lease of an earlier owner. */
   readonly issuedAt: number | undefined;
@@ -37,7 +43,7 @@ interface OpenLease {
 /** A partition's open leases. It tracks the room left, and passes results to lanes and destinations. */
 export class Leases {
   private readonly open = new Map<string, OpenLease>();
-  private load = 0;
+  private readonly loads = noLoads();
   private readonly failed = new Map<string, true>();
   private readonly handBacks = new Map<string, string>();
 
@@ -68,24 +74,36 @@ export class Leases {
     return this.handBacks.get(key);
   }
 
-  haveRoomForCaller({ load }: CallerLanes): boolean {
-    return load < CALLER_SHARE * this.free;
+  haveRoomForCaller({ loads }: CallerLanes, taker: Taker = 'dispatchers'): boolean {
+    return loads[taker] < CALLER_SHARE * this.freeFor(taker);
   }
 
-  haveRoomFor(lane: Lane): boolean {
-    return this.haveRoomForCaller(lane.caller) && lane.load < LANE_SHARE * this.free;
+  haveRoomFor({ caller, load, taker }: Lane): boolean {
+    return this.haveRoomForCaller(caller, taker) && load < LANE_SHARE * this.freeFor(taker);
   }
 
   /** Reserves room, or with a negative weight gives it back. */
   reserve(lane: Lane, weight: number): void {
     lane.carry(weight);
-    this.load += weight;
+    this.loads[lane.taker] += weight;
   }
 
+  /** For a lease that is open already, it takes the entry's time as the new end. */
   add(lane: Lane, { at, key }: IndexEntry, issue?: { at: number; bytes: number }): void {
-    if (this.open.has(key)) return;
+    const known = this.open.get(key);
+    if (known) {
+      if (at > known.until) [known.until, known.lapse] = [at, undefined];
+      return;
+    }
     const weight = 1 + Math.floor((issue?.bytes ?? 0) / BYTES_PER_WEIGHT);
-    this.open.set(key, { lane, until: at, weight, issuedAt: issue?.at, booking: undefined });
+    this.open.set(key, {
+      lane,
+      until: at,
+      lapse: undefined,
+      weight,
+      issuedAt: issue?.at,
+      booking: undefined,
+    });
     this.reserve(lane, weight);
     lane.inFlight++;
   }
@@ -117,6 +135,16 @@ export class Leases {
     return lane;
   }
 
+  /** It counts for nothing if the lease has been extended through another API instance. */
+  noteLapse(lapse: UnansweredLease): void {
+    const lease = this.open.get(lapse.triggerId);
+    if (lease?.until === lapse.until) lease.lapse = lapse;
+  }
+
+  lapseOf(key: string): UnansweredLease | undefined {
+    return this.open.get(key)?.lapse;
+  }
+
   endedBy(moment: number): string[] {
     const keys: string[] = [];
     for (const [key, { until }] of this.open) if (until <= moment) keys.push(key);
@@ -131,8 +159,8 @@ export class Leases {
     }
   }
 
-  private get free(): number {
-    return this.context.settings.maxInFlight - this.load;
+  private freeFor(taker: Taker): number {
+    return ROOMS[taker] * this.context.settings.maxInFlight - this.loads[taker];
   }
 
   private learn(key: string, { lane, issuedAt, booking }: OpenLease, report: Report): void {

@@ -1,5 +1,5 @@
 import type { Answer, Question, Surveyed } from '@tocsin/cluster';
-import { Notifier, sleep } from '@tocsin/system';
+import { Notifier } from '@tocsin/system';
 import { decisionContextAt } from '../decision-context';
 import type { FiringContext } from '../lanes/firing-context';
 import { Lanes } from '../lanes/lanes';
@@ -36,6 +36,8 @@ export interface Overdue {
  */
 export class Owner {
   private readonly notifier = new Notifier();
+  /** Cuts short the waits that gather work into one frame. A worker is waiting for the answer. */
+  private readonly haste = new Notifier();
   private readonly queries: QueryQueue;
   private readonly writer: JournalWriter;
   private readonly intake: InboxIntake;
@@ -73,7 +75,10 @@ export class Owner {
     this.snapshotter = new Snapshotter(context, replica, this.writer, confirmAssignment, notify);
     this.trimmer = new Trimmer(context, replica);
     this.reconciler = new Reconciler(context, replica, this.timerService);
-    context.signal.addEventListener('abort', notify);
+    context.signal.addEventListener('abort', () => {
+      notify();
+      this.haste.notify();
+    });
   }
 
   get overdue(): Overdue {
@@ -86,15 +91,24 @@ export class Owner {
       case 'Listing':
         return this.queries.ask(question);
       case 'Offer':
+        if (question.workers) this.haste.notify();
         return this.gate.ask(question);
       case 'Nudge':
+      case 'PullRequest':
         return this.homes.answer(question);
+      case 'LapseNotice':
+        for (const lapse of question.leases) this.lanes.leases.noteLapse(lapse);
+        return { type: 'Noted' };
       case 'TurnRequest':
         return this.replayHomes.answer(question);
       case 'Survey':
         return this.survey();
       case 'BreakerCheck':
-        return { type: 'OpenBreakers', open: this.lanes.table.openBreakersOf(question.caller) };
+        return {
+          type: 'OpenBreakers',
+          open: this.lanes.table.openBreakersOf(question.caller),
+          pulledQueues: this.homes.pulledQueuesOf(question.caller),
+        };
     }
   }
 
@@ -118,7 +132,7 @@ export class Owner {
         await this.notifier.wait(clock, idleMs);
         // If a firing is imminent, wait for it, so that it shares one frame with whatever woke us.
         const firingInMs = this.timerService.imminentFiringInMs(clock.now());
-        if (firingInMs > 0) await sleep(clock, firingInMs, signal);
+        if (firingInMs > 0) await this.haste.wait(clock, firingInMs);
       }
     } finally {
       unsubscribe();
@@ -194,11 +208,11 @@ export class Owner {
 
   /** Waits briefly for more inputs, since even a small frame costs as much as tens of registers. */
   private async letInputsGather(): Promise<void> {
-    const { clock, signal } = this.context;
+    const { clock } = this.context;
     const now = clock.now();
     const timerInMs = this.timerService.wakeAt(now, 0) - now;
     if (!this.lanes.haveWork && timerInMs > 0)
-      await sleep(clock, Math.min(timerInMs, GATHER_MS), signal);
+      await this.haste.wait(clock, Math.min(timerInMs, GATHER_MS));
   }
 
   private get mayFire(): boolean {

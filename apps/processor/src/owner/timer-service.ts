@@ -45,10 +45,12 @@ export class TimerService {
   private readonly everyTimers: readonly Timers[];
   private readonly retentions: readonly Timers[];
   /**
-   * Triggers of queues with limits, which wait here until their exact time. If they were issued
-   * early, they would wait in the dispatcher and then leave together, faster than the queue's rate.
+   * Triggers that need permits, which wait here until their exact time. A worker would start one at
+   * once. A dispatcher would keep several and send them together, faster than the queue's rate.
    */
   private readonly early: TimerEntry[] = [];
+  /** When the first of them is due. */
+  private admitAt = Infinity;
   private expiredThrough = -Infinity;
 
   constructor(
@@ -137,14 +139,13 @@ export class TimerService {
       this.everyTimers.some((timers) => timers.needsSweep(now)) ||
       this.retentions.some((timers) => timers.wakeAt <= Math.min(now, readThrough));
     const { due, expiry, asleep } = this.timers;
-    const admitAt = (this.early[0]?.at ?? Infinity) + LEAD_MS;
-    return isDue ? now : Math.min(due.wakeAt, admitAt, expiry.wakeAt, asleep.wakeAt);
+    return isDue ? now : Math.min(due.wakeAt, this.admitAt, expiry.wakeAt, asleep.wakeAt);
   }
 
   /** The wait for the next firing if that is within one tick, and otherwise 0. */
   imminentFiringInMs(now: number): number {
     const inMs = this.timers.due.wakeAt - now;
-    return inMs <= FIRING_TICK_MS ? Math.max(0, inMs) : 0;
+    return inMs <= FIRING_TICK_MS ? Math.max(0, Math.min(inMs, this.admitAt - now)) : 0;
   }
 
   /** Reads ahead in each index, and lets the triggers that are due into their lanes. */
@@ -166,7 +167,7 @@ export class TimerService {
   async expireLeases(draft: FrameDraft, endedBy: number): Promise<void> {
     if (endedBy === this.expiredThrough) return;
     const keys = this.lanes.leases.endedBy(endedBy);
-    const count = await draft.run(keys.map((key) => ({ type: 'ExpireLease', key })));
+    const count = await draft.run(keys.map((key) => this.lanes.expiryOf(key)));
     if (count === keys.length) this.expiredThrough = endedBy;
   }
 
@@ -204,12 +205,17 @@ export class TimerService {
 
   private admit(entries: readonly TimerEntry[], now: number): void {
     const { lanes } = this;
-    let last: { lane: string; isLimited: boolean } | undefined;
+    let last: { lane: string; needsPermits: boolean } | undefined;
+    this.admitAt = Infinity;
     for (const entry of entries) {
       const { lane } = entry;
-      if (lane !== last?.lane) last = { lane, isLimited: lanes.isLimited(parseLane(lane)) };
-      if (last.isLimited && entry.at + LEAD_MS > now) this.early.push(entry);
-      else lanes.table.admit(entry);
+      if (lane !== last?.lane) last = { lane, needsPermits: lanes.needsPermits(parseLane(lane)) };
+      if (last.needsPermits && entry.at + LEAD_MS > now) {
+        this.early.push(entry);
+        this.admitAt = Math.min(this.admitAt, entry.at + LEAD_MS);
+      } else {
+        lanes.table.admit(entry);
+      }
     }
   }
 

@@ -1,13 +1,22 @@
-import type { Answer, Offer, QueueReport } from '@tocsin/cluster';
-import { compareEntries, homeOfQueue, type LaneName } from '@tocsin/domain';
+import {
+  type Answer,
+  ANSWER_WITHIN_MS,
+  type Contenders,
+  type Offer,
+  type QueueReport,
+} from '@tocsin/cluster';
+import { compareEntries, homeOfQueue, type LaneName, type TriggerFired } from '@tocsin/domain';
 import type { FiringContext } from '../lanes/firing-context';
+import type { Taker } from '../lanes/lane';
 import type { Lanes, Waiting } from '../lanes/lanes';
 import type { FrameDraft } from '../replica/frame-draft';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { OwnershipCheck } from './ownership-check';
 
-/** The most triggers that one report lists, and so the most permits in one offer. */
+/** After this long the home may have stopped listening, and would lose the leases in a report. */
+const LEASES_WANTED_FOR_MS = 0.8 * ANSWER_WITHIN_MS;
+/** The most triggers for dispatchers that one report lists, and so the most such permits in one offer. */
 const MAX_REPORTED = 256;
 const MAX_WAITING_OFFERS = 5000;
 /** Forgetting a token only makes the next offer's permits count for nothing. */
@@ -18,11 +27,14 @@ type QueueName = Pick<LaneName, 'caller' | 'queue'>;
 interface OpenOffer {
   readonly offer: Offer;
   readonly reply: (answer: Answer | undefined) => void;
+  /** By the monotonic clock. */
+  readonly leasesWantedUntil: number;
   returned: number;
+  leased: readonly TriggerFired[];
 }
 
 /**
- * One partition's side of the queues that have a rate or a concurrency. It fires their triggers
+ * One partition's side of the queues that have a rate, a concurrency or workers. It fires their triggers
  * only on an offer from the queue's home. It uses the permits in the next frame or not at all, and
  * reports once that frame has counted. So it never keeps a permit that a crash could strand.
  */
@@ -48,6 +60,7 @@ export class QueueGate {
   /** An owner that may be deposed gives no answer, which makes the home look for the next owner. */
   async ask(offer: Offer): Promise<Answer | undefined> {
     if (!this.ownership.isLikely) return undefined;
+    const leasesWantedUntil = this.context.clock.monotonic() + LEASES_WANTED_FOR_MS;
     const isNewHome = offer.homeEpoch > (this.homeEpochs.get(offer.home) ?? -1);
     if (isNewHome && !(await this.ownership.confirm())) return undefined;
     return new Promise((reply) => {
@@ -55,7 +68,7 @@ export class QueueGate {
         reply(undefined);
         return;
       }
-      this.waiting.push({ offer, reply, returned: 0 });
+      this.waiting.push({ offer, reply, leasesWantedUntil, returned: 0, leased: [] });
       this.onWork();
     });
   }
@@ -74,10 +87,9 @@ export class QueueGate {
       this.taken.push(open);
       const isValid = this.tokens.get(keyOf(offer)) === offer.token;
       this.tokens.delete(keyOf(offer));
-      if (!isValid || offer.permits === 0) continue;
-
-      const chosen = this.bestOf(lanes, offer).slice(0, offer.permits);
-      open.returned = offer.permits - (draft ? await lanes.fireChosen(draft, chosen) : 0);
+      if (!isValid) continue;
+      open.returned = offer.permits + (offer.workers?.permits ?? 0);
+      if (draft) open.returned -= await this.use(open, lanes, draft);
     }
   }
 
@@ -86,8 +98,15 @@ export class QueueGate {
    */
   report(lanes: Lanes, mayFire: boolean): void {
     this.replica.rows.assertBetweenFrames('report to the homes of queues');
-    for (const { offer, reply, returned } of this.taken.splice(0)) {
-      const waiting = mayFire ? this.bestOf(lanes, offer) : [];
+    for (const open of this.taken.splice(0)) {
+      const { offer, reply, returned, leased } = open;
+      const contenders = (taker: Taker, count: number): Contenders =>
+        this.bestOf(lanes, offer, taker, mayFire ? count : 0).map(({ entry }) => [
+          entry.priority,
+          entry.at,
+        ]);
+      const isLate = this.context.clock.monotonic() > open.leasesWantedUntil;
+      if (isLate) this.firing.handBack(leased);
       reply({
         type: 'QueueReport',
         epoch: this.ownership.epoch,
@@ -96,7 +115,11 @@ export class QueueGate {
         inFlight: lanes.table
           .lanesOf(offer.caller, offer.queue)
           .reduce((sum, lane) => sum + lane.inFlight, 0),
-        waiting: waiting.map(({ entry }) => [entry.priority, entry.at]),
+        waiting: contenders('dispatchers', lanes.isLimited(offer) ? MAX_REPORTED : 0),
+        ...(offer.workers && {
+          waitingForWorkers: contenders('workers', offer.workers.listed),
+          leased: isLate ? [] : leased,
+        }),
       } satisfies QueueReport);
       this.news.delete(keyOf(offer));
     }
@@ -112,15 +135,37 @@ export class QueueGate {
     for (const { reply } of [...this.taken, ...this.waiting]) reply(undefined);
   }
 
+  /** Returns how many of the offer's permits it used. */
+  private async use(open: OpenOffer, lanes: Lanes, draft: FrameDraft): Promise<number> {
+    const { offer } = open;
+    const fire = (taker: Taker, permits: number, leaseMs?: number): Promise<number> =>
+      lanes.fireChosen(draft, this.bestOf(lanes, offer, taker, permits), leaseMs);
+    const sent = await fire('dispatchers', offer.permits);
+    if (!offer.workers || this.context.clock.monotonic() > open.leasesWantedUntil) return sent;
+
+    const before = draft.leased.length;
+    await fire('workers', offer.workers.permits, offer.workers.leaseMs);
+    open.leased = draft.leased.slice(before);
+    return sent + open.leased.length;
+  }
+
   /** What could fire now, highest priority and then earliest first. */
-  private bestOf({ table, departures }: Lanes, { caller, queue }: QueueName): Waiting[] {
+  private bestOf(
+    { table, departures }: Lanes,
+    { caller, queue }: QueueName,
+    taker: Taker,
+    count: number,
+  ): Waiting[] {
+    if (count === 0) return [];
     const now = this.context.clockCheck.now();
-    const lanes = table.lanesOf(caller, queue).filter((lane) => lane.isWaiting);
-    const each = Math.ceil(MAX_REPORTED / lanes.length);
+    const lanes = table
+      .lanesOf(caller, queue)
+      .filter((lane) => lane.taker === taker && lane.isWaiting);
+    const each = taker === 'workers' ? count : Math.ceil(MAX_REPORTED / lanes.length);
     return lanes
       .flatMap((lane) => departures.peek(lane, each, now).map((entry) => ({ lane, entry })))
       .sort((a, b) => b.entry.priority - a.entry.priority || compareEntries(a.entry, b.entry))
-      .slice(0, MAX_REPORTED);
+      .slice(0, count);
   }
 
   private newToken(name: QueueName): string {

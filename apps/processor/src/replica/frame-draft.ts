@@ -8,8 +8,10 @@ import {
   evolve,
   indexEntriesOf,
   type IndexEntry,
+  isPulled,
   type Origin,
   stateAfter,
+  type TriggerFired,
 } from '@tocsin/domain';
 import { eventFormat, type FormatVersion, FULL_FRAME_BYTES, type ItemList } from '@tocsin/formats';
 import type { RowCache } from './row-cache';
@@ -45,6 +47,8 @@ export class Failure {
 export class FrameDraft {
   readonly events: ItemList<Event>;
   readonly eventTypes = new Set<string>();
+  /** The attempts among them that are for workers. */
+  readonly leased: TriggerFired[] = [];
   /** Some command's events did not fit. It is decided again for the next frame. */
   hasRefused = false;
   /** The event that was evaluated last, and its changes, until any row changes. */
@@ -148,7 +152,10 @@ export class FrameDraft {
 
   private apply(events: readonly Event[], changes: readonly DraftedChange[]): void {
     this.evaluated = undefined;
-    for (const { type } of events) this.eventTypes.add(type);
+    for (const event of events) {
+      this.eventTypes.add(event.type);
+      if (event.type === 'TriggerFired' && isPulled(event)) this.leased.push(event);
+    }
     for (const change of changes) {
       this.rows.set(change.key, change.row);
       this.onChange(change);

@@ -76,7 +76,14 @@ export class FiringBench {
     const budgets = new CallBudgets(this.context, {
       caller: () => ({ ...DEFAULT_CALLER_SETTINGS, maxConcurrentCalls: this.budgetedCalls }),
     });
-    const firing = { policies, owners, destinations, budgets, failureCounts };
+    const firing = {
+      policies,
+      owners,
+      destinations,
+      budgets,
+      failureCounts,
+      handBack: () => undefined,
+    };
     this.lanes = new Lanes(
       this.context,
       this.replica,

@@ -168,10 +168,11 @@ export class Service implements Roles {
   }
 
   private async answer(question: AnyQuestion): Promise<AnyAnswer | undefined> {
-    const { processor, dispatcher, historyService, archive } = this;
+    const { gateway, processor, dispatcher, historyService, archive } = this;
     if (question.type === 'HistoryQuestion') return historyService?.answer(question);
     if (question.type !== 'Measure') return processor?.answer(question);
     const metrics = await this.processMetrics.measure([
+      gateway,
       processor,
       dispatcher,
       historyService,
@@ -218,6 +219,7 @@ export class Service implements Roles {
   private async stopAnswering(): Promise<void> {
     await Promise.all([
       this.intake?.stop(),
+      this.gateway?.endPulls(),
       this.processor?.handOver(this.config.drainTimeoutMs / 2),
       this.dispatcher?.leave(),
       this.historyService?.leave(),
@@ -231,7 +233,9 @@ export class Service implements Roles {
   private newDispatcher(): Dispatcher {
     const { config, context, control } = this;
     const isOurs = (topic: string): boolean => control.isOurTopic(topic);
-    const options = { callers: control, isOurs, webhookCa: config.webhookCa };
+    const { webhookCa, webhookProxy } = config;
+    const { credentials } = control;
+    const options = { callers: control, credentials, isOurs, webhookCa, webhookProxy };
     return new Dispatcher(context, createSender(options, context));
   }
 }

@@ -1,7 +1,7 @@
 import { CallerImporter, Progress, Resealer, Source, submitRows } from '@tocsin/backup';
 import type { Config } from '@tocsin/config';
 import { OLDEST_FORMAT } from '@tocsin/formats';
-import { type CallerRow, formatNeededBy } from '@tocsin/formats/export';
+import { type CallerRow, type CredentialRow, formatNeededBy } from '@tocsin/formats/export';
 import { sealerFor } from '../context';
 import { openLog, watchLog } from './log-access';
 import { type LogTool, runLogTool } from './log-tool';
@@ -20,9 +20,11 @@ export async function importLog(
     const resealer = new Resealer(sealerFor(config));
     const checked = new Progress(context, 'Checking');
     const callers: CallerRow[] = [];
+    const credentials: CredentialRow[] = [];
     let format = OLDEST_FORMAT;
     for await (const row of source.rows(resealer)) {
       if (row.type === 'Caller') callers.push(row);
+      if (row.type === 'Credential') credentials.push(row);
       const needed = formatNeededBy(row);
       if (needed > format) format = needed;
       checked.add(1);
@@ -39,8 +41,9 @@ export async function importLog(
 
     aftermath = 'Some rows may have been imported. It is safe to run the import again.';
     await callerImporter.submit(callers, signal);
+    await callerImporter.submitCredentials(credentials, signal);
     const others = isOnlyCallers ? 0 : await submitRows(context, source.rows(resealer), signal);
-    const rows = callers.length + others;
+    const rows = callers.length + credentials.length + others;
     context.logger.info({ rows, partitions: context.topics.partitionCount }, 'Imported');
   };
   await runLogTool(config, importFile, () => aftermath);

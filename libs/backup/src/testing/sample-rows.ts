@@ -32,6 +32,7 @@ export function sampleTrigger(triggerId = sampleId(1), payload = '{"holdId": 7}'
         method: 'POST',
         headers: [],
         bodyFormat: 'raw',
+        credential: null,
       },
       payload: Buffer.from(payload),
       payloadType: 'json',

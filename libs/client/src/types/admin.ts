@@ -21,3 +21,6 @@ export type ClusterProcess = NonNullable<Cluster['processes']>[number];
 
 /** A field is null if no process answers for it. */
 export type Partition = Cluster['partitions'][number];
+
+export type Credential = Schemas['Credential'];
+export type CredentialSettings = Omit<Given<Schemas['CredentialRequest']>, 'name'>;

@@ -7,11 +7,14 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
   schemas: {
-    /** @description A webhook to send, or a record to publish, later. Give one of `callbackUrl` and `kafka`, and one of `delaySeconds` and `fireAt`. `method`, `headers` and `bodyFormat` are for webhooks only. */
+    /** @description A webhook, a record, a message or a job, for later. Give one of `callbackUrl`, `kafka`, `sqs` and `pull`, and one of `delaySeconds` and `fireAt`. `method`, `headers`, `bodyFormat` and `credential` are for webhooks only. */
     TriggerRequest: {
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
       /** @description How long after acceptance to fire. A fraction rounds up to the millisecond. */
       delaySeconds?: number | null;
       /** @description When to fire: RFC 3339 with an offset, at most 10 years ahead. A time that has passed fires at once. */
@@ -36,9 +39,11 @@ export interface components {
        * @default envelope
        */
       bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description One of the caller's credentials, which is looked up at each attempt. */
+      credential?: string | null;
       retry?: components['schemas']['Retry'] | null;
       /**
-       * @description The time allowed for one attempt.
+       * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
        * @default 15
        */
       timeoutSeconds?: number | null;
@@ -90,6 +95,17 @@ export interface components {
             | components['schemas']['RecordHeader'][]
           )
         | null;
+    };
+    /** @description A message to send to Amazon SQS. The payload is its body. */
+    SqsTarget: {
+      /** @description A queue within the caller's `allowedQueueUrls`. */
+      queueUrl: string;
+      /** @description The message's group. For a FIFO queue, the default is the trigger's id. */
+      groupId?: string | null;
+      /** @description Up to 9 string attributes, of 16384 bytes in all. Reads mask the values. */
+      attributes?: {
+        [key: string]: string | null;
+      } | null;
     };
     /** @description When to try again after a failed attempt. */
     Retry: {
@@ -150,11 +166,14 @@ export interface components {
     BatchRequest: {
       triggers: components['schemas']['BatchItem'][];
     };
-    /** @description A trigger in a batch. Give one of `callbackUrl` and `kafka`, and one of `delaySeconds` and `fireAt`. `method`, `headers` and `bodyFormat` are for webhooks only. */
+    /** @description A trigger in a batch. Give one of `callbackUrl`, `kafka`, `sqs` and `pull`, and one of `delaySeconds` and `fireAt`. `method`, `headers`, `bodyFormat` and `credential` are for webhooks only. */
     BatchItem: {
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
       /** @description How long after acceptance to fire. A fraction rounds up to the millisecond. */
       delaySeconds?: number | null;
       /** @description When to fire: RFC 3339 with an offset, at most 10 years ahead. A time that has passed fires at once. */
@@ -179,9 +198,11 @@ export interface components {
        * @default envelope
        */
       bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description One of the caller's credentials, which is looked up at each attempt. */
+      credential?: string | null;
       retry?: components['schemas']['Retry'] | null;
       /**
-       * @description The time allowed for one attempt.
+       * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
        * @default 15
        */
       timeoutSeconds?: number | null;
@@ -270,13 +291,18 @@ export interface components {
       attempts: number;
       /** @description Null unless the trigger is pending. */
       nextAttemptAt: string | null;
+      /**
+       * Format: date-time
+       * @description While a worker has it: when its lease runs out.
+       */
+      leaseUntil?: string;
       /** @description Why the latest failed attempt failed. */
       lastError: string | null;
       /** @description The latest failed attempts, oldest first. */
       failures: components['schemas']['Failure'][];
       /** @description Whether a cancel came during an attempt. */
       cancelRequested: boolean;
-      /** @description Null for a Kafka target, as are the next three. */
+      /** @description Null unless it is a webhook, as are the next three. */
       callbackUrl: string | null;
       method: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
       /** @description Each value is masked. */
@@ -284,7 +310,7 @@ export interface components {
         [key: string]: string;
       } | null;
       bodyFormat: ('envelope' | 'raw') | null;
-      /** @description Null for a webhook. Each header value is masked. */
+      /** @description Null for any other target. Each header value is masked. */
       kafka: {
         topic: string;
         /** @description Null if there is none, or it was given as bytes. */
@@ -309,6 +335,21 @@ export interface components {
           valueBase64?: string;
         }[];
       } | null;
+      /** @description Left out for any other target. Each attribute value is masked. */
+      sqs?: {
+        queueUrl: string;
+        groupId: string | null;
+        attributes: {
+          [key: string]: string;
+        };
+      };
+      /**
+       * @description Left out for any other target.
+       * @constant
+       */
+      pull?: true;
+      /** @description Left out unless the webhook names one. */
+      credential?: string;
       timeoutSeconds: number;
       expiresAfterSeconds: number | null;
       queue: string;
@@ -369,7 +410,7 @@ export interface components {
       lastError: string;
       problem: components['schemas']['Problem'];
     };
-    /** @description What to change: at least one field. What is left out stays as it is. `kafka` replaces the whole target. */
+    /** @description What to change: at least one field. What is left out stays as it is. `kafka`, `sqs` and `pull` replace the whole target. */
     TriggerChange: {
       /** @description How long after acceptance to fire. A fraction rounds up to the millisecond. */
       delaySeconds?: number | null;
@@ -384,6 +425,9 @@ export interface components {
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
       /** @description GET cannot go with a payload. */
       method?: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
       /** @description Replaces all of a webhook's headers. */
@@ -392,6 +436,8 @@ export interface components {
       } | null;
       /** @description `envelope` or `raw`. */
       bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description An empty string takes it away. */
+      credential?: (string | '') | null;
       /** @description Higher goes first among a queue's due triggers. */
       priority?: number | null;
     };
@@ -634,7 +680,7 @@ export interface components {
     };
     /** @description A place that triggers go to, and what waits for it. */
     Destination: {
-      /** @description A callback URL's scheme, host and port, or `kafka:` and a topic. */
+      /** @description A callback URL's scheme, host and port, with `#` and its credential if it has one; or `kafka:` and a topic, `pull:` and a queue, or `sqs:` and a queue's URL. */
       destination: string;
       /**
        * @description Each processor has its own. `open`: any is. `unknown`: an owner did not answer.
@@ -653,6 +699,8 @@ export interface components {
       deadLetters: number;
       /** @description The second in which the first of those fell due. */
       oldestDueAt: string | null;
+      /** @description For a `pull:` destination: whether a worker has pulled in the last 10 s. Null if an owner did not answer. */
+      isPulled?: boolean | null;
     };
     /** @description A page of dead letters, by `endedAt`, which is when they failed. */
     DeadLetterList: {
@@ -672,7 +720,7 @@ export interface components {
     };
     /** @description Dead letters that failed in the same way at the same place. */
     DeadLetterGroup: {
-      /** @description A callback URL's scheme, host and port, or `kafka:` and a topic. */
+      /** @description A callback URL's scheme, host and port, with `#` and its credential if it has one; or `kafka:` and a topic, `pull:` and a queue, or `sqs:` and a queue's URL. */
       destination: string;
       /** @description Of their last attempt. The filter `error` takes it as it is. */
       error: string;
@@ -684,7 +732,7 @@ export interface components {
     };
     /** @description Which dead letters to replay, and how fast. With no filter it is all of them. */
     BulkReplayRequest: {
-      /** @description Their URL's scheme, host and port, or `kafka:` and their topic. */
+      /** @description Where they were bound, as a group has it. */
       destination?: string | null;
       /** @description Their last attempt's error, as a group has it. */
       error?: string | null;
@@ -761,7 +809,7 @@ export interface components {
       /** @description Null for the admin. */
       caller: string | null;
     };
-    /** @description When to run, and what each run is. Give one of `cron` and `everySeconds`, and one of `callbackUrl` and `kafka`. */
+    /** @description When to run, and what each run is. Give one of `cron` and `everySeconds`, and one of `callbackUrl`, `kafka`, `sqs` and `pull`. */
     ScheduleRequest: {
       /** @description It may repeat the path's. */
       name?: string | null;
@@ -792,6 +840,9 @@ export interface components {
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
       /** @description Any JSON value within the caller's limit (65536 bytes by default), delivered unchanged. */
       payload?: unknown;
       /** @description In place of `payload`: text that is sent as exactly its UTF-8 bytes, with no envelope. `Content-Type` defaults to `text/plain; charset=utf-8`. */
@@ -812,9 +863,11 @@ export interface components {
        * @default envelope
        */
       bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description One of the caller's credentials, which is looked up at each attempt. */
+      credential?: string | null;
       retry?: components['schemas']['Retry'] | null;
       /**
-       * @description The time allowed for one attempt.
+       * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
        * @default 15
        */
       timeoutSeconds?: number | null;
@@ -872,7 +925,7 @@ export interface components {
       /** @enum {string} */
       catchUp: 'latest' | 'all' | 'skip';
       jitterSeconds: number;
-      /** @description Null for a Kafka target, as are the next three. */
+      /** @description Null unless it is a webhook, as are the next three. */
       callbackUrl: string | null;
       method: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
       /** @description Each value is masked. */
@@ -880,7 +933,7 @@ export interface components {
         [key: string]: string;
       } | null;
       bodyFormat: ('envelope' | 'raw') | null;
-      /** @description Null for a webhook. Each header value is masked. */
+      /** @description Null for any other target. Each header value is masked. */
       kafka: {
         topic: string;
         /** @description Null if there is none, or it was given as bytes. */
@@ -905,6 +958,21 @@ export interface components {
           valueBase64?: string;
         }[];
       } | null;
+      /** @description Left out for any other target. Each attribute value is masked. */
+      sqs?: {
+        queueUrl: string;
+        groupId: string | null;
+        attributes: {
+          [key: string]: string;
+        };
+      };
+      /**
+       * @description Left out for any other target.
+       * @constant
+       */
+      pull?: true;
+      /** @description Left out unless the webhook names one. */
+      credential?: string;
       timeoutSeconds: number;
       expiresAfterSeconds: number | null;
       queue: string;
@@ -957,7 +1025,7 @@ export interface components {
     ScheduleBatchRequest: {
       schedules: components['schemas']['ScheduleItem'][];
     };
-    /** @description A schedule in a batch. Give one of `cron` and `everySeconds`, and one of `callbackUrl` and `kafka`. */
+    /** @description A schedule in a batch. Give one of `cron` and `everySeconds`, and one of `callbackUrl`, `kafka`, `sqs` and `pull`. */
     ScheduleItem: {
       /** @description Any text of up to 200 characters. */
       name: string;
@@ -988,6 +1056,9 @@ export interface components {
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
       /** @description Any JSON value within the caller's limit (65536 bytes by default), delivered unchanged. */
       payload?: unknown;
       /** @description In place of `payload`: text that is sent as exactly its UTF-8 bytes, with no envelope. `Content-Type` defaults to `text/plain; charset=utf-8`. */
@@ -1008,9 +1079,11 @@ export interface components {
        * @default envelope
        */
       bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description One of the caller's credentials, which is looked up at each attempt. */
+      credential?: string | null;
       retry?: components['schemas']['Retry'] | null;
       /**
-       * @description The time allowed for one attempt.
+       * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
        * @default 15
        */
       timeoutSeconds?: number | null;
@@ -1129,6 +1202,177 @@ export interface components {
     QueueList: {
       items: components['schemas']['Queue'][];
     };
+    /** @description What a worker asks for. The body may be left out. */
+    PullRequest: {
+      /**
+       * @description The most triggers to take.
+       * @default 1
+       */
+      max?: number | null;
+      /**
+       * @description How long to wait if none is due.
+       * @default 0
+       */
+      waitSeconds?: number | null;
+      /**
+       * @description How long the worker has them, unless it extends that.
+       * @default 30
+       */
+      leaseSeconds?: number | null;
+      /**
+       * @description Gives a JSON payload as `payloadText`, so that no parser changes its bytes.
+       * @default false
+       */
+      jsonAsText?: boolean | null;
+    };
+    /** @description What was due. It is empty if nothing came in time. */
+    Pulled: {
+      items: components['schemas']['PulledTrigger'][];
+    };
+    /** @description A trigger that a worker has under a lease. */
+    PulledTrigger: {
+      /** @description `trg_` and 28 letters and digits. */
+      triggerId: string;
+      /** @description Names this lease in an ack, a nack, a release or an extend. */
+      receipt: string;
+      /** @description Counts from 1. */
+      attempt: number;
+      /**
+       * Format: date-time
+       * @description No attempt starts before this time. It includes any jitter.
+       */
+      fireAt: string;
+      /** @description The caller's own name for the trigger. */
+      key: string | null;
+      /** Format: date-time */
+      leaseUntil: string;
+      /** @description The name of the schedule that it is a run of. */
+      schedule: string | null;
+      /** @description A run's time in its schedule, without jitter or delay. */
+      slotAt: string | null;
+      /** @description The W3C trace context that it was registered in. */
+      traceparent: string | null;
+      /** @description The vendors' part of that context, if it had one. */
+      tracestate?: string;
+      /** @description The registered bytes. Left out if there were none. */
+      payload?: unknown;
+      /** @description In place of `payload`, if it was given so. */
+      payloadText?: string;
+      /** @description In place of `payload`, if it was given so. */
+      payloadBase64?: string;
+    };
+    /** @description Jobs that are done. */
+    AckRequest: {
+      receipts: string[];
+    };
+    /** @description Jobs that failed. Each spends an attempt. */
+    NackRequest: {
+      receipts: string[];
+      /** @description Why they failed. The first 200 characters are kept. */
+      error?: string | null;
+      /** @description In place of the wait that the retry policy gives. */
+      delaySeconds?: number | null;
+      /**
+       * @description Dead-letters them, whatever attempts are left.
+       * @default false
+       */
+      final?: boolean | null;
+    };
+    /** @description Jobs to give back, with no attempt spent. */
+    ReleaseRequest: {
+      receipts: string[];
+      /**
+       * @description Before they are due again.
+       * @default 0
+       */
+      delaySeconds?: number | null;
+    };
+    /** @description Jobs that are still being worked on. */
+    ExtendRequest: {
+      receipts: string[];
+      /** @description From now. A lease is never shortened. */
+      leaseSeconds: number;
+    };
+    /** @description One result for each receipt, in the same order. */
+    ReceiptResults: {
+      results: (components['schemas']['ReceiptAccepted'] | components['schemas']['BatchFailed'])[];
+    };
+    /** @description A receipt that was taken. */
+    ReceiptAccepted: {
+      /** @enum {number} */
+      httpStatus: 200 | 202;
+      /** @description `trg_` and 28 letters and digits. */
+      triggerId: string;
+      /**
+       * @description With 200: the trigger's status now.
+       * @enum {string}
+       */
+      status?: 'pending' | 'in_flight' | 'delivered' | 'failed' | 'cancelled' | 'expired';
+      /**
+       * Format: date-time
+       * @description After an extend.
+       */
+      leaseUntil?: string;
+      /** @description After an extend: whether the worker should stop, and then nack or release. */
+      cancelRequested?: boolean;
+      /**
+       * @description With 202: it is in the log, and counts if the lease was still open.
+       * @constant
+       */
+      outcome?: 'undecided';
+    };
+    /** @description A secret that webhooks name. Give one of `oauth2`, `headers` and `certificate`. */
+    CredentialRequest: {
+      /** @description If given, it must be the name in the path. */
+      name?: string | null;
+      /** @description Where it may be sent. Each is written as an entry of `allowedUrls` is. */
+      urls: string[];
+      /** @description Gets a bearer token by the client credentials grant. */
+      oauth2?: {
+        /** @description It must be within the caller's `allowedUrls`. */
+        tokenUrl: string;
+        clientId: string;
+        clientSecret: string;
+        /** @description Several are parted by spaces. */
+        scope?: string | null;
+        audience?: string | null;
+        /**
+         * @description Whether the id and secret go in `Authorization`, or in the form.
+         * @default basic
+         */
+        clientAuth?: ('basic' | 'body') | null;
+      } | null;
+      /** @description They replace a trigger's own headers of the same names. */
+      headers?: {
+        [key: string]: string | null;
+      } | null;
+      /** @description A TLS client certificate. */
+      certificate?: {
+        /** @description The certificate, and then any intermediate ones. */
+        cert: string;
+        /** @description Its private key, not encrypted. */
+        key: string;
+      } | null;
+    };
+    /** @description A credential. Its secret is never shown. */
+    Credential: {
+      name: string;
+      /** @enum {string} */
+      type: 'oauth2' | 'headers' | 'certificate';
+      urls: string[];
+      /** Format: date-time */
+      updatedAt: string;
+    };
+    /** @description A caller's credentials. */
+    CredentialList: {
+      items: components['schemas']['Credential'][];
+    };
+    /** @description A credential that is no longer sent. */
+    CredentialDeleted: {
+      name: string;
+      /** @constant */
+      status: 'deleted';
+    };
     /** @description What a caller may call, and how much. */
     CallerRequest: {
       /** @description If given, it must be the id in the path. */
@@ -1143,6 +1387,11 @@ export interface components {
        * @default []
        */
       allowedTopics?: string[] | null;
+      /**
+       * @description The SQS queues that triggers may name, written as `allowedUrls` are.
+       * @default []
+       */
+      allowedQueueUrls?: string[] | null;
       /**
        * @description Lets whoever may write to the `requests` topic act as this caller.
        * @default false
@@ -1215,6 +1464,8 @@ export interface components {
       id: string;
       allowedUrls: string[];
       allowedTopics: string[];
+      /** @description Left out if there are none. */
+      allowedQueueUrls?: string[];
       kafkaIntake: boolean;
       intakeTopics: string[];
       outcomes: boolean;
@@ -1333,10 +1584,16 @@ export interface components {
       /** @description The field, header or query parameter at fault. */
       field?: string;
       /**
-       * @description With `url_not_allowed` or `topic_not_allowed`: the rule that refused the target.
+       * @description Where a target is not allowed: the rule that refused it.
        * @enum {string}
        */
-      rule?: 'allowedUrls' | 'privateNetworks' | 'linkLocal' | 'allowedTopics' | 'reservedTopics';
+      rule?:
+        | 'allowedUrls'
+        | 'privateNetworks'
+        | 'linkLocal'
+        | 'allowedTopics'
+        | 'reservedTopics'
+        | 'allowedQueueUrls';
       /** @description With `key_in_use`: the trigger that has the key. */
       triggerId?: string;
       /** @description With `rate_limited`: how long to wait. */
@@ -1400,7 +1657,7 @@ export interface components {
       to?: Time;
     };
     listDeadLettersQuery: {
-      /** @description Their URL's scheme, host and port, or `kafka:` and their topic. */
+      /** @description Where they were bound, as a group has it. */
       destination?: string;
       /** @description Their last attempt's error, as a group has it. */
       error?: string;

@@ -13,11 +13,16 @@ export type TriggerStatus = (Trigger | RejectedTrigger)['status'];
 /** A trigger's id, or the key that its caller gave it. */
 export type TriggerRef = string | { key: string };
 
-export type WebhookTarget = Needing<Fields, 'callbackUrl'> &
-  Pick<Fields, 'method' | 'headers' | 'bodyFormat'> & { kafka?: never };
-export type KafkaTarget = Needing<Fields, 'kafka'> & { callbackUrl?: never };
-export type Target = WebhookTarget | KafkaTarget;
-export type TargetField = keyof WebhookTarget | keyof KafkaTarget;
+type Only<Name extends keyof Fields> = Needing<Fields, Name> &
+  Partial<Record<Exclude<'callbackUrl' | 'kafka' | 'sqs' | 'pull', Name>, never>>;
+
+export type WebhookTarget = Only<'callbackUrl'> &
+  Pick<Fields, 'method' | 'headers' | 'bodyFormat' | 'credential'>;
+export type KafkaTarget = Only<'kafka'>;
+export type SqsTarget = Only<'sqs'>;
+export type PullTarget = Only<'pull'>;
+export type Target = WebhookTarget | KafkaTarget | SqsTarget | PullTarget;
+export type TargetField = keyof WebhookTarget;
 
 export type Timing =
   | (Needing<Fields, 'delaySeconds'> & { fireAt?: never })

@@ -20,7 +20,9 @@ const nextCursor = z
 
 export const destinationNameSchema = z
   .string()
-  .describe("A callback URL's scheme, host and port, or `kafka:` and a topic.");
+  .describe(
+    "A callback URL's scheme, host and port, with `#` and its credential if it has one; or `kafka:` and a topic, `pull:` and a queue, or `sqs:` and a queue's URL.",
+  );
 
 export const triggerListSchema = z
   .object({

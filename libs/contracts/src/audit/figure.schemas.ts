@@ -80,6 +80,13 @@ export const destinationViewSchema = z
     inFlight: count,
     deadLetters: count,
     oldestDueAt: instant.nullable().describe('The second in which the first of those fell due.'),
+    isPulled: z
+      .boolean()
+      .nullable()
+      .optional()
+      .describe(
+        'For a `pull:` destination: whether a worker has pulled in the last 10 s. Null if an owner did not answer.',
+      ),
   })
   .describe('A place that triggers go to, and what waits for it.');
 

@@ -1,4 +1,4 @@
-import { MAX_WINDOW_MS, originIn, STATUSES } from '@tocsin/domain';
+import { MAX_WINDOW_MS, originIn, PULL_PREFIX, SQS_PREFIX, STATUSES } from '@tocsin/domain';
 import { z } from 'zod';
 import {
   flagSchema,
@@ -10,6 +10,7 @@ import {
 } from '../field.schemas';
 import { DEFAULT_PAGE_ITEMS, DEFAULT_WINDOW_SECONDS, MAX_PAGE_ITEMS } from '../limits';
 import { instantSchema } from '../request.schemas';
+import { queueUrlSchema } from '../targets/sqs/fields';
 import { faultOfUrl } from '../targets/webhook/fields';
 import { parseInstant, parseInstantRoundingDown } from '../time';
 
@@ -40,17 +41,25 @@ function wordOf<const Word extends string>(words: readonly Word[]) {
     .pipe(z.enum(words, `must be one of ${words.join(', ')}.`));
 }
 
+const ADDRESSES = [
+  [TOPIC_PREFIX, topicSchema],
+  [PULL_PREFIX, nameSchema],
+  [SQS_PREFIX, queueUrlSchema],
+] as const;
+
 /** A path is refused, not dropped: a replay would reach further than was asked. */
 function destinationIn(text: string): string | undefined {
-  if (text.startsWith(TOPIC_PREFIX)) {
-    return topicSchema.safeParse(text.slice(TOPIC_PREFIX.length)).success ? text : undefined;
+  for (const [prefix, schema] of ADDRESSES) {
+    if (text.startsWith(prefix))
+      return schema.safeParse(text.slice(prefix.length)).success ? text : undefined;
   }
-  const origin = originIn(text);
-  const isOrigin = faultOfUrl(text) === undefined && [origin, `${origin}/`].includes(text);
-  return isOrigin ? origin.toLowerCase() : undefined;
+  const [, url = text, credential = ''] = /^([^#]*)(#[\w.-]+)$/.exec(text) ?? [];
+  const origin = originIn(url);
+  const isOrigin = faultOfUrl(url) === undefined && [origin, `${origin}/`].includes(url);
+  return isOrigin ? origin.toLowerCase() + credential : undefined;
 }
 
-const destinationError = `must be a scheme, a host and any port with no path, such as "https://shop.example", or ${TOPIC_PREFIX} and a topic.`;
+const destinationError = `must be a scheme, a host and any port with no path, such as "https://shop.example", or ${TOPIC_PREFIX} and a topic, ${PULL_PREFIX} and a queue, or ${SQS_PREFIX} and a queue's URL.`;
 
 const destination = z.string(destinationError).transform((text, { issues }) => {
   const found = destinationIn(text);
@@ -65,9 +74,7 @@ const queue = nameSchema.nullish().describe('Their queue.');
 const cursor = z.string('must be the nextCursor of an earlier answer, in quotes.').nullish();
 
 const deadLetterFilter = {
-  destination: destination
-    .nullish()
-    .describe("Their URL's scheme, host and port, or `kafka:` and their topic."),
+  destination: destination.nullish().describe('Where they were bound, as a group has it.'),
   error: z.string(errorError).nullish().describe("Their last attempt's error, as a group has it."),
   tag,
   queue,

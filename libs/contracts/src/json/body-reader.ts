@@ -114,13 +114,13 @@ export function collectScalars(
 }
 
 /** Reads an object that has no payload. */
-export function readFields(scanner: JsonScanner): Fields {
+export function readFields(scanner: JsonScanner, maxBytes?: number): Fields {
   expectObject(scanner, 'The body must be a JSON object.');
   const fields: Fields = {};
   scanner.eachMember((name) => {
     const start = scanner.offset;
     skipField(scanner, [name]);
-    expectFieldsToFit(scanner.offset, [name]);
+    expectFieldsToFit(scanner.offset, [name], maxBytes);
     addField(fields, name, scanner, start);
   });
   return fields;

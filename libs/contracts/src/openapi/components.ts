@@ -4,12 +4,15 @@ import * as figures from '../audit/figure.schemas';
 import { bulkReplayRequestSchema } from '../audit/filter.schemas';
 import * as callers from '../caller.schemas';
 import { clusterSchema, upgradedSchema } from '../cluster.schemas';
+import * as credentials from '../credentials/credential.schemas';
 import { problemSchema } from '../problem';
+import * as pull from '../pull/pull.schemas';
 import * as queues from '../queue.schemas';
 import * as requests from '../request.schemas';
 import * as responses from '../response.schemas';
 import * as scheduleResponses from '../schedule-response.schemas';
 import * as schedules from '../schedule.schemas';
+import { sqsTargetSchema } from '../targets/sqs/fields';
 import { kafkaTargetSchema, listedHeaderSchema } from '../targets/topic/fields';
 import { warningSchema } from '../warnings';
 import type { JsonSchema } from './openapi.types';
@@ -17,6 +20,7 @@ import type { JsonSchema } from './openapi.types';
 export const NAMED_SCHEMAS = {
   TriggerRequest: requests.triggerRequestSchema,
   KafkaTarget: kafkaTargetSchema,
+  SqsTarget: sqsTargetSchema,
   Retry: requests.retrySchema,
   Registered: responses.registeredSchema,
   UndecidedRegister: responses.undecidedRegisterSchema,
@@ -70,6 +74,19 @@ export const NAMED_SCHEMAS = {
   QueueRequest: queues.queueRequestSchema,
   Queue: queues.queueViewSchema,
   QueueList: queues.queueListSchema,
+  PullRequest: pull.pullRequestSchema,
+  Pulled: pull.pulledSchema,
+  PulledTrigger: pull.pulledTriggerSchema,
+  AckRequest: pull.ackRequestSchema,
+  NackRequest: pull.nackRequestSchema,
+  ReleaseRequest: pull.releaseRequestSchema,
+  ExtendRequest: pull.extendRequestSchema,
+  ReceiptResults: pull.receiptResultsSchema,
+  ReceiptAccepted: pull.receiptAcceptedSchema,
+  CredentialRequest: credentials.credentialRequestSchema,
+  Credential: credentials.credentialViewSchema,
+  CredentialList: credentials.credentialListSchema,
+  CredentialDeleted: credentials.credentialDeletedSchema,
   CallerRequest: callers.callerRequestSchema,
   Breaker: callers.breakerSchema,
   Caller: callers.callerViewSchema,

@@ -1,5 +1,7 @@
 import { ADMIN_ROUTES } from './admin-routes';
 import { AUDIT_ROUTES } from './audit-routes';
+import { CREDENTIAL_ROUTES } from './credential-routes';
+import { PULL_ROUTES } from './pull-routes';
 import { QUEUE_ROUTES } from './queue-routes';
 import { REFERENCE_ROUTES } from './reference-routes';
 import { SCHEDULE_ROUTES } from './schedule-routes';
@@ -16,6 +18,8 @@ export const ROUTES = {
   ...AUDIT_ROUTES,
   ...SCHEDULE_ROUTES,
   ...QUEUE_ROUTES,
+  ...PULL_ROUTES,
+  ...CREDENTIAL_ROUTES,
   ...ADMIN_ROUTES,
   ...REFERENCE_ROUTES,
 };

@@ -1,5 +1,4 @@
 import {
-  addressOf,
   carrying,
   mapPatchSecrets,
   mapSecrets,
@@ -20,12 +19,16 @@ import type { RunView } from '../response.schemas';
 import { isGiven } from '../validation';
 import { MASKED_VALUE } from './headers';
 import type { ChosenPartition, Permissions, TargetContract } from './target-contract';
+import { pullContract } from './pull/contract';
+import { sqsContract } from './sqs/contract';
 import { topicContract } from './topic/contract';
-import { webhookContract } from './webhook/contract';
+import { problemOfWebhook, webhookContract } from './webhook/contract';
 
 const CONTRACTS: { readonly [Type in TargetType]: TargetContract<Targets[Type]> } = {
   Webhook: webhookContract,
   TopicTarget: topicContract,
+  Pull: pullContract,
+  SqsTarget: sqsContract,
 };
 
 const KINDS = Object.values(CONTRACTS);
@@ -33,9 +36,12 @@ const KINDS = Object.values(CONTRACTS);
 /** A read has these fields whatever its target is. */
 const NO_TARGET = { callbackUrl: null, method: null, headers: null, bodyFormat: null, kafka: null };
 
+/** `"pull": false` says no more than leaving it out. */
+const isStated = (value: unknown): boolean => isGiven(value) && value !== false;
+
 /** As much of a target as the fields state, with no defaults. */
 export function statedTargetOf(fields: PatchFields, payload: Payload): TargetPatch {
-  const chosen = KINDS.findLast(({ field }) => isGiven(fields[field])) ?? webhookContract;
+  const chosen = KINDS.findLast(({ field }) => isStated(fields[field])) ?? webhookContract;
   for (const other of KINDS) {
     if (other !== chosen) refuseBeside(chosen.field, other.adviceOnConflict, fields);
   }
@@ -47,7 +53,7 @@ export function targetOf(fields: PatchFields, payload: Payload): Target {
   const target = stated.type === 'WebhookPatch' ? webhookFrom(stated) : stated;
   if (target) return carrying(target, payload.payloadType);
   const detail =
-    'A target is required. Give callbackUrl, the http or https URL to call, or kafka, the topic to publish to.';
+    'A target is required. Give callbackUrl, the http or https URL to call; kafka, the topic to publish to; sqs, the queue to send to; or pull, to have a worker fetch it.';
   throw refusal('missing_field', detail, 'callbackUrl');
 }
 
@@ -56,9 +62,16 @@ export function problemOfTarget(
   target: Target | TargetPatch,
   permissions: Permissions,
 ): Problem | undefined {
-  if (target.type !== 'WebhookPatch')
-    return CONTRACTS[target.type].guard(addressOf(target), permissions);
-  return target.url === null ? undefined : webhookContract.guard(target.url, permissions);
+  return target.type === 'WebhookPatch'
+    ? problemOfWebhook(target, permissions)
+    : guarded(target, permissions);
+}
+
+function guarded<Type extends TargetType>(
+  target: TargetOf<Type>,
+  permissions: Permissions,
+): Problem | undefined {
+  return CONTRACTS[target.type].guard(target, permissions);
 }
 
 export function chosenPartitionOf(target: Target | TargetPatch): ChosenPartition | undefined {
@@ -84,7 +97,7 @@ export function expectNoMask(target: Target | TargetPatch): void {
   else mapSecrets(target, refusingMask(CONTRACTS[target.type].secretsPath));
 }
 
-function refusingMask(path: readonly string[]): SecretMapper {
+export function refusingMask(path: readonly string[]): SecretMapper {
   return (value, name) => {
     if (value !== MASKED_VALUE) return value;
     const field = fieldName([...path, name]);
@@ -99,7 +112,7 @@ function refuseBeside(
   fields: Record<string, unknown>,
 ): void {
   for (const [name, fix] of Object.entries(advice)) {
-    if (!isGiven(fields[name])) continue;
+    if (!isStated(fields[name])) continue;
     throw refusal('conflicting_fields', `${name} cannot go with ${chosen}. ${fix}`, name);
   }
 }

@@ -1,4 +1,4 @@
-import type { CallerSettings, TargetPatch } from '@tocsin/domain';
+import type { CallerSettings, CredentialInfo, TargetPatch } from '@tocsin/domain';
 import type { Payload } from '../payload';
 import type { Problem } from '../problem';
 import type { PatchFields } from '../request.schemas';
@@ -8,9 +8,12 @@ import type { RunView } from '../response.schemas';
 export interface Permissions {
   readonly settings: CallerSettings;
   readonly isOurTopic: (topic: string) => boolean;
+  readonly credential: (name: string) => CredentialInfo | undefined;
 }
 
 export const ASK_THE_ADMIN = "or ask the admin about this caller's settings.";
+
+export const ONE_TARGET = 'A trigger has one target, so give only one of them.';
 
 export interface ChosenPartition {
   readonly topic: string;
@@ -27,8 +30,8 @@ export interface TargetContract<Kind> {
   readonly secretsPath: readonly string[];
   /** As much of a target as valid fields state, with no defaults. Undefined if they state none. */
   parse(fields: PatchFields, payload: Payload): TargetPatch | undefined;
-  /** Why the caller may not send to an address, if it may not. */
-  guard(address: string, permissions: Permissions): Problem | undefined;
+  /** Why the caller may not use it, if it may not. */
+  guard(target: Kind, permissions: Permissions): Problem | undefined;
   /** The partition that must exist for it, if it names one. */
   chosenPartition(target: Kind): ChosenPartition | undefined;
   /** Its fields in a read, with secrets masked. */

@@ -1,6 +1,7 @@
+import type { TimerCommand } from '../commands';
 import { type Decision, type DecisionContext, NOTHING } from '../decision';
 import { subjectOf, type TriggerExpired, type TriggerFired } from '../events';
-import { expiryOf, isPastExpiry, issueAtOf, type Trigger } from '../rows';
+import { expiryOf, isPastExpiry, isPulled, issueAtOf, type Trigger } from '../rows';
 import { type State, triggerAt } from '../state';
 
 /**
@@ -10,19 +11,30 @@ import { type State, triggerAt } from '../state';
 export const START_WINDOW_MS = 10_000;
 
 /** Timers are only hints: what fires is what the state says is due. */
-export function fire(state: State, triggerId: string, { now }: DecisionContext): Decision {
-  const trigger = triggerAt(state, triggerId);
-  if (trigger?.status !== 'pending' || issueAtOf(trigger) > now) return NOTHING;
-  return { events: [attemptOn(trigger, now)] };
+export function fire(
+  state: State,
+  { key, leaseMs }: TimerCommand,
+  { now }: DecisionContext,
+): Decision {
+  const trigger = triggerAt(state, key);
+  if (trigger?.status !== 'pending') return NOTHING;
+  const notBefore = isPulled(trigger.registration) ? trigger.statusAt : issueAtOf(trigger);
+  return notBefore > now ? NOTHING : { events: [attemptOn(trigger, now, leaseMs)] };
 }
 
-export function attemptOn(trigger: Trigger, now: number): TriggerFired | TriggerExpired {
+/** @param leaseMs What a worker has asked for. A dispatcher's lease follows from the time-out. */
+export function attemptOn(
+  trigger: Trigger,
+  now: number,
+  leaseMs?: number,
+): TriggerFired | TriggerExpired {
   if (isPastExpiry(trigger, now)) {
     return { type: 'TriggerExpired', ...subjectOf(trigger), failure: null };
   }
 
   const { caller, key, fireAt, delivery, schedule, traceparent } = trigger.registration;
   const startBy = Math.min(now + START_WINDOW_MS, expiryOf(trigger) ?? Infinity);
+  const until = leaseMs === undefined ? startBy + delivery.timeoutMs : now + leaseMs;
   return {
     type: 'TriggerFired',
     triggerId: trigger.triggerId,
@@ -31,7 +43,7 @@ export function attemptOn(trigger: Trigger, now: number): TriggerFired | Trigger
     attempt: trigger.attempts + 1,
     fireAt,
     dueAt: trigger.statusAt,
-    lease: { number: trigger.leases + 1, until: startBy + delivery.timeoutMs },
+    lease: { number: trigger.leases + 1, until },
     delivery,
     schedule,
     traceparent,

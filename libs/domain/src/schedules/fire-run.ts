@@ -1,3 +1,4 @@
+import type { TimerCommand } from '../commands';
 import { type DecisionContext, type Decision, NOTHING } from '../decision';
 import { type Event, subjectOf } from '../events';
 import { isUnfinishedSlotRun, type Trigger } from '../rows';
@@ -14,14 +15,15 @@ import type { Schedule, ScheduleProgress } from './schedule';
 export function fireRun(
   state: State,
   run: Trigger,
-  heldMs: number,
+  { heldMs = 0, leaseMs }: TimerCommand,
   when: DecisionContext,
 ): Decision {
   const { now } = when;
   if (run.statusAt > now) return NOTHING;
   const schedule = scheduleOf(state, run);
   const upcoming = schedule?.progress.upcoming;
-  if (!schedule || upcoming?.triggerId !== run.triggerId) return { events: [attemptOn(run, now)] };
+  if (!schedule || upcoming?.triggerId !== run.triggerId)
+    return { events: [attemptOn(run, now, leaseMs)] };
 
   const goOn = (events: Event[], progress: ScheduleProgress): Decision => {
     const next = plan(state, { ...schedule, progress }, when);
@@ -35,8 +37,8 @@ export function fireRun(
   if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule)) {
     return goOn(cancelEvents(run), passing(schedule.progress, slotAt));
   }
-  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now);
-  const attempt = attemptOn(run, now);
+  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now, leaseMs);
+  const attempt = attemptOn(run, now, leaseMs);
   return goOn([attempt], progressAfter(schedule, attempt, slotAt));
 }
 
@@ -49,14 +51,20 @@ function wouldOverlap(state: State, schedule: Schedule): boolean {
  * of the lane, and might be overtaken again. The next run is planned in a later frame, since this
  * frame has the payload twice already.
  */
-function fireForLaterSlot(schedule: Schedule, run: Trigger, slotAt: number, now: number): Decision {
+function fireForLaterSlot(
+  schedule: Schedule,
+  run: Trigger,
+  slotAt: number,
+  now: number,
+  leaseMs: number | undefined,
+): Decision {
   const { triggerId, jobsBefore } = run;
   // A PATCH of the run may have changed these two.
   const { delivery, priority } = run.registration;
   const planned = registrationOfRun(schedule, { slotAt, cause: 'slot' }, slotAt, now);
   const registration = { ...planned, delivery, priority };
   const update = { triggerId, registration, jobsBefore, nextAttemptAt: slotAt };
-  const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now);
+  const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now, leaseMs);
   const progress = { ...progressAfter(schedule, attempt, slotAt), upcoming: null, wakeAt: now };
   return {
     events: [

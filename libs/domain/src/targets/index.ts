@@ -1,8 +1,12 @@
 import type { PayloadType } from '../trigger';
+import { type Pull, pullRules } from './pull';
+import { sqsRules, type SqsTarget } from './sqs';
 import type { SecretMapper, TargetRules } from './target-rules';
 import { topicRules, type TopicTarget } from './topic';
 import { type Webhook, webhookRules } from './webhook';
 
+export * from './pull';
+export * from './sqs';
 export type { SecretMapper } from './target-rules';
 export * from './topic';
 export * from './webhook';
@@ -14,6 +18,8 @@ export * from './webhook';
 export interface Targets {
   Webhook: Webhook;
   TopicTarget: TopicTarget;
+  Pull: Pull;
+  SqsTarget: SqsTarget;
 }
 
 export type TargetType = keyof Targets;
@@ -25,15 +31,20 @@ export type Target = Targets[TargetType];
 const RULES: { readonly [Type in TargetType]: TargetRules<Targets[Type]> } = {
   Webhook: webhookRules,
   TopicTarget: topicRules,
+  Pull: pullRules,
+  SqsTarget: sqsRules,
 };
 
 export function addressOf<Type extends TargetType>(target: TargetOf<Type>): string {
   return RULES[target.type].addressOf(target);
 }
 
-/** The scheme, host and port of a callback URL, or `kafka:` and a topic. */
-export function destinationOf(target: Target): string {
-  return RULES[target.type].destinationOf(addressOf(target));
+/** Such as `https://shop.example`, `kafka:orders` or `pull:mail`. */
+export function destinationOf<Type extends TargetType>(
+  target: TargetOf<Type>,
+  queue: string,
+): string {
+  return RULES[target.type].destinationOf(target, queue);
 }
 
 export function takesPayload<Type extends TargetType>(target: TargetOf<Type>): boolean {

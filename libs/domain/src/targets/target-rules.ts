@@ -5,8 +5,8 @@ export type SecretMapper = (value: string, name: string) => string;
 export interface TargetRules<Kind> {
   /** Where it sends to, as the caller wrote that: a URL, or a topic's name. */
   addressOf(target: Kind): string;
-  /** What an address shares a lane and a breaker with. It holds no space. */
-  destinationOf(address: string): string;
+  /** What it shares a lane and a breaker with. It holds no space. */
+  destinationOf(target: Kind, queue: string): string;
   takesPayload(target: Kind): boolean;
   /** The same target, set to send a payload's bytes with nothing around them. */
   withoutEnvelope(target: Kind): Kind;

@@ -28,7 +28,7 @@ export interface TopicTarget {
 
 export const topicRules: TargetRules<TopicTarget> = {
   addressOf: ({ topic }) => topic,
-  destinationOf: (topic) => `kafka:${topic}`,
+  destinationOf: ({ topic }) => `kafka:${topic}`,
   takesPayload: () => true,
   withoutEnvelope: (target) => target,
   mapSecrets(target, map) {

@@ -20,6 +20,8 @@ export interface Webhook {
   readonly method: HttpMethod;
   readonly headers: readonly Header[];
   readonly bodyFormat: BodyFormat;
+  /** The name of one of its caller's credentials, which is looked up at each attempt. */
+  readonly credential: string | null;
 }
 
 /** A webhook can be changed field by field. Null leaves a field as it is. */
@@ -29,6 +31,8 @@ export interface WebhookPatch {
   readonly method: HttpMethod | null;
   readonly headers: readonly Header[] | null;
   readonly bodyFormat: BodyFormat | null;
+  /** An empty name takes the credential away. */
+  readonly credential: string | null;
 }
 
 export const SAME_TARGET: WebhookPatch = {
@@ -37,18 +41,21 @@ export const SAME_TARGET: WebhookPatch = {
   method: null,
   headers: null,
   bodyFormat: null,
+  credential: null,
 };
 
 /** The patch's fields over an earlier webhook's, or over the defaults. Undefined with no URL. */
 export function webhookFrom(patch: WebhookPatch, before?: Webhook): Webhook | undefined {
   const url = patch.url ?? before?.url;
   if (url === undefined) return undefined;
+  const credential = patch.credential ?? before?.credential ?? null;
   return {
     type: 'Webhook',
     url,
     method: patch.method ?? before?.method ?? DEFAULT_METHOD,
     headers: patch.headers ?? before?.headers ?? [],
     bodyFormat: patch.bodyFormat ?? before?.bodyFormat ?? DEFAULT_BODY_FORMAT,
+    credential: credential === '' ? null : credential,
   };
 }
 
@@ -67,7 +74,9 @@ export const isWebhookDestination = (destination: string): boolean => /^https?:/
 
 export const webhookRules: TargetRules<Webhook> = {
   addressOf: ({ url }) => url,
-  destinationOf: (url) => originIn(url).toLowerCase(),
+  // A credential that fails must not hold up the host's other triggers.
+  destinationOf: ({ url, credential }) =>
+    originIn(url).toLowerCase() + (credential === null ? '' : `#${credential}`),
   takesPayload: ({ method }) => method !== 'GET',
   withoutEnvelope: (target) => ({ ...target, bodyFormat: 'raw' }),
   mapSecrets: (target, map) =>

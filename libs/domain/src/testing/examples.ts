@@ -1,5 +1,12 @@
 import type { Patch } from '../patch';
-import { SAME_TARGET, type Targets, type TopicTarget, type Webhook } from '../targets';
+import {
+  PULL,
+  SAME_TARGET,
+  type SqsTarget,
+  type Targets,
+  type TopicTarget,
+  type Webhook,
+} from '../targets';
 import type { AttemptResult, Registration } from '../trigger';
 
 export const NOW = 1_800_000_000_000;
@@ -13,6 +20,7 @@ export function aWebhook(overrides: Partial<Webhook> = {}): Webhook {
     method: 'POST',
     headers: [],
     bodyFormat: 'envelope',
+    credential: null,
     ...overrides,
   };
 }
@@ -30,8 +38,18 @@ export function aTopicTarget(overrides: Partial<TopicTarget> = {}): TopicTarget 
   };
 }
 
+export function anSqsTarget(overrides: Partial<SqsTarget> = {}): SqsTarget {
+  const queueUrl = 'https://sqs.eu-west-1.amazonaws.com/123456789012/holds';
+  return { type: 'SqsTarget', queueUrl, groupId: null, attributes: [], ...overrides };
+}
+
 /** One of each kind, for the specs that every kind must pass. */
-export const EXAMPLE_TARGETS: Targets = { Webhook: aWebhook(), TopicTarget: aTopicTarget() };
+export const EXAMPLE_TARGETS: Targets = {
+  Webhook: aWebhook(),
+  TopicTarget: aTopicTarget(),
+  Pull: PULL,
+  SqsTarget: anSqsTarget(),
+};
 
 export function aRegistration(overrides: Partial<Registration> = {}): Registration {
   return {

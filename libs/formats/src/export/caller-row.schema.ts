@@ -1,4 +1,5 @@
 import {
+  credentialUrlsSchema,
   intakeTopicSchema,
   MAX_ALLOWED_TOPICS,
   MAX_ALLOWED_URLS,
@@ -15,6 +16,7 @@ import {
   topicRuleSchema,
 } from '@tocsin/contracts';
 import { faultOfUrlRule } from '@tocsin/destinations';
+import { CREDENTIAL_TYPES, type SealedCredential } from '@tocsin/domain';
 import { z } from 'zod';
 import { type CallerRecord, CONTROL_LIMITS } from '../control-events';
 import {
@@ -33,6 +35,11 @@ export interface CallerRow extends CallerRecord {
   readonly type: 'Caller';
 }
 
+export interface CredentialRow extends SealedCredential {
+  readonly type: 'Credential';
+  readonly caller: string;
+}
+
 const urlRule = z.string('must be a string.').check(({ value, issues }) => {
   const fault = faultOfUrlRule(value);
   if (fault !== undefined) issues.push({ code: 'custom', message: `${fault}.`, input: value });
@@ -41,12 +48,15 @@ const rate = between(MIN_RATE_PER_SECOND, MAX_RATE_PER_SECOND, 'a number');
 const concurrency = whole(1, MAX_CONCURRENCY);
 const breakerMs = whole(1, MAX_BREAKER_SECONDS * 1000);
 
+// The caller has to fit in one record of the log.
+const urlRules = list(urlRule, 0, MAX_ALLOWED_URLS).refine(
+  (rules) => Buffer.byteLength(rules.join('')) <= MAX_FIELDS_BYTES,
+  `may take at most ${MAX_FIELDS_BYTES} bytes.`,
+);
+
 const settings = record({
-  // The caller has to fit in one record of the log.
-  allowedUrls: list(urlRule, 0, MAX_ALLOWED_URLS).refine(
-    (rules) => Buffer.byteLength(rules.join('')) <= MAX_FIELDS_BYTES,
-    `may take at most ${MAX_FIELDS_BYTES} bytes.`,
-  ),
+  allowedUrls: urlRules,
+  allowedQueueUrls: urlRules.default([]),
   allowedTopics: list(topicRuleSchema, 0, MAX_ALLOWED_TOPICS),
   kafkaIntake: flag,
   intakeTopics: list(intakeTopicSchema, 0, MAX_INTAKE_TOPICS),
@@ -87,4 +97,14 @@ export const callerRow = record({
   secret: sealed.nullable(),
   retiring: record({ sealed: sealed.nullable(), until: instant }).nullable(),
   queues: list(queue, 0, CONTROL_LIMITS.queuesPerCaller),
+});
+
+export const credentialRow = record({
+  type: z.literal('Credential'),
+  caller: nameSchema,
+  name: nameSchema,
+  kind: oneOf(CREDENTIAL_TYPES),
+  urls: credentialUrlsSchema,
+  updatedAt: instant,
+  sealed,
 });

@@ -10,6 +10,7 @@ import type { PortableRow, Row, Schedule, Trigger } from '@tocsin/domain';
 import { OperatorError } from '@tocsin/system';
 import { fitsFormat } from '../inbox-frames';
 import { FORMAT_VERSIONS, type FormatVersion, NEWEST_FORMAT } from '../versions';
+import type { CallerRow } from './caller-row.schema';
 import { fieldsOfDelivery } from './delivery.schema';
 import type { Fields } from './field.schemas';
 import { type ExportRow, ROW_SCHEMAS } from './row.schemas';
@@ -54,8 +55,9 @@ export function isPortable(row: Row): row is PortableRow {
 
 /** The oldest format that can hold a row. */
 export function formatNeededBy(row: ExportRow): FormatVersion {
-  const fits = (version: FormatVersion): boolean =>
-    row.type === 'Caller' || fitsFormat({ type: 'ImportRow', row }, version);
+  if (row.type === 'Credential') return 2;
+  if (row.type === 'Caller') return row.settings?.allowedQueueUrls.length ? 2 : 1;
+  const fits = (version: FormatVersion): boolean => fitsFormat({ type: 'ImportRow', row }, version);
   return FORMAT_VERSIONS.find(fits) ?? NEWEST_FORMAT;
 }
 
@@ -64,7 +66,8 @@ export function firstLine(exportedAt: number, version: FormatVersion): string {
 }
 
 export function rowLine(row: ExportRow): string {
-  if (row.type === 'Caller') return lineOf(row);
+  if (row.type === 'Caller') return lineOf(callerWithoutDefaults(row));
+  if (row.type === 'Credential') return lineOf(row);
   if (row.type === 'Schedule') return lineOf(scheduleWithText(row));
   // The store's codec decides the order of a row's fields, and a reader wants these two first.
   const { type, triggerId, ...rest } = row.type === 'Trigger' ? triggerWithText(row) : row;
@@ -119,6 +122,12 @@ const isKind = (type: unknown): type is ExportRow['type'] =>
 
 const quote = (value: unknown): string =>
   value === undefined ? 'none' : JSON.stringify(value).slice(0, MAX_QUOTED_LENGTH);
+
+function callerWithoutDefaults(row: CallerRow): Fields {
+  const { settings } = row;
+  if (settings?.allowedQueueUrls.length !== 0) return { ...row };
+  return { ...row, settings: { ...settings, allowedQueueUrls: undefined } };
+}
 
 function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule): Fields {
   const { template } = definition;

@@ -1,3 +1,3 @@
-export type { CallerRow } from './caller-row.schema';
+export type { CallerRow, CredentialRow } from './caller-row.schema';
 export * from './export-format';
 export type { ExportRow } from './row.schemas';

@@ -8,7 +8,7 @@ import {
   shardOfKey,
 } from '@tocsin/domain';
 import { z } from 'zod';
-import { type CallerRow, callerRow } from './caller-row.schema';
+import { type CallerRow, callerRow, type CredentialRow, credentialRow } from './caller-row.schema';
 import {
   bytes,
   counter,
@@ -119,7 +119,7 @@ const reservation = record({
   error: WRONG_SHARD,
 });
 
-export type ExportRow = PortableRow | CallerRow;
+export type ExportRow = PortableRow | CallerRow | CredentialRow;
 
 /** Keyed by kind, so that a new kind of portable row does not compile until it has a schema. */
 export const ROW_SCHEMAS: {
@@ -131,4 +131,5 @@ export const ROW_SCHEMAS: {
   Rejection: rejection,
   Reservation: reservation,
   Caller: callerRow,
+  Credential: credentialRow,
 };

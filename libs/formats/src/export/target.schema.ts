@@ -1,8 +1,11 @@
 import {
   callbackUrlSchema,
+  groupIdSchema,
   MAX_BINARY_KEY_BYTES,
   MAX_LISTED_HEADERS,
   MAX_PARTITION,
+  nameSchema,
+  queueUrlSchema,
   recordKeySchema,
   topicSchema,
 } from '@tocsin/contracts';
@@ -11,7 +14,9 @@ import {
   DEFAULT_PARTITIONER,
   HTTP_METHODS,
   PARTITIONERS,
+  type Pull,
   type RecordHeader,
+  type SqsTarget,
   type TargetOf,
   type Targets,
   type TargetType,
@@ -43,8 +48,28 @@ const webhook: ExportedTarget<Webhook> = {
     method: oneOf(HTTP_METHODS),
     headers,
     bodyFormat: oneOf(BODY_FORMATS),
+    credential: nameSchema.nullable().default(null),
   }),
-  fieldsOf: (target) => ({ ...target, headers: byName(target.headers) }),
+  fieldsOf: (target) => ({
+    ...target,
+    headers: byName(target.headers),
+    credential: target.credential ?? undefined,
+  }),
+};
+
+const pull: ExportedTarget<Pull> = {
+  schema: record({ type: z.literal('Pull') }),
+  fieldsOf: ({ type }) => ({ type }),
+};
+
+const sqs: ExportedTarget<SqsTarget> = {
+  schema: record({
+    type: z.literal('SqsTarget'),
+    queueUrl: queueUrlSchema,
+    groupId: groupIdSchema.nullable(),
+    attributes: headers,
+  }),
+  fieldsOf: (target) => ({ ...target, attributes: byName(target.attributes) }),
 };
 
 const listedHeader = record({
@@ -91,6 +116,8 @@ const topic: ExportedTarget<TopicTarget> = {
 const TARGETS: { readonly [Type in TargetType]: ExportedTarget<Targets[Type]> } = {
   Webhook: webhook,
   TopicTarget: topic,
+  Pull: pull,
+  SqsTarget: sqs,
 };
 
 const { Webhook: first, ...others } = TARGETS;

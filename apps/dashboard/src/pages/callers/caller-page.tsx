@@ -42,6 +42,7 @@ function Settings({ caller }: { readonly caller: CallerView }): ReactNode {
           'May call': listOrNone(caller.allowedUrls),
           Addresses: caller.allowPrivateNetworks ? 'Public and private' : reach,
           'May publish to': listOrNone(caller.allowedTopics),
+          'SQS queues': listOrNone(caller.allowedQueueUrls ?? []),
           'Kafka intake': caller.kafkaIntake ? 'On' : 'Off',
           'Own intake topics': listOrNone(caller.intakeTopics),
           Outcomes: caller.outcomes ? 'On' : 'Off',

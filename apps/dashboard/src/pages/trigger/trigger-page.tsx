@@ -67,6 +67,7 @@ function Summary({ trigger }: { readonly trigger: TriggerView }): ReactNode {
           ),
           'Fires at': time(trigger.fireAt),
           'Next attempt': trigger.nextAttemptAt !== trigger.fireAt && time(trigger.nextAttemptAt),
+          'Leased until': time(trigger.leaseUntil ?? null),
           Ended: time(trigger.endedAt),
           Attempts: `${trigger.attempts} of ${trigger.retry.maxAttempts}`,
           'Idempotency key': idempotencyKey !== null && <Line text={idempotencyKey} />,

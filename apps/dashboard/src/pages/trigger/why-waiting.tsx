@@ -24,12 +24,12 @@ export function WhyWaiting({ trigger }: { readonly trigger: TriggerView }): Reac
 
 function Cause({ trigger }: { readonly trigger: TriggerView }): ReactNode {
   const queue = useRead<QueueView>(path`/queues/${trigger.queue}`).data?.body;
-  const target = shownTargetOf(trigger).address;
-  const name = /^[^/]*\/\/[^/?#]*/.exec(target)?.[0].toLowerCase() ?? target;
+  const name = shownTargetOf(trigger).destination;
   const { items } = useRead<DestinationList>('/destinations').data?.body ?? {};
   const destination = items?.find((each) => each.destination === name);
 
   if (queue?.paused) return 'Its queue is paused.';
+  if (destination?.isPulled === false) return 'No worker is pulling its queue.';
   if (destination?.breaker === 'open') return "Its destination's circuit breaker is open.";
   if (queue && (queue.ratePerSecond ?? queue.concurrency) !== null) {
     return "It waits for its turn under its queue's limits.";

@@ -79,6 +79,7 @@ export class Rig {
           method: 'POST',
           headers: [],
           bodyFormat: 'envelope',
+          credential: null,
           ...target,
         },
         payload: payload === undefined ? null : Buffer.from(payload),

@@ -4,12 +4,12 @@ import { type Problem, problemOf } from '../../problem';
 import type { MaskedHeader } from '../../response.schemas';
 import { expectAtMostOne, isGiven } from '../../validation';
 import { listOf, MASKED_VALUE, maskedHeadersOf } from '../headers';
-import { ASK_THE_ADMIN, type TargetContract } from '../target-contract';
+import { ASK_THE_ADMIN, ONE_TARGET, type TargetContract } from '../target-contract';
 import { isOwnHeader, type ListedHeader, listedHeaderOf } from './fields';
 
 export const topicContract: TargetContract<TopicTarget> = {
   field: 'kafka',
-  adviceOnConflict: { kafka: 'A trigger has one target, so give only one of them.' },
+  adviceOnConflict: { kafka: ONE_TARGET },
   secretsPath: ['kafka', 'headers'],
 
   parse({ kafka }) {
@@ -29,7 +29,7 @@ export const topicContract: TargetContract<TopicTarget> = {
     };
   },
 
-  guard(topic, { settings, isOurTopic }) {
+  guard({ topic }, { settings, isOurTopic }) {
     const refused = refusalOfTopic(topic, settings, isOurTopic);
     if (refused === undefined) return undefined;
     const detail = `kafka.topic is refused: ${refused.detail}. Use another topic, ${ASK_THE_ADMIN}`;

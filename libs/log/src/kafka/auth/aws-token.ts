@@ -1,6 +1,6 @@
 import { type Clock, messageOf, OperatorError } from '@tocsin/system';
 
-import type { Token } from './token-cache';
+import type { Token } from '@tocsin/oauth';
 
 /** A token for MSK's IAM access control, signed with what AWS's credential chain finds. */
 export async function signAwsToken(region: string, clock: Clock): Promise<Token> {

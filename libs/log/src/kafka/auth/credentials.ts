@@ -1,6 +1,7 @@
 import { X509Certificate } from 'node:crypto';
 import { createSecureContext, type SecureContext } from 'node:tls';
 
+import type { Token } from '@tocsin/oauth';
 import { type Clock, messageOf, OperatorError } from '@tocsin/system';
 
 import type { KafkaSasl, KafkaSettings, KafkaTls } from '../kafka-settings';
@@ -8,7 +9,7 @@ import { signAwsToken } from './aws-token';
 import { bearerSasl } from './bearer-sasl';
 import { requestToken } from './oauth-token';
 import { readSecret, rereading } from './secrets';
-import { type Token, TokenCache } from './token-cache';
+import { TokenCache } from './token-cache';
 
 /** What one socket is opened with. */
 export interface Credentials {

@@ -1,11 +1,7 @@
+import type { Token } from '@tocsin/oauth';
 import { type Clock, within } from '@tocsin/system';
 
 import { LogUnavailableError } from '../../errors';
-
-export interface Token {
-  readonly value: string;
-  readonly lifetimeMs: number;
-}
 
 /** The longest that a connection waits for a token when it has none. */
 export const TOKEN_LIMIT_MS = 4000;
