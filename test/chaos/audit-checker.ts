@@ -7,7 +7,8 @@ export interface Listed {
   readonly status: string;
   readonly attempts: number;
   readonly fireAt: string;
-  readonly callbackUrl?: string;
+  readonly callbackUrl?: string | null;
+  readonly payload?: { readonly serial?: number | undefined } | null;
 }
 
 /** What the audit routes answered. `answers` has each answer's text by its question. */
@@ -17,7 +18,8 @@ export interface AuditView {
   readonly answers: ReadonlyMap<string, string>;
 }
 
-const serialOf = ({ callbackUrl }: Listed): number => Number(callbackUrl?.split('/').at(-1));
+const serialOf = ({ callbackUrl, payload }: Listed): number =>
+  Number(payload?.serial ?? callbackUrl?.split('/').at(-1));
 
 /** Compares the projections with the receiver. If history is not kept, ended triggers may be gone. */
 export function checkAudit(

@@ -30,9 +30,10 @@ export class AuditReader {
     const answers = new Map<string, string>();
     const listed: Listed[] = [];
     for await (const item of this.itemsOf('/v1/triggers')) {
-      const { triggerId, status, attempts, fireAt, callbackUrl } = item;
+      const { triggerId, status, attempts, fireAt, callbackUrl, payload } = item;
       answers.set(`trigger ${listed.length}`, digestOf(item));
-      listed.push({ triggerId, status, attempts, fireAt, callbackUrl });
+      const serial = payload?.serial;
+      listed.push({ triggerId, status, attempts, fireAt, callbackUrl, payload: { serial } });
     }
     for await (const item of this.itemsOf('/v1/dead-letters')) {
       answers.set(`dead letter ${item.triggerId}`, digestOf(item));

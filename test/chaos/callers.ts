@@ -5,6 +5,7 @@ import type { Dice } from './dice';
 import type { Story } from './history';
 import { payloadOf } from './payload';
 import { REPEAT_FOR_MS, type Timing } from './plan';
+import { PULLED_QUEUE } from './pullers';
 
 const REPEAT_AFTER_MS = 1000;
 /** Repeats back off, or those of a long outage would become most of the load. */
@@ -84,7 +85,9 @@ export class Callers {
 
   private requestFor(story: Story): string {
     const fields = JSON.stringify({
-      callbackUrl: `${this.receiverUrl}/${story.serial}`,
+      ...(story.isPulled
+        ? { pull: true, queue: PULLED_QUEUE }
+        : { callbackUrl: `${this.receiverUrl}/${story.serial}` }),
       fireAt: new Date(story.fireAt).toISOString(),
       timeoutSeconds: this.timing.attemptTimeoutMs / 1000,
       retry: { maxAttempts: story.maxAttempts, backoffSeconds: [0.1] },

@@ -18,6 +18,7 @@ import { Member, type Seat } from './member';
 import { Neighbour } from './neighbour';
 import { Operator } from './operator';
 import type { Plan } from './plan';
+import { Pullers } from './pullers';
 import { Recorder } from './recorder';
 import { countTriggers, hasPassed, latenessOf, type Report } from './report';
 import { TopicWatch } from './topic-watch';
@@ -29,6 +30,8 @@ const SEATS: readonly Seat[] = [
   { name: 'worker', roles: ['processor', 'dispatcher'], isProxied: true },
   { name: 'processor', roles: ['processor'], isProxied: false },
 ];
+
+const PULLED_SHARE = 0.2;
 
 type Narrate = (line: string) => void;
 
@@ -56,6 +59,7 @@ class ChaosRun {
   private readonly topics: TopicWatch;
   private readonly journal: JournalWatch;
   private readonly neighbour: Neighbour;
+  private pullers: Pullers | undefined;
   private readonly strikes: Strike[] = [];
   private readonly problems: string[] = [];
   private readonly startedAt = Date.now();
@@ -82,7 +86,8 @@ class ChaosRun {
       .map(({ process }) => process.url);
     await Promise.all([keepBreakersClosed(apiUrls[0] ?? ''), neighbour.start(apiUrls)]);
     const callers = new Callers(apiUrls, recorder.url, plan.timing, new Dice(plan.seed, 'callers'));
-    const load = new Load(plan, recorder, callers);
+    const load = new Load(plan, recorder, callers, PULLED_SHARE);
+    this.pullers = new Pullers(apiUrls, recorder, new Dice(plan.seed, 'workers'));
     this.narrate(`Registering ${plan.ratePerSecond} triggers a second, with seed ${plan.seed}`);
     load.start();
     const operator = new Operator(kafka, topics);
@@ -109,6 +114,7 @@ class ChaosRun {
     const housekeeping = await this.housekeeping();
     const triggers = countTriggers(stories);
     if (triggers.delivered === 0) problems.push('nothing was delivered');
+    if (triggers.pulled === 0) problems.push('nothing was pulled');
     const { violations, duplicates } = check({
       stories,
       incidents: members.flatMap((member) => member.incidents),
@@ -131,6 +137,7 @@ class ChaosRun {
       this.topics.close(),
       this.journal.close(),
       this.neighbour.close(),
+      this.pullers?.close(),
     ]);
     this.recorder.close();
     await this.kafka.stop();

@@ -1,4 +1,4 @@
-/** One webhook, as the receiver saw it. */
+/** One attempt, as the receiver or a worker saw it. */
 export interface Sighting {
   readonly triggerId: string;
   readonly attempt: number;
@@ -10,13 +10,16 @@ export interface Sighting {
 
 /**
  * All that is known of one trigger that the load asked for, however many calls that took. It goes
- * by a serial number in its URL, since a call that got no answer can still take effect.
+ * by a serial number in its URL and payload, since a call that got no answer can still take effect.
  */
 export interface Story {
   readonly serial: number;
   readonly maxAttempts: number;
   /** The receiver fails this many attempts, and accepts later ones. */
   readonly failures: number;
+  /** A worker gets it, and not the receiver. */
+  readonly isPulled?: boolean;
+  hadTwoLeases?: true;
   fireAt: number;
   acknowledged: boolean;
   /** The ids answered with 200 or 201. A 202's id may turn out to be an alias of one of them. */

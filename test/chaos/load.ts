@@ -30,6 +30,7 @@ export class Load {
     private readonly plan: Plan,
     private readonly recorder: Recorder,
     private readonly callers: Callers,
+    private readonly pulledShare = 0,
   ) {
     this.dice = new Dice(plan.seed, 'load');
   }
@@ -65,14 +66,25 @@ export class Load {
   private newStory(): Story {
     const { dice, plan, recorder } = this;
     const fireAt = Date.now() + dice.between(0, plan.timing.longestDelayMs);
+    const isPulled = dice.chance(this.pulledShare);
     if (dice.chance(SHARES.flaky)) {
-      return recorder.begin({ fireAt, failures: FLAKY_FAILURES, maxAttempts: FLAKY_FAILURES + 1 });
+      return recorder.begin({
+        isPulled,
+        fireAt,
+        failures: FLAKY_FAILURES,
+        maxAttempts: FLAKY_FAILURES + 1,
+      });
     }
     if (dice.chance(SHARES.doomed)) {
-      return recorder.begin({ fireAt, failures: DOOMED_ATTEMPTS, maxAttempts: DOOMED_ATTEMPTS });
+      return recorder.begin({
+        isPulled,
+        fireAt,
+        failures: DOOMED_ATTEMPTS,
+        maxAttempts: DOOMED_ATTEMPTS,
+      });
     }
     const furtherMs = dice.chance(SHARES.distant) ? YEAR_MS : 0;
-    return recorder.begin({ fireAt: fireAt + furtherMs, failures: 0, maxAttempts: 1 });
+    return recorder.begin({ isPulled, fireAt: fireAt + furtherMs, failures: 0, maxAttempts: 1 });
   }
 
   private follow(stories: readonly Story[], registering: Promise<void>): void {

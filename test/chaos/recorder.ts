@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import type { Story } from './history';
+import type { Sighting, Story } from './history';
 import { payloadOf } from './payload';
 
 /** The receiver of a chaos run. It keeps a few numbers for each webhook, and not the request. */
@@ -26,11 +26,19 @@ export class Recorder {
     return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
-  begin(terms: Pick<Story, 'fireAt' | 'failures' | 'maxAttempts'>): Story {
+  begin(terms: Pick<Story, 'fireAt' | 'failures' | 'maxAttempts' | 'isPulled'>): Story {
     const serial = this.stories.length;
     const story = { serial, ...terms, acknowledged: false, triggerIds: [], sightings: [] };
     this.stories.push(story);
     return story;
+  }
+
+  /** Returns whether the attempt is to succeed. */
+  sight(story: Story, sighting: Omit<Sighting, 'succeeded'>): boolean {
+    const succeeded = sighting.attempt > story.failures;
+    // Unlike a push, this leaves no spare room in each of a million arrays.
+    story.sightings = story.sightings.concat({ ...sighting, succeeded });
+    return succeeded;
   }
 
   close(): void {
@@ -43,15 +51,8 @@ export class Recorder {
     const triggerId = String(headers['x-trigger-id']);
     const attempt = Number(headers['x-trigger-attempt']);
     const expected = Buffer.from(`{"triggerId":"${triggerId}","payload":${payloadOf(story)}}`);
-    const succeeded = attempt > story.failures;
-    // Unlike a push, this leaves no spare room in each of a million arrays.
-    story.sightings = story.sightings.concat({
-      triggerId,
-      attempt,
-      at,
-      isIntact: body.equals(expected),
-      succeeded,
-    });
-    return succeeded ? 200 : 500;
+    return this.sight(story, { triggerId, attempt, at, isIntact: body.equals(expected) })
+      ? 200
+      : 500;
   }
 }

@@ -31,6 +31,7 @@ export function countTriggers(stories: readonly Story[]): Figures {
     acknowledged: count(({ acknowledged }) => acknowledged),
     'answered 202': count(({ undecidedId }) => undecidedId !== undefined),
     delivered: count(({ sightings }) => sightings.some(({ succeeded }) => succeeded)),
+    pulled: count(({ isPulled, sightings }) => isPulled === true && sightings.length > 0),
     cancelled: count(isCancelled),
     'cancels answered 200': count(({ cancelledAt }) => cancelledAt !== undefined),
     'dead-lettered': count(({ deadLettered }) => deadLettered === true),
@@ -56,7 +57,7 @@ export function formatReport(report: Report): string {
     return row(kind, found?.count ?? 0, found?.examples.join(' '));
   });
   return [
-    ...['Triggers', ...rows(report.triggers), row('duplicate webhooks', report.duplicates)],
+    ...['Triggers', ...rows(report.triggers), row('duplicate attempts', report.duplicates)],
     ...['Lateness of first attempts (ms)', ...rows(report.latenessMs)],
     ...['Housekeeping', ...rows(report.housekeeping)],
     ...(faults.length > 0 ? ['Faults', ...faults] : []),

@@ -153,6 +153,25 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
     expect(trouble).toEqual([]);
   });
 
+  it('shows a queue that nobody pulls, and then what is leased', async () => {
+    const { triggerId } = await api.add({
+      pull: true,
+      queue: 'jobs',
+      fireAt: '2020-01-01T00:00:00Z',
+    });
+    await signIn(TEST_SECRETS.TOCSIN_API_KEY, `/triggers/${triggerId}`);
+    await sees('No worker is pulling its queue.');
+    await click('link', 'See the queues and destinations');
+    const row = card('Destinations').getByRole('row', { name: 'pull:jobs' });
+    await sees('No worker', row);
+
+    await api.call('POST', '/v1/queues/jobs/pull', { waitSeconds: 30, leaseSeconds: 600 });
+    await sees('Pulled', row);
+    await page.goBack();
+    await sees('Leased until', card('Summary'));
+    expect(trouble).toEqual([]);
+  });
+
   it('shows the admin every page, each at an address of its own', async () => {
     const schedule = { callbackUrl: 'http://127.0.0.1:9/', cron: '0 9 1 1 *' };
     await api.decided(() => api.call('PUT', '/v1/schedules/new%20year', schedule));

@@ -1,13 +1,10 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
 
-import { cachedByMaven, cachePath } from '../support/maven-cache';
+import { type Artifact, cachePath, classPathOf } from '../support/maven-cache';
 import { chooseRelease, type KafkaVersion } from './release';
 
 const MIN_JAVA_VERSION = 17;
-
-type Artifact = readonly [group: string, artifact: string, version: string];
 
 /** Kafka leaves it to whoever runs it to bring the binding to a logger. */
 const LOGGER: Record<KafkaVersion, Artifact> = {
@@ -41,25 +38,9 @@ export async function kafkaClassPath(version = chooseRelease().version): Promise
   if (missing.length > 0) {
     throw new Error(`Kafka cannot start without ${missing.join(' and ')}. ${HOW_TO_GET_TOOLS}`);
   }
-  const goal = ['copy-dependencies', '-DincludeScope=runtime'] as const;
-  const download = { name: jarsOf(version), goal, projectFile: projectFile(version) };
-  return join(await cachedByMaven(download), '*');
-}
-
-function projectFile(kafkaVersion: KafkaVersion): string {
-  const artifacts: Artifact[] = [
-    ['org.apache.kafka', 'kafka_2.13', kafkaVersion],
-    ['org.apache.kafka', 'kafka-tools', kafkaVersion],
-    LOGGER[kafkaVersion],
-  ];
-  const coordinates = ([group, artifact, version]: Artifact): string =>
-    `<groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
-  return `<project>
-    <modelVersion>4.0.0</modelVersion>
-    ${coordinates(['tocsin', 'kafka-jars', '1'])}
-    <packaging>pom</packaging>
-    <dependencies>
-      ${artifacts.map((artifact) => `<dependency>${coordinates(artifact)}</dependency>`).join('')}
-    </dependencies>
-  </project>`;
+  return classPathOf(jarsOf(version), [
+    ['org.apache.kafka', 'kafka_2.13', version],
+    ['org.apache.kafka', 'kafka-tools', version],
+    LOGGER[version],
+  ]);
 }

@@ -1,9 +1,7 @@
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { freePort, LOOPBACK } from '../kafka/ports';
 import { cachedByMaven } from '../support/maven-cache';
-import { QUICK_JVM, ServerProcess } from '../support/server-process';
+import { QUICK_JVM, startServer } from '../support/server-process';
 
 const VERSION = '2.3.1.Final';
 
@@ -21,24 +19,10 @@ export async function startRegistry(): Promise<RunningRegistry> {
     goal: ['unpack', `-Dartifact=io.apicurio:apicurio-registry-app:${VERSION}:tar.gz:all`],
   });
   const port = await freePort();
-  const directory = await mkdtemp(join(tmpdir(), 'tocsin-registry-'));
-  const server = new ServerProcess(
-    [
-      ...['java', ...QUICK_JVM, '-XX:-UsePerfData', `-Djava.io.tmpdir=${directory}`],
-      ...[`-Dquarkus.http.host=${LOOPBACK}`, `-Dquarkus.http.port=${port}`],
-      ...['-jar', join(home, `apicurio-registry-app-${VERSION}-runner.jar`)],
-    ],
-    join(directory, 'registry.log'),
-  );
-  const stop = async (): Promise<void> => {
-    await server.stop('SIGKILL');
-    await rm(directory, { recursive: true, force: true });
-  };
-  try {
-    await server.logged('Listening on', 'The schema registry');
-  } catch (error) {
-    await stop();
-    throw error;
-  }
+  const { stop } = await startServer('The schema registry', 'Listening on', (directory) => [
+    ...['java', ...QUICK_JVM, '-XX:-UsePerfData', `-Djava.io.tmpdir=${directory}`],
+    ...[`-Dquarkus.http.host=${LOOPBACK}`, `-Dquarkus.http.port=${port}`],
+    ...['-jar', join(home, `apicurio-registry-app-${VERSION}-runner.jar`)],
+  ]);
   return { port, url: `http://${LOOPBACK}:${port}/apis/ccompat/v6`, stop };
 }

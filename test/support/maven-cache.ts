@@ -47,3 +47,21 @@ export async function cachedByMaven(download: MavenDownload): Promise<string> {
   }
   return directory;
 }
+
+export type Artifact = readonly [group: string, artifact: string, version: string];
+
+/** The class path of these artifacts and all that they need. */
+export async function classPathOf(name: string, artifacts: readonly Artifact[]): Promise<string> {
+  const coordinates = ([group, artifact, version]: Artifact): string =>
+    `<groupId>${group}</groupId><artifactId>${artifact}</artifactId><version>${version}</version>`;
+  const projectFile = `<project>
+    <modelVersion>4.0.0</modelVersion>
+    ${coordinates(['tocsin', 'jars', '1'])}
+    <packaging>pom</packaging>
+    <dependencies>
+      ${artifacts.map((artifact) => `<dependency>${coordinates(artifact)}</dependency>`).join('')}
+    </dependencies>
+  </project>`;
+  const goal = ['copy-dependencies', '-DincludeScope=runtime'] as const;
+  return join(await cachedByMaven({ name, goal, projectFile }), '*');
+}

@@ -2,9 +2,11 @@ import { once } from 'node:events';
 import {
   createServer,
   type IncomingHttpHeaders,
+  type RequestListener,
   type Server,
   type ServerResponse,
 } from 'node:http';
+import { createServer as createSecureServer, type ServerOptions } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { Watched } from './watched';
 
@@ -25,8 +27,8 @@ export class Receiver {
   readonly server: Server;
   respond: Respond = (_, response) => response.end();
 
-  private constructor() {
-    this.server = createServer((request, response) => {
+  private constructor(private readonly tls?: ServerOptions) {
+    const listener: RequestListener = (request, response) => {
       const at = Date.now();
       const { headers, method = '', url: path = '' } = request;
       const chunks: Buffer[] = [];
@@ -37,17 +39,18 @@ export class Receiver {
         this.respond(arrival, response);
         this.arrivals.push(arrival);
       });
-    });
+    };
+    this.server = tls ? createSecureServer(tls, listener) : createServer(listener);
   }
 
-  static async start(): Promise<Receiver> {
-    const receiver = new Receiver();
+  static async start(tls?: ServerOptions): Promise<Receiver> {
+    const receiver = new Receiver(tls);
     await once(receiver.server.listen(0, '127.0.0.1'), 'listening');
     return receiver;
   }
 
   get url(): string {
-    return `http://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
+    return `${this.tls ? 'https' : 'http'}://127.0.0.1:${(this.server.address() as AddressInfo).port}`;
   }
 
   arrivalsOf(triggerId: string): Arrival[] {

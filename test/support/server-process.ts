@@ -1,6 +1,8 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { closeSync, openSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { mkdtemp, readFile, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Writable } from 'node:stream';
 import { setTimeout as delay } from 'node:timers/promises';
 
@@ -66,4 +68,29 @@ export class ServerProcess {
     this.child?.kill(signal);
     return this.exited;
   }
+}
+
+export interface RunningServer {
+  readonly log: () => Promise<string>;
+  readonly stop: () => Promise<void>;
+}
+
+/** Starts a server with a scratch directory of its own, and waits for its log to say that it is ready. */
+export async function startServer(
+  name: string,
+  ready: string,
+  commandIn: (directory: string) => string[] | Promise<string[]>,
+): Promise<RunningServer> {
+  const directory = await mkdtemp(join(tmpdir(), 'tocsin-server-'));
+  const logFile = join(directory, 'log');
+  const server = new ServerProcess(await commandIn(directory), logFile);
+  const stop = async (): Promise<void> => {
+    await server.stop('SIGKILL');
+    await rm(directory, { recursive: true, force: true });
+  };
+  await server.logged(ready, name).catch(async (error: unknown) => {
+    await stop();
+    throw error;
+  });
+  return { log: () => readFile(logFile, 'utf8'), stop };
 }

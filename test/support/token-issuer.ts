@@ -1,4 +1,4 @@
-import { generateKeyPairSync } from 'node:crypto';
+import { generateKeyPairSync, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -52,6 +52,7 @@ export class TokenIssuer {
       .setSubject(this.clientId)
       .setAudience(audience)
       .setIssuedAt()
+      .setJti(randomUUID())
       .setExpirationTime(Math.ceil(Date.now() / 1000) + this.lifetimeSeconds)
       .sign(this.keys.privateKey);
   }

@@ -1,7 +1,9 @@
+import type { ServerOptions } from 'node:https';
 import { afterAll, jest } from '@jest/globals';
+import { Tocsin } from '@tocsin/client';
 import { AdminClient } from '../../support/admin-client';
 import { type Arrival, Receiver, type Respond } from '../../support/receiver';
-import { type ProcessOptions, TocsinProcess } from '../../support/tocsin-process';
+import { type ProcessOptions, TEST_SECRETS, TocsinProcess } from '../../support/tocsin-process';
 import { Caller } from './caller';
 
 export const PARTITIONS = 2;
@@ -38,14 +40,23 @@ export class Site {
     return caller;
   }
 
+  /** The client package, which tries for as long as a failover can take. */
+  client({ url }: TocsinProcess, apiKey = TEST_SECRETS.TOCSIN_API_KEY): Tocsin {
+    return new Tocsin({ url, apiKey, maxRetries: 10 });
+  }
+
+  afterwards(cleanUp: () => Promise<void>): void {
+    this.cleanUps.push(cleanUp);
+  }
+
   admin(tocsin: TocsinProcess): AdminClient {
     const admin = new AdminClient(tocsin.url);
     this.cleanUps.push(() => admin.close());
     return admin;
   }
 
-  async receiver(respond?: Respond): Promise<Receiver> {
-    const receiver = await Receiver.start();
+  async receiver(respond?: Respond, tls?: ServerOptions): Promise<Receiver> {
+    const receiver = await Receiver.start(tls);
     this.cleanUps.push(() => receiver.close());
     if (respond) receiver.respond = respond;
     return receiver;

@@ -1,0 +1,4 @@
+import { describePulling } from './scenarios/pulling';
+import { kafka } from './support/back-ends';
+
+describePulling(kafka, { isSplit: true });
