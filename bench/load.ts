@@ -15,6 +15,8 @@ export interface Series {
   readonly spreadMs?: number;
   /** Every other one has a key. */
   readonly hasKeys?: boolean;
+  /** They go to a worker with an empty handler, and not to the receiver. */
+  readonly isForWorkers?: boolean;
 }
 
 export const dueAtIn = ({ startAt, everyMs, spreadMs = 0 }: Series, index: number): number =>

@@ -8,7 +8,16 @@ import { type ContenderName, CONTENDERS } from './comparison/contenders';
 import { serverVersions } from './comparison/servers';
 import { targetTable } from './comparison/targets';
 import { sustained } from './comparison/sustained';
-import { batch, burst, lateness, register, slowBurst, warmUp, type Work } from './comparison/works';
+import {
+  batch,
+  burst,
+  lateness,
+  register,
+  slowBurst,
+  warmUp,
+  type Work,
+  workers,
+} from './comparison/works';
 import { type Figures, mediansOf, type Results } from './figures';
 import { RemoteReceiver } from './remote-receiver';
 import { Rig, type Scenario, type Sizes } from './rig';
@@ -23,7 +32,7 @@ import { crash, failover, restart } from './scenarios/recovering';
 import { schedules } from './scenarios/recurring';
 import { isolation, queue } from './scenarios/sharing';
 
-const WORKS = { burst, slowBurst, sustained, lateness, register, batch };
+const WORKS = { burst, slowBurst, workers, sustained, lateness, register, batch };
 const SHORT = { life: LIVES.Tocsin, bare, topic, precise, idle };
 /** Each takes minutes, and so is run once. */
 const LONG = { flood, restore, pending, costs };

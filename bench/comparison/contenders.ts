@@ -1,4 +1,4 @@
-import { fork } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { TEST_SECRETS } from '../../test/support/tocsin-process';
@@ -11,6 +11,7 @@ import { type Server, startPostgres, startRedis } from './servers';
 
 /** One destination may use this much of a caller's `maxConcurrentCalls`. */
 const DESTINATION_SHARE = 0.8;
+const PULLED = { callbackUrl: undefined, pull: true, queue: 'jobs' };
 
 /** One system, started afresh. */
 export interface Contender {
@@ -21,6 +22,8 @@ export interface Contender {
   add(series: Series): Promise<string[]>;
   /** Resolves once they could fire. For a peer, that is at once. */
   applied(ids: readonly string[]): Promise<void>;
+  /** Waits until its worker has had this many jobs, and gives the lateness of each. */
+  handled(count: number): Promise<number[]>;
   /** Cancels triggers that have keys, with a call for each. */
   cancel(ids: readonly string[]): Promise<unknown>;
   /** Resolves once no work is put off. A peer puts off none. */
@@ -30,8 +33,16 @@ export interface Contender {
   stop(): Promise<void>;
 }
 
+async function startWorker({ nodeFlags }: Rig, url: string): Promise<ChildProcess> {
+  const execArgv = [...process.execArgv, ...nodeFlags];
+  const child = fork(join(__dirname, '../worker-process.ts'), [url, PULLED.queue], { execArgv });
+  await once(child, 'message');
+  return child;
+}
+
 async function startTocsin(rig: Rig): Promise<Contender> {
   const { tocsin, client } = await rig.startServing();
+  let worker: ChildProcess | undefined;
   return {
     name: 'Tocsin',
     url: tocsin.url,
@@ -40,10 +51,15 @@ async function startTocsin(rig: Rig): Promise<Contender> {
         client,
         series.count,
         (index) => dueAtIn(series, index),
-        undefined,
+        series.isForWorkers ? PULLED : undefined,
         (index) => keyIn(series, index),
       ),
     applied: (ids) => rig.applied(client, ids),
+    async handled(count) {
+      worker ??= await startWorker(rig, tocsin.url);
+      worker.send(count);
+      return ((await once(worker, 'message')) as [number[]])[0];
+    },
     cancel: (ids) => Promise.all(ids.map((id) => client.cancel(id))),
     settled: () => historyCaughtUp(client),
     async useAllConnections() {
@@ -54,7 +70,7 @@ async function startTocsin(rig: Rig): Promise<Contender> {
       });
       if (status !== 200) throw new Error(`The caller was not changed: ${text}`);
     },
-    stop: () => Promise.resolve(),
+    stop: () => Promise.resolve(worker?.disconnect()),
   };
 }
 
@@ -72,11 +88,11 @@ const peer =
     const exited = once(child, 'exit');
     const ended = exited.then(() => Promise.reject(new Error(`${name} has ended`)));
     const [url] = (await Promise.race([once(child, 'message'), ended])) as [string];
-    const waiting: (() => void)[] = [];
-    child.on('message', (number: number) => waiting[number]?.());
-    const carryOut = (order: Order): Promise<void> =>
+    const waiting: ((result: number[]) => void)[] = [];
+    child.on('message', ([number, result]: [number, number[]]) => waiting[number]?.(result));
+    const carryOut = (order: Order): Promise<number[]> =>
       Promise.race([
-        new Promise<void>((resolve) => child.send([waiting.push(resolve) - 1, order])),
+        new Promise<number[]>((resolve) => child.send([waiting.push(resolve) - 1, order])),
         ended,
       ]);
     return {
@@ -87,6 +103,7 @@ const peer =
         return Array.from({ length: series.count }, (_, index) => nameIn(series, index));
       },
       applied: () => Promise.resolve(),
+      handled: (count) => carryOut({ handle: count }),
       cancel: (ids) => carryOut({ cancel: ids }),
       settled: () => Promise.resolve(),
       useAllConnections: () => Promise.resolve(),

@@ -58,6 +58,12 @@ function rowsOf(results: Results): Row[] {
       overBest(Math.max, 'batch', 'appliedPerSecond'),
       1,
     ),
+    atLeast(
+      'Pull and ack, times the best peer',
+      overBest(Math.max, 'workers', 'jobsPerSecond'),
+      1.5,
+    ),
+    atMost('p99 lateness of a waiting worker, in ms', of('workers', 'p99Ms'), 50),
     atLeast('Single registers, times BullMQ', overBullMq('register', 'registersPerSecond'), 1.2),
     atMost('Single registers, p99 in ms', of('register', 'p99Ms'), 50),
     atMost('p99 lateness at 1,000/s, in ms', of('lateness', 'at1000P99Ms'), 25),

@@ -65,6 +65,23 @@ export const slowBurst: Work = async (contender, rig, sizes) => {
   }
 };
 
+/** The same burst, and then 1,000 a second, for a worker with an empty handler. */
+export const workers: Work = async (contender, _, { burst: count, steadySeconds, warmUp }) => {
+  const handle = async (series: Omit<Series, 'startAt'>, leadMs: number) => {
+    const startAt = Math.ceil(Date.now() + leadMs);
+    await contender.applied(await contender.add({ ...series, startAt, isForWorkers: true }));
+    if (leadMs > 0 && Date.now() > startAt) throw new Error('Registering took until they were due');
+    const latenessMs = await contender.handled(series.count);
+    if (latenessMs.some((lateMs) => lateMs < 0)) throw new Error('A job came early');
+    return { latenessMs, tookMs: Date.now() - startAt };
+  };
+  await handle({ count: warmUp, everyMs: 0.1 }, 0);
+  const steady = { count: 1000 * steadySeconds, everyMs: 1 };
+  const { latenessMs } = await handle(steady, leadMsFor(steady.count));
+  const { tookMs } = await handle({ count, everyMs: 0 }, leadMsFor(count));
+  return { jobsPerSecond: perSecond(count, tookMs), ...spreadOf(latenessMs) };
+};
+
 export const lateness: Work = async (contender, rig, { steadySeconds }) => {
   const poster = new Poster(`${contender.url}/v1/triggers`, CONNECTIONS);
   const body = JSON.stringify(rig.trigger(tomorrow()));

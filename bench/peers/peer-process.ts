@@ -1,18 +1,23 @@
 import { createRequire } from 'node:module';
 import fastify from 'fastify';
+import { EmptyHandler } from '../empty-handler';
 import { dueAtIn, inBatches, keyIn, nameIn, PAYLOAD, type Series } from '../load';
 import { Poster } from '../poster';
 import type { OpenQueue } from './queue';
 
-export type Order = { readonly add: Series } | { readonly cancel: readonly string[] };
+export type Order =
+  { readonly add: Series } | { readonly cancel: readonly string[] } | { readonly handle: number };
 
 /** One peer's worker and its producer behind Fastify, in one process as Tocsin's roles are. */
 async function serve([name, serverUrl = '', receiverUrl = '']: string[]): Promise<void> {
   const { open } = createRequire(__filename)(`./${name ?? ''}`) as { open: OpenQueue };
   const poster = new Poster(receiverUrl);
-  const queue = await open(serverUrl, ({ id, dueAt, payload }) =>
-    poster.deliver(id, dueAt, payload),
-  );
+  const handler = new EmptyHandler();
+  const queue = await open(serverUrl, ({ id, dueAt, payload, isEmpty }) => {
+    if (!isEmpty) return poster.deliver(id, dueAt, payload);
+    handler.handle(id, dueAt);
+    return Promise.resolve();
+  });
 
   let registered = 0;
   const app = fastify().post<{ Body: { fireAt: string; payload: unknown } }>(
@@ -30,13 +35,19 @@ async function serve([name, serverUrl = '', receiverUrl = '']: string[]): Promis
       key: keyIn(series, index),
       dueAt: dueAtIn(series, index),
       payload: PAYLOAD,
+      isEmpty: series.isForWorkers,
     });
     return inBatches(series.count, (indexes) => queue.addAll(indexes.map(jobAt)));
   };
+  const carryOut = async (order: Order): Promise<number[]> => {
+    if ('handle' in order) return handler.collect(order.handle);
+    await ('add' in order
+      ? add(order.add)
+      : Promise.all(order.cancel.map((key) => queue.cancel(key))));
+    return [];
+  };
   process.on('message', ([number, order]: [number, Order]) => {
-    const done =
-      'add' in order ? add(order.add) : Promise.all(order.cancel.map((key) => queue.cancel(key)));
-    void done.then(() => process.send?.(number));
+    void carryOut(order).then((result) => process.send?.([number, result]));
   });
   process.send?.(await app.listen({ host: '127.0.0.1', port: 0 }));
 }

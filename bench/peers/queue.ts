@@ -4,6 +4,8 @@ export interface Job {
   readonly key?: string;
   readonly dueAt: number;
   readonly payload: unknown;
+  /** Its handler does nothing, where it would send a webhook. */
+  readonly isEmpty?: boolean;
 }
 
 /** A peer, as its own library would be used by someone who has tuned it. */
