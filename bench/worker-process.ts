@@ -1,4 +1,4 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
+import { EventEmitter, once } from 'node:events';
 import { Tocsin } from '@tocsin/client';
 import { TEST_SECRETS } from '../test/support/tocsin-process';
 import { EmptyHandler } from './empty-handler';
@@ -10,12 +10,14 @@ const [url = '', queue = ''] = process.argv.slice(2);
 const tocsin = new Tocsin({ url, apiKey: TEST_SECRETS.TOCSIN_API_KEY });
 const handler = new EmptyHandler();
 
-const openAcks = new Set<Promise<unknown>>();
+const acks = new EventEmitter();
+let [acked, awaited] = [0, 0];
 const ack = tocsin.queues.ack.bind(tocsin.queues);
-tocsin.queues.ack = (name, receipts) => {
-  const call = ack(name, receipts).finally(() => openAcks.delete(call));
-  openAcks.add(call);
-  return call;
+tocsin.queues.ack = async (name, receipts) => {
+  const results = await ack(name, receipts);
+  acked += results.filter(({ httpStatus }) => httpStatus < 300).length;
+  acks.emit('answer');
+  return results;
 };
 
 tocsin.work(queue, ({ triggerId, fireAt }) => handler.handle(triggerId, Date.parse(fireAt)), {
@@ -25,10 +27,8 @@ tocsin.work(queue, ({ triggerId, fireAt }) => handler.handle(triggerId, Date.par
 /** It tells its parent once that many jobs have been handled, and their acks answered. */
 async function report(count: number): Promise<void> {
   const latenessMs = await handler.collect(count);
-  // The last ack leaves in the turn after its job ends.
-  await nextTurn();
-  await nextTurn();
-  await Promise.all(openAcks);
+  awaited += count;
+  while (acked < awaited) await once(acks, 'answer');
   process.send?.(latenessMs);
 }
 

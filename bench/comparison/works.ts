@@ -75,7 +75,7 @@ export const workers: Work = async (contender, _, { burst: count, steadySeconds,
     if (latenessMs.some((lateMs) => lateMs < 0)) throw new Error('A job came early');
     return { latenessMs, tookMs: Date.now() - startAt };
   };
-  await handle({ count: warmUp, everyMs: 0.1 }, 0);
+  await handle({ count: warmUp, everyMs: 0.3 }, 0);
   const steady = { count: 1000 * steadySeconds, everyMs: 1 };
   const { latenessMs } = await handle(steady, leadMsFor(steady.count));
   const { tookMs } = await handle({ count, everyMs: 0 }, leadMsFor(count));

@@ -22,3 +22,7 @@ export function failure(startedAt: number, words: string, durationMs = 0): SendO
     retryAfterMs: null,
   };
 }
+
+/** A timer this late means that the process was not running, so the receiver is not to blame. */
+export const PAUSE_MS = 1000;
+export const PAUSED = 'this process was paused during the attempt';

@@ -5,6 +5,8 @@ export interface Proof {
   readonly headers: readonly Header[];
   /** The same object for as long as the credential is unchanged. */
   readonly certificate?: CertificateSecret;
+  /** False once the credential has been changed or deleted. */
+  readonly isCurrent: () => boolean;
 }
 
 export interface Attempt<To extends Target = Target> {

@@ -1,10 +1,4 @@
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHmac,
-  hkdfSync,
-  timingSafeEqual,
-} from 'node:crypto';
+import { createCipheriv, createDecipheriv, hash, hkdfSync, timingSafeEqual } from 'node:crypto';
 import { OperatorError, type Random, systemRandom } from '@tocsin/system';
 
 /** A value opens only for the purpose, and the caller, that it was sealed for. */
@@ -28,6 +22,10 @@ const derive = (secret: string, info: string, bytes: number): Buffer =>
 
 const keyIdOf = (secret: string): string => derive(secret, 'id', KEY_ID_BYTES).toString('hex');
 
+/** SHA-3 of a key and a text is a sound MAC, and one call costs a fraction of what Node's HMAC does. */
+const signatureOf = (text: string, key: string): string =>
+  hash('sha3-256', key + text, 'base64url').slice(0, SIGNATURE_LENGTH);
+
 /** The id of the key that opens a sealed value, or undefined if the text is not one. */
 export const sealingKeyIdOf = (sealed: string): string | undefined => SEALED.exec(sealed)?.[1];
 
@@ -41,6 +39,8 @@ export class Sealer {
   /** Of the secret that new values are sealed under. */
   readonly keyId: string;
   private readonly secrets: ReadonlyMap<string, string>;
+  /** The first is that of the current secret. */
+  private readonly signingKeys: readonly string[];
   private readonly keys = new Map<string, Buffer>();
   private salt = '';
   private sealsLeft = 0;
@@ -52,6 +52,9 @@ export class Sealer {
   ) {
     this.keyId = keyIdOf(secret);
     this.secrets = new Map([secret, ...previousSecrets].map((each) => [keyIdOf(each), each]));
+    this.signingKeys = [...this.secrets.values()].map((each) =>
+      derive(each, 'signing', KEY_BYTES).toString('hex'),
+    );
   }
 
   get heldKeyIds(): string[] {
@@ -101,23 +104,16 @@ export class Sealer {
 
   /** Vouches for text that leaves the cluster and comes back. */
   sign(text: string): string {
-    return this.signatureOf(text, this.keyId, this.secret);
+    return signatureOf(text, this.signingKeys[0] ?? '');
   }
 
   /** Whether `sign` gave this signature, under any secret that is held. */
   hasSigned(text: string, signature: string): boolean {
     const given = Buffer.from(signature);
     if (given.length !== SIGNATURE_LENGTH) return false;
-    for (const [keyId, secret] of this.secrets) {
-      if (timingSafeEqual(given, Buffer.from(this.signatureOf(text, keyId, secret)))) return true;
-    }
-    return false;
-  }
-
-  /** No salt of a sealed value is this short, so the key seals nothing. */
-  private signatureOf(text: string, keyId: string, secret: string): string {
-    const key = this.keyOf(keyId, secret, 'signing');
-    return createHmac('sha256', key).update(text).digest('base64url').slice(0, SIGNATURE_LENGTH);
+    return this.signingKeys.some((key) =>
+      timingSafeEqual(given, Buffer.from(signatureOf(text, key))),
+    );
   }
 
   private keyOf(keyId: string, secret: string, salt: string): Buffer {

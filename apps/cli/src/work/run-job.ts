@@ -1,9 +1,11 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Job } from '@tocsin/client';
 import { codeOf, messageOf, OperatorError } from '@tocsin/system';
 
 const KILL_AFTER_MS = 10_000;
+const LOOK_EVERY_MS = 50;
 
 /** The command could not be started at all. */
 export class CannotRun extends OperatorError {}
@@ -26,18 +28,8 @@ export async function runJob(
     env: { ...process.env, ...variablesOf(job) },
     detached: true,
   });
-  const signalGroup = (name: NodeJS.Signals): void => {
-    try {
-      if (child.pid !== undefined) process.kill(-child.pid, name);
-    } catch {
-      child.kill(name);
-    }
-  };
-  let killer: NodeJS.Timeout | undefined;
-  const end = (): void => {
-    signalGroup('SIGTERM');
-    killer = setTimeout(() => signalGroup('SIGKILL'), KILL_AFTER_MS);
-  };
+  let ended: Promise<void> | undefined;
+  const end = (): void => void (ended = endGroup(child.pid));
   signal.addEventListener('abort', end);
   try {
     await once(child, 'spawn');
@@ -48,11 +40,26 @@ export async function runJob(
     throw new CannotRun(`Cannot run ${program} (${codeOf(error) ?? messageOf(error)}).`);
   } finally {
     signal.removeEventListener('abort', end);
-    clearTimeout(killer);
+    await ended;
   }
   const { exitCode: code, signalCode } = child;
   const ending = code === null ? `was ended by ${signalCode ?? 'a signal'}` : `exited with ${code}`;
   return { code, ending: `the command ${ending}` };
+}
+
+/** A wrapper script can end at once and leave its children running, so it waits for the whole group. */
+async function endGroup(leader: number | undefined): Promise<void> {
+  const send = (signal: NodeJS.Signals | 0): boolean => {
+    try {
+      return leader !== undefined && process.kill(-leader, signal);
+    } catch {
+      return false;
+    }
+  };
+  const killAt = performance.now() + KILL_AFTER_MS;
+  send('SIGTERM');
+  while (send(0) && performance.now() < killAt) await sleep(LOOK_EVERY_MS);
+  send('SIGKILL');
 }
 
 function bytesOf({ payloadText = '', payloadBase64 }: Job): Buffer {

@@ -13,6 +13,8 @@ import { TokenSource } from './token-source';
 
 const UNAUTHORIZED = 401;
 
+type SendWith = (proof: Omit<Proof, 'isCurrent'>) => Promise<SendOutcome>;
+
 export interface CredentialOptions {
   readonly callers: Pick<CallerDirectory, 'catchUp'>;
   readonly credentials: Pick<CredentialStore, 'open'>;
@@ -60,13 +62,18 @@ export class CredentialSender implements Sender<Webhook> {
     if (typeof credential === 'string') return failure(this.host.clock.now(), credential);
 
     const { secret } = credential;
+    const isCurrent = () => this.options.credentials.open(attempt.caller, name) === credential;
+    const sendWith: SendWith = ({ headers, certificate }) =>
+      new Promise((resolve) =>
+        this.inner.send({ ...attempt, proof: { headers, certificate, isCurrent } }, resolve),
+      );
     switch (secret?.type) {
       case 'headers':
-        return this.sendWith(attempt, secret);
+        return sendWith(secret);
       case 'certificate':
-        return this.sendWith(attempt, { headers: [], certificate: secret });
+        return sendWith({ headers: [], certificate: secret });
       case 'oauth2':
-        return this.sendWithToken(attempt, name, secret);
+        return this.sendWithToken(attempt.caller, name, secret, sendWith);
       case undefined:
         return notTried(`the credential ${name} is sealed with a key that is not known here`);
     }
@@ -82,14 +89,15 @@ export class CredentialSender implements Sender<Webhook> {
 
   /** After a 401 it gets a new token and sends once more, within the same attempt. */
   private async sendWithToken(
-    attempt: Attempt<Webhook>,
+    caller: string,
     name: string,
     secret: OAuthSecret,
+    sendWith: SendWith,
   ): Promise<SendOutcome> {
     const { clock } = this.host;
     const source =
       this.tokens.get(secret) ??
-      new TokenSource(() => this.options.requestToken(attempt.caller, secret), clock);
+      new TokenSource(() => this.options.requestToken(caller, secret), clock);
     this.tokens.set(secret, source);
     const startedAt = clock.now();
     const withoutToken = ({ reason, isOurFault }: TokenFailure): SendOutcome => {
@@ -101,20 +109,16 @@ export class CredentialSender implements Sender<Webhook> {
 
     const token = await source.get();
     if (!('value' in token)) return withoutToken(token);
-    const first = await this.sendWith(attempt, bearing(token));
+    const first = await sendWith(bearing(token));
     if (first.type !== 'Tried' || first.result.statusCode !== UNAUTHORIZED) return first;
 
     const fresh = await source.get(token);
     if (!('value' in fresh)) return fresh.isOurFault ? first : withoutToken(fresh);
-    const second = await this.sendWith(attempt, bearing(fresh));
+    const second = await sendWith(bearing(fresh));
     return second.type === 'Tried' ? second : first;
-  }
-
-  private sendWith(attempt: Attempt<Webhook>, proof: Proof): Promise<SendOutcome> {
-    return new Promise((resolve) => this.inner.send({ ...attempt, proof }, resolve));
   }
 }
 
-const bearing = ({ value }: Token): Proof => ({
+const bearing = ({ value }: Token): Pick<Proof, 'headers'> => ({
   headers: [{ name: 'Authorization', value: `Bearer ${value}` }],
 });

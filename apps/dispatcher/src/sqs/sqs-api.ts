@@ -1,7 +1,7 @@
 import type * as Sdk from '@aws-sdk/client-sqs';
 import { regionOfQueueHost } from '@tocsin/destinations';
 import { codeOf } from '@tocsin/system';
-import { describeFault, localFaultOf } from '../webhook/failures';
+import { describeFault, localFaultOf, NO_NAME_SERVER } from '../webhook/failures';
 import type { Message } from './message';
 
 /** A server that only imitates SQS takes any region. */
@@ -105,7 +105,8 @@ function receiptFor(error: Error & Partial<Sdk.SQSServiceException>): Receipt {
   const statusCode = error.$metadata?.httpStatusCode;
   if (statusCode !== undefined) return refusal(error.name, statusCode < 300 ? 502 : statusCode);
   const code = codeOf(error) ?? error.name;
-  const reason = localFaultOf(code);
+  // Only the operator can allow a host that is not AWS's, so a look-up that hangs is no caller's fault.
+  const reason = localFaultOf(code === 'EAI_AGAIN' ? NO_NAME_SERVER : code);
   return reason === undefined
     ? { type: 'Failed', statusCode: null, error: describeFault(code) }
     : { type: 'OurFault', reason };

@@ -1,6 +1,6 @@
 import { MAX_ERROR_LENGTH, MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import { type Clock, sleep, within } from '@tocsin/system';
-import { failure, NO_RESPONSE, notTried, SHUTTING_DOWN } from '../outcomes';
+import { failure, NO_RESPONSE, notTried, PAUSE_MS, PAUSED, SHUTTING_DOWN } from '../outcomes';
 import type { SendOutcome } from '../sender';
 import type { Message } from './message';
 import type { Receipt, SqsApi } from './sqs-api';
@@ -47,6 +47,7 @@ export class SqsBatcher {
     this.senders++;
     await sleep(this.clock, 0);
     for (let batch = this.takeBatch(); batch.length > 0; batch = this.takeBatch()) {
+      if (this.waiting.length > 0 && this.senders < MAX_REQUESTS) void this.sendAll();
       await this.sendBatch(batch);
     }
     if (--this.senders === 0) this.onIdle();
@@ -95,6 +96,7 @@ export class SqsBatcher {
       const receipt = receipts?.[index];
       if (closed.aborted && receipt?.type !== 'Sent') resolve(notTried(SHUTTING_DOWN));
       else if (receipt) resolve(outcomeOf(receipt, startedAt, durationMs));
+      else if (durationMs >= timeoutMs + PAUSE_MS) resolve(notTried(PAUSED));
       else resolve(failure(startedAt, timedOut, durationMs));
     }
   }

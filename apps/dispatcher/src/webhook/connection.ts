@@ -46,6 +46,11 @@ export class Connection {
     return this.socket !== undefined && !this.socket.destroyed;
   }
 
+  /** Within a tunnel, every answer is the receiver's. */
+  get mayBeAnsweredByProxy(): boolean {
+    return this.dialer.isProxied && !this.isEncrypted;
+  }
+
   get isEncrypted(): boolean {
     return this.socket !== undefined && 'encrypted' in this.socket;
   }

@@ -1,6 +1,6 @@
 import { MAX_ERROR_LENGTH, MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import type { Clock, Timer } from '@tocsin/system';
-import { NO_RESPONSE, TOO_LATE } from '../outcomes';
+import { NO_RESPONSE, PAUSE_MS, PAUSED, TOO_LATE } from '../outcomes';
 import type { Attempt, SendOutcome } from '../sender';
 import type { Call, Connection } from './connection';
 import { AddressRefused } from './dialer';
@@ -17,9 +17,6 @@ import {
   PROXY_WANTS_PASSWORD,
 } from './failures';
 import { retryAfterMs } from './retry-after';
-
-/** A timer this late means that the process was not running, so the receiver is not to blame. */
-const PAUSE_MS = 1000;
 
 /** The reset of an idle socket comes within a round trip. A later one is about the request. */
 const MAX_STALE_RESET_MS = 1000;
@@ -152,7 +149,7 @@ export class Exchange implements Call {
     if (this.statusCode !== null) {
       this.cutOff(this.answered(this.statusCode));
     } else if (lateMs >= PAUSE_MS) {
-      this.abandon('this process was paused during the attempt');
+      this.abandon(PAUSED);
     } else if (this.connection.isReachingProxy) {
       this.abandon(NO_PROXY_REASON);
     } else if (this.connection.isResolving && this.connection.dialer.areNameServersDown) {
@@ -166,7 +163,7 @@ export class Exchange implements Call {
   }
 
   private answered(statusCode: number): SendOutcome {
-    if (statusCode === PROXY_WANTS_PASSWORD && this.connection.dialer.isProxied)
+    if (statusCode === PROXY_WANTS_PASSWORD && this.connection.mayBeAnsweredByProxy)
       return { type: 'NotTried', reason: PROXY_PASSWORD_REASON };
     return this.tried(isSuccess(statusCode) ? null : describeStatus(statusCode));
   }

@@ -1,6 +1,7 @@
 import type { OAuthSecret } from '@tocsin/domain';
 import { type Token, tokenIn, tokenRequestOf } from '@tocsin/oauth';
 import { type Clock, within } from '@tocsin/system';
+import { PAUSE_MS, PAUSED } from '../outcomes';
 import { Connection } from './connection';
 import { AddressRefused, type Dialer } from './dialer';
 import {
@@ -8,6 +9,7 @@ import {
   describeFault,
   faultCodeOf,
   localFaultOf,
+  NO_NAME_SERVER_REASON,
   NO_PROXY_REASON,
   PROXY_PASSWORD_REASON,
   PROXY_WANTS_PASSWORD,
@@ -36,14 +38,17 @@ export async function requestToken(
   clock: Clock,
 ): Promise<TokenOutcome> {
   const connection = new Connection(dialer, clock, () => undefined);
+  const pausedFrom = clock.monotonic() + TOKEN_WITHIN_MS + PAUSE_MS;
   const outcome = await within(
     clock,
     TOKEN_WITHIN_MS,
     exchange(connection, textOf(client, address)),
   );
-  const { isReachingProxy } = connection;
+  const { isReachingProxy, isResolving } = connection;
   connection.sever();
   if (outcome) return outcome;
+  if (clock.monotonic() >= pausedFrom) return ourFault(PAUSED);
+  if (isResolving && dialer.areNameServersDown) return ourFault(NO_NAME_SERVER_REASON);
   if (isReachingProxy) return ourFault(NO_PROXY_REASON);
   return theirFault(`the token URL did not answer in ${TOKEN_WITHIN_MS / 1000} s`);
 }
@@ -62,7 +67,7 @@ function exchange(connection: Connection, request: string): Promise<TokenOutcome
     const onEnd = (): void => {
       const token = tokenIn(status ?? 0, Buffer.concat(chunks).toString());
       if (typeof token !== 'string') resolve(token);
-      else if (status === PROXY_WANTS_PASSWORD && connection.dialer.isProxied)
+      else if (status === PROXY_WANTS_PASSWORD && connection.mayBeAnsweredByProxy)
         resolve(ourFault(PROXY_PASSWORD_REASON));
       else resolve(theirFault(`the token URL ${token}`));
     };

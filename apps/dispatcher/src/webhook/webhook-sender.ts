@@ -213,9 +213,10 @@ export class WebhookSender implements Sender<Webhook> {
   }
 
   private isStillAllowed(
-    { caller, delivery }: Attempt<Webhook>,
+    { caller, delivery, proof }: Attempt<Webhook>,
     admittedBy: CallerSettings,
   ): boolean {
+    if (proof && !proof.isCurrent()) return false;
     const settings = this.callers.caller(caller);
     if (settings === admittedBy) return true;
     return settings !== undefined && refusalOfUrl(delivery.target.url, settings) === undefined;

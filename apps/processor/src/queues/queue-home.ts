@@ -11,6 +11,7 @@ import { TokenBucket } from '../token-bucket';
 /** A round waits this long for a partition, and then goes on without it, whatever its priorities. */
 const ROUND_WAIT_MS = 1000;
 const BETWEEN_ROUNDS_MS = 5;
+const FEW_LEASES = 100;
 /** A partition with attempts in flight is asked this often, in case its nudge was lost. */
 const ASK_AGAIN_MS = 1000;
 const RETIRE_AFTER_MS = 10_000;
@@ -54,6 +55,8 @@ export class QueueHome {
   private readonly isLimited: boolean;
   private neededAt: number;
   private pulledAt = -Infinity;
+  /** The last round gave out all that was due, and that was little. A pause lets more share a frame. */
+  private isTrickling = false;
 
   constructor(
     private readonly context: PartitionContext,
@@ -97,9 +100,9 @@ export class QueueHome {
   /** It ends once the queue has been quiet for a while, or gains or loses its limits, or the owner is done. */
   async run(onEnd: () => void): Promise<void> {
     const { clock, signal } = this.context;
-    const pauseMs = this.isLimited ? BETWEEN_ROUNDS_MS : 0;
     do {
       const waitMs = Math.min(await this.round(), ASK_AGAIN_MS);
+      const pauseMs = this.isLimited || this.isTrickling ? BETWEEN_ROUNDS_MS : 0;
       await sleep(clock, pauseMs);
       if (waitMs > pauseMs) await this.notifier.wait(clock, waitMs - pauseMs);
     } while (!signal.aborted && !this.isRetired);
@@ -120,7 +123,9 @@ export class QueueHome {
       const free = Math.min(this.freeConcurrency, this.tokens);
       const shares = sharePermits(this.members, free, demand?.wanted ?? 0);
       await this.callAll(shares, epoch, demand);
-      if ([...shares.values()].some(({ workers }) => workers > 0)) return 0;
+      const given = [...shares.values()].reduce((sum, { workers }) => sum + workers, 0);
+      this.isTrickling = given > 0 && given < (demand?.wanted ?? 0) && given < FEW_LEASES;
+      if (given > 0) return 0;
       pulls.endWaits();
       return Math.min(this.nextPermitInMs, pulls.nextDueInMs);
     }

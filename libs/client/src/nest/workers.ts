@@ -8,7 +8,7 @@ import {
 } from '@nestjs/common';
 import { DiscoveryService, MetadataScanner, Reflector } from '@nestjs/core';
 import { Tocsin } from '../tocsin';
-import type { JobHandler, Worker, WorkOptions } from '../work/worker';
+import type { JobHandler, WorkOptions } from '../work/worker';
 
 const WORKER = Symbol('TocsinWorker');
 
@@ -17,6 +17,7 @@ export interface WorkerOptions extends WorkOptions {
   graceSeconds?: number;
 }
 
+type Stop = () => Promise<void>;
 type Declaration = readonly [queue: string, options: WorkerOptions];
 
 /**
@@ -28,8 +29,7 @@ export const TocsinWorker = (queue: string, options: WorkerOptions = {}): Method
 
 /** Starts the workers with the application, and drains them as it closes. */
 @Injectable()
-export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
-  private readonly running: [Worker, WorkerOptions][] = [];
+export class Workers implements OnApplicationBootstrap {
   private readonly logger = new Logger('TocsinWorker');
 
   constructor(
@@ -51,17 +51,23 @@ export class Workers implements OnApplicationBootstrap, OnModuleDestroy {
         if (!declaration) continue;
         if (!wrapper.isDependencyTreeStatic())
           throw new TypeError(`Expected the provider of the worker ${name} to be a singleton.`);
-        this.start(declaration, method.bind(instance));
+        drainFirst(instance, this.start(declaration, method.bind(instance)));
       }
     }
   }
 
-  async onModuleDestroy(): Promise<void> {
-    await Promise.all(this.running.map(([worker, options]) => worker.stop(options)));
-  }
-
-  private start([queue, options]: Declaration, handler: JobHandler): void {
+  private start([queue, options]: Declaration, handler: JobHandler): Stop {
     const onError = (error: unknown): void => this.logger.error(`${queue}: ${String(error)}`);
-    this.running.push([this.tocsin.work(queue, handler, { onError, ...options }), options]);
+    const worker = this.tocsin.work(queue, handler, { onError, ...options });
+    return () => worker.stop(options);
   }
+}
+
+/**
+ * Nest destroys a global module last, when the pools that a job needs are closed. So a worker drains
+ * as its own provider is destroyed, which is before the modules that it imports.
+ */
+function drainFirst(provider: Partial<OnModuleDestroy>, stop: Stop): void {
+  const destroy = provider.onModuleDestroy?.bind(provider);
+  provider.onModuleDestroy = () => stop().then(destroy);
 }

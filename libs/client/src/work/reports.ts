@@ -1,10 +1,10 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ApiError, ConnectionError, errorOf, RateLimitedError, UnavailableError } from '../errors';
 import { backOff } from '../transport';
 import type { ReceiptResult } from '../types/pull';
 import type { Lease } from './lease';
 
 export const MAX_RECEIPTS = 1000;
+const BETWEEN_ACKS_MS = 20;
 
 type Send = (receipts: string[]) => Promise<ReceiptResult[]>;
 
@@ -34,25 +34,39 @@ export async function report(
   }
 }
 
-/** Sends the acks of one turn of the event loop in one call. */
+/** Sends acks in batches, since a call costs Tocsin as much as tens of receipts. */
 export class Acks {
-  private open: { readonly leases: Lease[]; readonly sent: Promise<void> } | undefined;
+  private leases: Lease[] = [];
+  private reported: (() => void)[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private sentAt = -Infinity;
 
+  /** @param batchSize This many are sent without a wait. */
   constructor(
     private readonly send: Send,
+    private readonly batchSize: number,
     private readonly onError: (error: unknown) => void,
   ) {}
 
   add(lease: Lease): Promise<void> {
-    if (!this.open || this.open.leases.length === MAX_RECEIPTS) {
-      const leases: Lease[] = [];
-      const sent = nextTurn().then(() => {
-        if (this.open?.leases === leases) this.open = undefined;
-        return report(leases, this.send, this.onError);
-      });
-      this.open = { leases, sent };
-    }
-    this.open.leases.push(lease);
-    return this.open.sent;
+    const count = this.leases.push(lease);
+    const done = new Promise<void>((resolve) => this.reported.push(resolve));
+    if (count === MAX_RECEIPTS) this.flush();
+    else if (count === this.batchSize) setImmediate(this.flush);
+    else
+      this.timer ??= setTimeout(
+        this.flush,
+        Math.max(0, this.sentAt + BETWEEN_ACKS_MS - performance.now()),
+      );
+    return done;
   }
+
+  private readonly flush = (): void => {
+    const { leases, reported } = this;
+    clearTimeout(this.timer);
+    [this.leases, this.reported, this.timer, this.sentAt] = [[], [], undefined, performance.now()];
+    void report(leases, this.send, this.onError).then(() =>
+      reported.forEach((resolve) => resolve()),
+    );
+  };
 }

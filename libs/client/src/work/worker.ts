@@ -63,7 +63,8 @@ export class Worker {
     [this.concurrency, this.leaseSeconds, this.onError] = [concurrency, leaseSeconds, onError];
     const extend = (receipts: string[]) => queues.extend(queue, receipts, leaseSeconds);
     this.heartbeat = new Heartbeat(leaseSeconds * 1000, extend, onError);
-    this.acks = new Acks((receipts) => queues.ack(queue, receipts), onError);
+    const ack = (receipts: string[]) => queues.ack(queue, receipts);
+    this.acks = new Acks(ack, Math.ceil(concurrency / 2), onError);
     this.stopped = this.run();
   }
 

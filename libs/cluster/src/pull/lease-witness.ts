@@ -53,12 +53,13 @@ export class LeaseWitness {
   }
 
   private lookSoon(): void {
-    const { clock } = this.context;
+    const { clock, log } = this.context;
     const pausedFrom = clock.monotonic() + LOOK_EVERY_MS + PAUSE_MS;
     this.isLooking = this.watched.size > 0 && !this.signal.aborted;
     if (!this.isLooking) return;
     clock.after(LOOK_EVERY_MS, () => {
-      if (clock.monotonic() >= pausedFrom) this.forgetAll();
+      // While the log has a fault, the API refuses every report.
+      if (clock.monotonic() >= pausedFrom || log.faults.first) this.forgetAll();
       this.giveNotices();
       this.lookSoon();
     });

@@ -34,7 +34,7 @@ export function fireRun(
     const missed: Event = { type: 'TriggerExpired', ...subjectOf(run), failure: null };
     return goOn([missed], passing(schedule.progress, now));
   }
-  if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule)) {
+  if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule, slotAt)) {
     return goOn(cancelEvents(run), passing(schedule.progress, slotAt));
   }
   if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now, leaseMs);
@@ -42,8 +42,15 @@ export function fireRun(
   return goOn([attempt], progressAfter(schedule, attempt, slotAt));
 }
 
-function wouldOverlap(state: State, schedule: Schedule): boolean {
-  return schedule.definition.overlap === 'skip' && isUnfinishedSlotRun(lastRunOf(state, schedule));
+function wouldOverlap(state: State, schedule: Schedule, slotAt: number): boolean {
+  const last = schedule.definition.overlap === 'skip' ? lastRunOf(state, schedule) : undefined;
+  return isUnfinishedSlotRun(last) || (last !== undefined && wasWithWorkerAt(last, slotAt));
+}
+
+/** A pulled run has its turn only when a worker asks, which may be just after that worker's last job. */
+function wasWithWorkerAt({ registration, statusAt }: Trigger, slotAt: number): boolean {
+  const { delivery, schedule } = registration;
+  return delivery.target.type === 'Pull' && schedule?.cause === 'slot' && statusAt > slotAt;
 }
 
 /**
