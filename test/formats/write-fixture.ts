@@ -35,6 +35,18 @@ async function fill(api: Caller, callbackUrl: string): Promise<void> {
     { kafka: { topic: 'orders', keyBase64: 'AP8=', partition: 0, headers }, delaySeconds: 86_400 },
     { kafka: { topic: 'orders', key: 'k', partitioner: 'crc32' }, delaySeconds: 86_400 },
   ]);
+  const credential = { urls: [callbackUrl], headers: { 'X-Token': 'sealed' } };
+  await api.call('PUT', '/v1/credentials/crm', JSON.stringify(credential));
+  const sqs = { queueUrl: 'http://127.0.0.1:9/1/orders', attributes: { source: 'shop' } };
+  await api.addAll([
+    { ...later, credential: 'crm' },
+    { sqs, delaySeconds: 86_400 },
+    ...[0, 86_400].map((delaySeconds) => ({ pull: true, queue: 'jobs', delaySeconds })),
+  ]);
+  const pulled = await api.call('POST', '/v1/queues/jobs/pull', '{"waitSeconds": 30}');
+  const receipts = (pulled.json.items as { receipt: string }[]).map(({ receipt }) => receipt);
+  await api.call('POST', '/v1/queues/jobs/extend', JSON.stringify({ receipts, leaseSeconds: 60 }));
+  await api.call('POST', '/v1/queues/jobs/ack', JSON.stringify({ receipts }));
   await api.call('POST', '/v1/triggers/cancel', JSON.stringify({ tag: 'account-7' }));
   await api.call('PUT', '/v1/queues/mail', JSON.stringify({ ratePerSecond: 5 }));
   const schedule = { callbackUrl, cron: '0 7 1 JUL *', timezone: 'Europe/Paris' };

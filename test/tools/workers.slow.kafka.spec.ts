@@ -135,6 +135,13 @@ it('runs a method that has @TocsinWorker for as long as its application does', a
     send({ payload }) {
       this.sent.push(payload);
     }
+
+    onModuleDestroy() {
+      return until(
+        () => api.metric('tocsin_pulls_waiting'),
+        (count) => count === 0,
+      );
+    }
   }
   const options = { url: service.url, apiKey: TEST_SECRETS.TOCSIN_API_KEY };
   @Module({ imports: [TocsinModule.forRoot(options)], providers: [Mailer] })
@@ -143,11 +150,8 @@ it('runs a method that has @TocsinWorker for as long as its application does', a
   const app = await NestFactory.createApplicationContext(App, { logger: false });
   expect(await api.ended(await add('nest', { payload: 7 }))).toMatchObject({ status: 'delivered' });
   expect(app.get(Mailer).sent).toEqual([7]);
+  // The provider's own hook ends only if the worker has stopped before it.
   await app.close();
-  await until(
-    () => api.metric('tocsin_pulls_waiting'),
-    (count) => count === 0,
-  );
 });
 
 describe('tocsin work', () => {
@@ -190,6 +194,18 @@ describe('tocsin work', () => {
       status: 'cancelled',
       lastError: 'the command was ended by SIGTERM',
     });
+    expect(await stop(child)).toBe(0);
+  });
+
+  it('reports a cancelled job only once the children of its command have ended too', async () => {
+    const script = '(trap "sleep 1; touch ended; exit" TERM; touch began; sleep 600 & wait) & wait';
+    const child = bench.spawn(['work', 'wrapped', '--lease', '2s', '--', 'sh', '-c', script]);
+    const triggerId = await add('wrapped');
+    const has = async (name) => existsSync(join(bench.directory, name));
+    await until(() => has('began'), Boolean);
+    await tocsin.triggers.cancel(triggerId);
+    await api.ended(triggerId);
+    expect(await has('ended')).toBe(true);
     expect(await stop(child)).toBe(0);
   });
 

@@ -58,14 +58,19 @@ export function secondsToMs(seconds: number): number {
   return seconds === 0 ? 0 : Math.ceil(seconds * 1000 * (1 - FLOAT_NOISE));
 }
 
-/** Times that are shown together mostly share their minute, and `Date` is slow to print one. */
-let lastMinute = { at: NaN, text: '' };
+/** Times that are shown together mostly share a few minutes, and `Date` is slow to print one. */
+const minuteTexts = new Map<number, string>();
+const MAX_MINUTE_TEXTS = 64;
 
 export function formatInstant(instant: number): string {
-  const at = Math.floor(instant / 60_000) * 60_000;
-  if (at !== lastMinute.at) lastMinute = { at, text: new Date(at).toISOString().slice(0, -7) };
-  const digits = String(100_000 + Math.floor(instant - at));
-  return `${lastMinute.text}${digits.slice(1, 3)}.${digits.slice(3)}Z`;
+  const minute = Math.floor(instant / 60_000);
+  let text = minuteTexts.get(minute);
+  if (text === undefined) {
+    if (minuteTexts.size === MAX_MINUTE_TEXTS) minuteTexts.clear();
+    minuteTexts.set(minute, (text = new Date(minute * 60_000).toISOString().slice(0, -7)));
+  }
+  const digits = String(100_000 + Math.floor(instant - minute * 60_000));
+  return `${text}${digits.slice(1, 3)}.${digits.slice(3)}Z`;
 }
 
 export function formatInstantOrNull(instant: number | null): string | null {

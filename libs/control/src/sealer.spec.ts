@@ -51,3 +51,12 @@ it('opens under previous secrets, and seals under the current one', () => {
   expect(sealer.open('header', 'shop', fresh)).toBeUndefined();
   expect(() => sealer.requireKeys(next.heldKeyIds, 'The log')).toThrow(OperatorError);
 });
+
+it('knows its own signatures and those of an earlier secret, and no other', () => {
+  const signature = sealer.sign('trg_1~1');
+  const later = new Sealer('the next secret', ['the first secret']);
+  expect(later.hasSigned('trg_1~1', signature)).toBe(true);
+  expect(later.hasSigned('trg_1~2', signature)).toBe(false);
+  expect(later.hasSigned('trg_1~1', signature.slice(1))).toBe(false);
+  expect(sealer.hasSigned('trg_1~1', later.sign('trg_1~1'))).toBe(false);
+});

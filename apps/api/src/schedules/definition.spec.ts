@@ -84,13 +84,16 @@ describe('a read', () => {
   it.each([
     { timezone: 'Europe/Paris', startAt: '2027-01-01T01:00+01:00', catchUp: 'all' },
     { cron: null, everySeconds: 2.007, callbackUrl: null, kafka: { topic: 'digests' } },
+    { callbackUrl: null, pull: true },
+    { callbackUrl: null, sqs: { queueUrl: 'https://sqs.eu-west-1.amazonaws.com/1/digests' } },
   ])('shows every field, so that putting them back changes nothing (%#)', (fields) => {
     const schedule = scheduleOf({ ...fields, jitterSeconds: 3, expiresAfterSeconds: 9 });
     const view = JSON.parse(renderSchedule(schedule, NOW));
     const names = Object.keys(scheduleRequestSchema.shape).filter(
       (name) => !name.startsWith('payload'),
     );
-    expect(Object.keys(view)).toEqual(expect.arrayContaining(names));
+    const shownIfUsed = ['sqs', 'pull', 'credential'].filter((name) => !(name in fields));
+    expect([...Object.keys(view), ...shownIfUsed]).toEqual(expect.arrayContaining(names));
     expect(define(Object.fromEntries(names.map((name) => [name, view[name]])))).toEqual(
       schedule.definition,
     );

@@ -1,3 +1,4 @@
+import { PULL } from '../targets';
 import { aTemplate, NOW, RunningSchedule, updateOf } from '../testing';
 
 const DAY = 86_400;
@@ -64,6 +65,14 @@ describe('overlap', () => {
     schedule.answer(triggerId, 500);
     schedule.until(52).answer(triggerId, 200);
     expect(schedule.until(60).slots).toEqual([15, 60]);
+  });
+
+  it('skip drops a pulled slot that came during the last job, however late a worker asks', () => {
+    const delivery = { ...template.delivery, target: PULL };
+    const schedule = new RunningSchedule({ overlap: 'skip', template: { ...template, delivery } });
+    const [{ triggerId }] = schedule.until(16).fired;
+    schedule.at(35).answer(triggerId, 200);
+    expect(schedule.until(45).slots).toEqual([15, 45]);
   });
 
   it.each([200, 410])(
