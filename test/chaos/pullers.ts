@@ -7,7 +7,7 @@ import type { Recorder } from './recorder';
 
 export const PULLED_QUEUE = 'jobs';
 
-const PULL = { max: 50, waitSeconds: 5, leaseSeconds: 8, jsonAsText: true };
+const PULL = { max: 500, waitSeconds: 5, leaseSeconds: 8, jsonAsText: true };
 const LONGEST_JOB_MS = 500;
 const AGAIN_AFTER_MS = 500;
 /** It outlasts any pause. A worker that gave up on an answer as it was written would be to blame. */
