@@ -51,6 +51,12 @@ groups:
         annotations:
           summary: Triggers have used up their attempts, and wait to be replayed.
 
+      - alert: TocsinTriggersExpiring
+        expr: sum by (caller) (increase(tocsin_trigger_events_total{event="expired"}[15m])) > 0
+        labels: { severity: warning }
+        annotations:
+          summary: Triggers of {{ $labels.caller }} have expired before they could be delivered.
+
       - alert: TocsinLogNeedsOperator
         expr: max(tocsin_log_fault) > 0
         labels: { severity: critical }

@@ -8,6 +8,7 @@ import type { Host } from '@tocsin/system';
 import { AdminController } from './admin/admin.controller';
 import { GetCallerHandler, ListCallersHandler, PutCallerHandler } from './admin/caller.handlers';
 import { CallersController } from './admin/callers.controller';
+import { DeleteCallerHandler } from './admin/delete-caller.handler';
 import { GetClusterHandler } from './admin/get-cluster.handler';
 import { IssueKeyHandler, ListKeysHandler, RevokeKeyHandler } from './admin/key.handlers';
 import {
@@ -16,6 +17,8 @@ import {
 } from './admin/signing-secret.handlers';
 import { UpgradeClusterHandler } from './admin/upgrade-cluster.handler';
 import { AdmissionHook } from './admission-hook';
+import { ApplyController } from './apply/apply.controller';
+import { ApplyHandler } from './apply/apply.handler';
 import { AuditController } from './audit/audit.controller';
 import { GetStatsHandler } from './audit/get-stats.handler';
 import { ListDestinationsHandler } from './audit/list-destinations.handler';
@@ -37,6 +40,9 @@ import { DeadLettersController } from './dead-letters/dead-letters.controller';
 import { GroupDeadLettersHandler, ListDeadLettersHandler } from './dead-letters/read.handlers';
 import { ReplayTriggerHandler } from './dead-letters/replay-trigger.handler';
 import { DocsController } from './docs/docs.controller';
+import { BulkChangeHandler, GetJobHandler, ResetBreakerHandler } from './incidents/bulk.handlers';
+import { IncidentsController } from './incidents/incidents.controller';
+import { NoticesService } from './incidents/notices.service';
 import { IntakeController } from './intake/intake.controller';
 import { PullController } from './pull/pull.controller';
 import { PullHandler } from './pull/pull.handler';
@@ -44,13 +50,18 @@ import { ReportHandler } from './pull/report.handler';
 import { ConfigureQueueHandler, GetQueueHandler, ListQueuesHandler } from './queues/queue.handlers';
 import { QueuesController } from './queues/queues.controller';
 import { BackfillScheduleHandler } from './schedules/backfill-schedule.handler';
+import { ChangeScheduleHandler } from './schedules/change-schedule.handler';
 import { CronController } from './schedules/cron.controller';
 import { DefinitionService } from './schedules/definition.service';
 import { DeleteScheduleHandler } from './schedules/delete-schedule.handler';
 import { PauseScheduleHandler, ResumeScheduleHandler } from './schedules/pause.handlers';
 import { PutScheduleBatchHandler } from './schedules/put-schedule-batch.handler';
 import { PutScheduleHandler } from './schedules/put-schedule.handler';
-import { GetScheduleHandler, ListSchedulesHandler } from './schedules/read.handlers';
+import {
+  GetRunResultsHandler,
+  GetScheduleHandler,
+  ListSchedulesHandler,
+} from './schedules/read.handlers';
 import { RunScheduleHandler } from './schedules/run-schedule.handler';
 import { SchedulesController } from './schedules/schedules.controller';
 import { CONTROL, GATEWAY, HISTORY, HOST, PROCESSES } from './tokens';
@@ -102,6 +113,8 @@ export class ApiModule {
         TriggersController,
         AuditController,
         DeadLettersController,
+        IncidentsController,
+        ApplyController,
         SchedulesController,
         CronController,
         IntakeController,
@@ -147,7 +160,14 @@ export class ApiModule {
         GroupDeadLettersHandler,
         ReplayTriggerHandler,
         BulkReplayHandler,
+        BulkChangeHandler,
+        GetJobHandler,
+        ResetBreakerHandler,
+        NoticesService,
+        ApplyHandler,
         DefinitionService,
+        ChangeScheduleHandler,
+        GetRunResultsHandler,
         PutScheduleHandler,
         PutScheduleBatchHandler,
         DeleteScheduleHandler,
@@ -167,6 +187,7 @@ export class ApiModule {
         GetCredentialHandler,
         ListCredentialsHandler,
         PutCallerHandler,
+        DeleteCallerHandler,
         GetCallerHandler,
         ListCallersHandler,
         IssueKeyHandler,

@@ -26,3 +26,10 @@ export async function expectUpgraded(control: CallerAdmin): Promise<void> {
   if (isOld()) await catchUp(control);
   if (isOld()) throw new ProblemError(UPGRADE_NEEDED);
 }
+
+const LATER_FILTERS = ['urlPrefix', 'acceptedFrom', 'acceptedTo', 'key', 'idSuffix'];
+
+/** A process of the first release would pass over these filters, and answer with too much. */
+export async function expectFilterKnown(control: CallerAdmin, filter: object): Promise<void> {
+  if (LATER_FILTERS.some((name) => name in filter)) await expectUpgraded(control);
+}

@@ -12,3 +12,14 @@ export interface Projection {
    */
   project(frames: readonly FrameAt[], signal: AbortSignal, partition: number): Promise<boolean>;
 }
+
+/** Has another projection follow one in its group, so that it needs no group of its own. */
+export function followedBy(first: Projection, second: Pick<Projection, 'project'>): Projection {
+  return {
+    group: first.group,
+    async project(frames, signal, partition) {
+      const hadEffect = await first.project(frames, signal, partition);
+      return (await second.project(frames, signal, partition)) || hadEffect;
+    },
+  };
+}

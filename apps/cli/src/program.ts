@@ -13,6 +13,10 @@ const COMMANDS: Readonly<Record<string, () => Promise<Command>>> = {
   'dead-letters': async () =>
     (await import('./commands/dead-letters.command.js')).deadLettersCommand(),
   queues: async () => (await import('./commands/queues.command.js')).queuesCommand(),
+  destinations: async () =>
+    (await import('./commands/destinations.command.js')).destinationsCommand(),
+  notices: async () => (await import('./commands/notices.command.js')).noticesCommand(),
+  apply: async () => (await import('./commands/apply.command.js')).applyCommand(),
   work: async () => (await import('./commands/work.command.js')).workCommand(),
   credentials: async () => (await import('./commands/credentials.command.js')).credentialsCommand(),
   callers: async () => (await import('./commands/callers.command.js')).callersCommand(),

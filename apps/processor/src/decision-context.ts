@@ -1,4 +1,5 @@
 import { latestRun, nextRun } from '@tocsin/cron';
+import { URL_PREFIXES } from '@tocsin/destinations';
 import type { Calendar, DecisionContext } from '@tocsin/domain';
 import type { PartitionContext } from './partition-context';
 
@@ -13,6 +14,7 @@ export function decisionContextAt(
     random: () => random.fraction(),
     randomBytes: (count) => random.bytes(count),
     calendar,
+    urls: URL_PREFIXES,
     retention: settings.retention,
   };
 }

@@ -1,10 +1,18 @@
-import { type Answer, type AskOwner, handBack, OwnerClient, type Question } from '@tocsin/cluster';
+import {
+  type Answer,
+  type AskOwner,
+  handBack,
+  OwnerClient,
+  type Question,
+  tell,
+} from '@tocsin/cluster';
 import type { Policies } from '@tocsin/domain';
 import { InboxWriter } from '@tocsin/journal';
 import { type Assignment, ifAvailable, type Membership, type Readiness } from '@tocsin/log';
 import { PartitionStore, StoreDamagedError } from '@tocsin/store';
 import { Notifier } from '@tocsin/system';
 import type { Metric, MetricSource } from '@tocsin/telemetry';
+import { EventCounts } from './event-counts';
 import { type FiringContext, noFailures } from './lanes/firing-context';
 import { CallBudgets } from './lanes/call-budgets';
 import { Destinations } from './lanes/destinations';
@@ -39,10 +47,13 @@ export class Processor implements MetricSource {
     this.firing = {
       policies,
       owners,
-      destinations: new Destinations(context, policies),
+      destinations: new Destinations(context, policies, (caller, incident) =>
+        tell(this.inbox, context, policies.notices(caller), caller, [incident]),
+      ),
       budgets: new CallBudgets(context, policies),
       handBack: (leased) => handBack(this.inbox, context.topics.partitionCount, leased),
       failureCounts: noFailures(),
+      eventCounts: new EventCounts(),
     };
   }
 
@@ -74,7 +85,7 @@ export class Processor implements MetricSource {
     const answers = await Promise.all(
       runners.map((runner) => runner.answer({ type: 'Survey', partition: runner.partition })),
     );
-    return processorMetrics({
+    const metrics = processorMetrics({
       ...this.readiness,
       loads: answers.flatMap((answer) => (answer?.type === 'Surveyed' ? answer.load : [])),
       recordsToRestore: runners.reduce((sum, runner) => sum + runner.recordsToRestore, 0),
@@ -82,6 +93,7 @@ export class Processor implements MetricSource {
       overdue: runners.flatMap((runner) => runner.overdue ?? []),
       failureCounts: this.firing.failureCounts,
     });
+    return [...metrics, this.firing.eventCounts.metric];
   }
 
   /** Undefined if this process does not own the partition, or ceases to before it can answer. */

@@ -1,5 +1,6 @@
 import { segment, type Transport } from './transport';
 import type { ApiKey, Caller, CallerSettings, Cluster, Partition } from './types/admin';
+import type { DeadLetterFilter } from './types/history';
 import type { Schemas } from './types/schemas';
 
 const pathOf = (callerId: string): string => `admin/callers/${segment(callerId)}`;
@@ -23,13 +24,31 @@ export class Admin {
     return this.transport.call({ method: 'PUT', path: pathOf(callerId), body: settings });
   }
 
+  /** It must have no schedule and no unfinished trigger. */
+  async deleteCaller(callerId: string): Promise<void> {
+    await this.transport.call({ method: 'DELETE', path: pathOf(callerId), once: true });
+  }
+
+  /** Of all callers, the latest failure first. */
+  deadLetters(
+    filter: DeadLetterFilter = {},
+  ): AsyncGenerator<Schemas['AllDeadLetters']['items'][number], void> {
+    return this.transport.pages('admin/dead-letters', filter);
+  }
+
   keys(callerId: string): Promise<ApiKey[]> {
     return this.transport.items(`${pathOf(callerId)}/keys`);
   }
 
   /** The key itself is given only this once. */
-  createKey(callerId: string): Promise<Schemas['IssuedKey']> {
-    return this.transport.call({ method: 'POST', path: `${pathOf(callerId)}/keys`, once: true });
+  createKey(callerId: string, label?: string): Promise<Schemas['IssuedKey']> {
+    const body = label === undefined ? undefined : { label };
+    return this.transport.call({
+      method: 'POST',
+      path: `${pathOf(callerId)}/keys`,
+      body,
+      once: true,
+    });
   }
 
   revokeKey(callerId: string, keyId: string): Promise<Schemas['RevokedKey']> {

@@ -5,9 +5,10 @@ import type { Job, NackOptions, PullOptions, ReceiptResult } from './types/pull'
 export class Queues {
   constructor(private readonly transport: Transport) {}
 
-  /** Those that have a limit or are paused. Any other name can be used without limits. */
-  list(): Promise<Queue[]> {
-    return this.transport.items('queues');
+  /** Those that have a limit or are paused. With `withWork`, also those that have triggers, with their counts. */
+  async list({ withWork = false } = {}): Promise<Queue[]> {
+    return (await this.transport.get<{ items: Queue[] }>('queues', withWork ? { withWork } : {}))
+      .items;
   }
 
   get(name: string): Promise<Queue> {

@@ -1,6 +1,13 @@
 import { type ItemResult, sendInBatches } from './batches';
 import { segment, type Transport } from './transport';
-import type { CronQuestion, NewSchedule, Schedule, ScheduleState } from './types/schedules';
+import type {
+  CronQuestion,
+  NewSchedule,
+  Schedule,
+  ScheduleChange,
+  ScheduleFilter,
+  ScheduleState,
+} from './types/schedules';
 import type { Given, Schemas } from './types/schemas';
 import type { Accepted } from './types/triggers';
 
@@ -25,8 +32,13 @@ export class Schedules {
     return this.transport.get(pathOf(name));
   }
 
-  list(): AsyncGenerator<Schedule, void> {
-    return this.transport.pages('schedules', {});
+  /** Changes the fields that are given, and keeps the rest. Null returns one to its default. */
+  update(name: string, change: ScheduleChange): Promise<Schedule> {
+    return this.transport.call({ method: 'PATCH', path: pathOf(name), body: change });
+  }
+
+  list(filter: ScheduleFilter = {}): AsyncGenerator<Schedule, void> {
+    return this.transport.pages('schedules', filter);
   }
 
   /** Also cancels its unfinished runs. */

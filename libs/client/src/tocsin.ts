@@ -1,11 +1,17 @@
 import { Admin } from './admin';
 import { Credentials } from './credentials';
 import { DeadLetters } from './dead-letters';
+import { Notices } from './notices';
 import { Queues } from './queues';
 import { Schedules } from './schedules';
 import { type ClientOptions, Transport } from './transport';
 import { Triggers } from './triggers';
+import type { Applied } from './types/incidents';
+import type { Schemas } from './types/schemas';
 import { type JobHandler, Worker, type WorkOptions } from './work/worker';
+
+/** A large file makes thousands of changes, one after another. */
+const APPLY_WITHIN_MS = 240_000;
 
 /**
  * @example
@@ -18,16 +24,34 @@ export class Tocsin {
   readonly deadLetters: DeadLetters;
   readonly queues: Queues;
   readonly credentials: Credentials;
+  readonly notices: Notices;
   readonly admin: Admin;
+  private readonly transport: Transport;
 
   constructor(options: ClientOptions) {
-    const transport = new Transport(options);
+    const transport = (this.transport = new Transport(options));
     this.triggers = new Triggers(transport);
     this.schedules = new Schedules(transport);
     this.deadLetters = new DeadLetters(transport);
     this.queues = new Queues(transport);
     this.credentials = new Credentials(transport);
+    this.notices = new Notices(transport);
     this.admin = new Admin(transport);
+  }
+
+  /** The secret that signs this caller's webhooks. */
+  async signingSecret(): Promise<string> {
+    return (await this.transport.get<Schemas['SigningSecret']>('signing-secret')).signingSecret;
+  }
+
+  /** Makes callers and their resources match a description. A string is its JSON text. */
+  apply(request: Schemas['ApplyRequest'] | string): Promise<Applied> {
+    return this.transport.call({
+      method: 'POST',
+      path: 'apply',
+      body: request,
+      waitMs: APPLY_WITHIN_MS,
+    });
   }
 
   /**

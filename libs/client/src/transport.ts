@@ -175,7 +175,7 @@ export class Transport {
 
   private urlOf({ path, query }: Call): URL {
     const url = new URL(path, this.base);
-    const caller = path.startsWith('admin/') ? undefined : this.options.caller;
+    const caller = path.startsWith('admin/') || path === 'apply' ? undefined : this.options.caller;
     for (const [name, value] of Object.entries<unknown>({ ...query, caller })) {
       if (value === undefined || value === null) continue;
       url.searchParams.set(name, value instanceof Date ? value.toISOString() : (value as string));

@@ -1,7 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { type ItemResult, sendInBatches } from './batches';
+import { runBulk } from './bulk';
 import { type Call, segment, type Transport } from './transport';
 import type { TriggerEvent, TriggerFilter } from './types/history';
+import type { BulkJob, CancelFilter, Retarget } from './types/incidents';
+import type { Schemas } from './types/schemas';
 import type { Destination, Stats, StatsWindow } from './types/statistics';
 import type {
   Accepted,
@@ -60,6 +63,43 @@ export class Triggers {
 
   cancelByTag(tag: string): Promise<TagCancellation> {
     return this.transport.call({ method: 'POST', path: 'triggers/cancel', body: { tag } });
+  }
+
+  /** Cancels all that meet a filter, or with `dryRun` counts them. */
+  async cancelAll(
+    filter: CancelFilter,
+    onProgress?: (job: BulkJob) => void,
+  ): Promise<TagCancellation> {
+    const { cancelled, inFlight } = await runBulk(
+      this.transport,
+      'triggers/cancel',
+      filter,
+      onProgress,
+    );
+    return { cancelled, inFlight };
+  }
+
+  /** Replaces a URL prefix in waiting triggers, dead letters and schedules. */
+  async retarget(
+    request: Retarget,
+    onProgress?: (job: BulkJob) => void,
+  ): Promise<Schemas['Retargeted']> {
+    const { triggers, schedules } = await runBulk(
+      this.transport,
+      'triggers/retarget',
+      request,
+      onProgress,
+    );
+    return { triggers, schedules };
+  }
+
+  /** Closes a destination's circuit breaker in every processor. */
+  resetBreaker(destination: string): Promise<Schemas['BreakerReset']> {
+    return this.transport.call({
+      method: 'POST',
+      path: 'destinations/reset',
+      body: { destination },
+    });
   }
 
   /** Fetches pages as the loop asks for them. Lists come from history, which is a moment behind. */

@@ -1,8 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import {
   type Backfill,
-  type CancelTotals,
+  type Incident,
   needsVerdict,
+  type NoticeSettings,
   partitionOfInput,
   partitionOfRef,
   partitionOfSchedule,
@@ -21,6 +22,7 @@ import { within } from '@tocsin/system';
 import type { Metric, MetricSource } from '@tocsin/telemetry';
 import { Admission, DEFAULT_ADMISSION } from './admission';
 import { mergedBreakers } from './caller-breakers';
+import { ClusterJobs } from './cluster-jobs';
 import type {
   BackfillOutcome,
   CallerBreakers,
@@ -44,6 +46,7 @@ import type {
 import { InboxProgress } from './inbox-progress';
 import { IntakeWriter } from './intake-writer';
 import { jobOnceEnded } from './job-watch';
+import { tell } from './notices';
 import { OwnerCalls } from './owner-calls';
 import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
 import { hasProcessors } from './process-directory';
@@ -76,6 +79,7 @@ interface InputBatch {
 }
 
 export class ClusterGateway implements Gateway, MetricSource {
+  readonly bulkChanges: ClusterJobs;
   private readonly writer: InboxWriter;
   private readonly owners: OwnerCalls;
   private readonly progress: InboxProgress;
@@ -98,6 +102,14 @@ export class ClusterGateway implements Gateway, MetricSource {
     this.owners = new OwnerCalls(context, this.writer.id, ask, this.closing.signal);
     this.progress = new InboxProgress(context.clock, this.owners, () => hasProcessors(context));
     this.admission = new Admission(context.clock, this.progress.confirm, limits);
+    this.bulkChanges = new ClusterJobs(context, {
+      writer: this.writer,
+      owners: this.owners,
+      signal: this.closing.signal,
+      hasRoom: () => this.writer.backlogBytes <= MAX_BACKLOG_BYTES,
+      offsetOf: (logged) => this.offsetOf(logged),
+      newJobId: () => this.newJobId(),
+    });
     const owners = this.owners.client;
     this.witness = new LeaseWitness(context, owners, this.closing.signal);
     this.pulls = new Pulls(
@@ -154,30 +166,8 @@ export class ClusterGateway implements Gateway, MetricSource {
     return this.pulls.drain();
   }
 
-  async cancelTag(caller: string, tag: string): Promise<TagOutcome> {
-    if (this.writer.backlogBytes > MAX_BACKLOG_BYTES) return UNAVAILABLE;
-    const { clock, topics } = this.context;
-    const input = { type: 'CancelTag', caller, tag, jobId: this.newJobId() } as const;
-    const offsets = await Promise.all(
-      topics.partitions.map((partition) => this.offsetOf(this.writer.add(partition, input).logged)),
-    );
-    if (!offsets.every((offset) => offset !== undefined)) return UNAVAILABLE;
-
-    const jobs = await Promise.all(
-      offsets.map((offset, partition) =>
-        jobOnceEnded(clock, this.closing.signal, () => this.owners.job(partition, offset, input)),
-      ),
-    );
-    // This comes before `Undecided`, which would promise that every partition will carry it out.
-    if (jobs.includes(null)) return { type: 'TooManyJobs' };
-    const totals = { cancelled: 0, inFlight: 0 };
-    for (const job of jobs) {
-      if (!job) return UNDECIDED;
-      const { cancelled, inFlight } = job.task as CancelTotals;
-      totals.cancelled += cancelled;
-      totals.inFlight += inFlight;
-    }
-    return { type: 'TagCancelled', ...totals };
+  cancelTag(caller: string, tag: string): Promise<TagOutcome> {
+    return this.bulkChanges.cancelTag(caller, tag);
   }
 
   submitSchedules(requests: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]> {
@@ -214,11 +204,11 @@ export class ClusterGateway implements Gateway, MetricSource {
 
   async listSchedules(
     caller: string,
-    { after, limit }: PageRequest,
+    { after, limit, filter }: PageRequest,
   ): Promise<SchedulePage | typeof UNAVAILABLE> {
     const lists = await Promise.all(
       this.context.topics.partitions.map((partition) =>
-        this.owners.list({ type: 'Listing', partition, caller, after, limit: limit + 1 }),
+        this.owners.list({ type: 'Listing', partition, caller, after, limit: limit + 1, filter }),
       ),
     );
     return lists.every((list) => list !== undefined) ? mergedPage(lists, limit) : UNAVAILABLE;
@@ -251,6 +241,20 @@ export class ClusterGateway implements Gateway, MetricSource {
     return mergedBreakers(
       await Promise.all(partitions.map((partition) => this.owners.breakers(partition, caller))),
     );
+  }
+
+  async resetBreaker(caller: string, destination: string): Promise<boolean | undefined> {
+    const replies = await Promise.all(
+      this.context.topics.partitions.map((partition) =>
+        this.owners.client.call({ type: 'BreakerReset', partition, caller, destination }),
+      ),
+    );
+    if (!replies.every((reply) => reply !== undefined)) return undefined;
+    return replies.some(({ answer }) => answer.type === 'Reset' && answer.wasOpen);
+  }
+
+  tell(caller: string, settings: NoticeSettings, incidents: readonly Incident[]): void {
+    tell(this.writer, this.context, settings, caller, incidents);
   }
 
   /**

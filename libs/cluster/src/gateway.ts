@@ -1,10 +1,14 @@
 import type {
+  BulkChange,
   CallerInput,
   CancelTotals,
   Failed,
+  Incident,
+  NoticeSettings,
   ReadTrigger,
   Rejection,
   Schedule,
+  ScheduleFilter,
   ScheduleRequest,
   ScheduleVerdict,
   SlotRange,
@@ -59,6 +63,31 @@ export type TagOutcome =
   | { readonly type: 'TooManyJobs' }
   | NoVerdict;
 
+/** A bulk change, added up over the partitions. */
+export interface BulkStatus {
+  readonly type: 'BulkStatus';
+  readonly jobId: string;
+  /** `incomplete` means that it has ended, but some partition did not take it. */
+  readonly status: 'running' | 'done' | 'incomplete';
+  readonly task: BulkChange;
+  readonly partitions: number;
+  readonly partitionsDone: number;
+}
+
+export type BulkOutcome =
+  | BulkStatus
+  | { readonly type: 'Undecided'; readonly jobId: string }
+  | { readonly type: 'TooManyJobs' }
+  | { readonly type: 'Unavailable' };
+
+export type BulkLookup = BulkStatus | { readonly type: 'NotFound' | 'Unavailable' };
+
+export interface BulkChanges {
+  /** If it `waits`, it does so as `cancelTag` does. Otherwise it is `Undecided` once it is in the log. */
+  start(caller: string, task: BulkChange, waits: boolean): Promise<BulkOutcome>;
+  find(caller: string, jobId: string): Promise<BulkLookup>;
+}
+
 export type Lookup = ReadTrigger | Rejection | { readonly type: 'NotFound' | 'Unavailable' };
 
 export type ScheduleOutcome = ScheduleVerdict | Failed | NoVerdict;
@@ -80,6 +109,7 @@ export type ScheduleLookup = Schedule | { readonly type: 'NotFound' | 'Unavailab
 export interface PageRequest {
   readonly after: string | null;
   readonly limit: number;
+  readonly filter?: ScheduleFilter | undefined;
 }
 
 /** Large payloads can make a page shorter than its limit. */
@@ -126,6 +156,7 @@ export interface SourceWriter {
 
 /** The API's way into the cluster. No call rejects, and all that wait for no job or trigger end within seconds. */
 export interface Gateway {
+  readonly bulkChanges: BulkChanges;
   /**
    * Call it before parsing a request that registers. It waits while the owners are behind, if the
    * caller is a cause of that. False means that its turn did not come, and it must write nothing.
@@ -156,4 +187,8 @@ export interface Gateway {
   openSource(topic: string, partition: number): SourceWriter;
   partitions(): Promise<PartitionStatus[]>;
   breakers(caller: string): Promise<CallerBreakers>;
+  /** Whether it was open anywhere, or undefined if some owner did not answer. */
+  resetBreaker(caller: string, destination: string): Promise<boolean | undefined>;
+  /** Adds incidents to the caller's next notice. It waits for nothing. */
+  tell(caller: string, settings: NoticeSettings, incidents: readonly Incident[]): void;
 }

@@ -7,3 +7,4 @@ export * from './process-directory';
 export { handBack } from './pull/hand-back';
 export { MAX_WAITING_PULLS } from './pull/pulls';
 export { ADMIT_WITHIN_MS, type AdmissionLimits, DEFAULT_ADMISSION } from './admission';
+export { addToNotice, tell } from './notices';

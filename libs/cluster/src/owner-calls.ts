@@ -71,7 +71,9 @@ export class OwnerCalls {
     const index = batch.lookUps.push({ caller, ref }) - 1;
     const findings = await batch.reply;
     const [row, handBackReason] = [findings?.found[index], findings?.handBackReasons?.[index]];
-    return row?.type === 'Trigger' && handBackReason ? { ...row, handBackReason } : row;
+    const waitingFor = findings?.waitCauses?.[index];
+    if (row?.type !== 'Trigger') return row;
+    return { ...row, ...(handBackReason && { handBackReason }), ...(waitingFor && { waitingFor }) };
   }
 
   /** The job that the inbox frame at `offset` asked for. Null if refused, undefined if no owner answered. */

@@ -6,8 +6,10 @@ import type {
   ReadTrigger,
   Rejection,
   Schedule,
+  ScheduleFilter,
   TriggerFired,
   TriggerRef,
+  WaitCause,
 } from '@tocsin/domain';
 
 /** `ByName` refers to a schedule. */
@@ -36,6 +38,7 @@ export interface Findings {
   readonly found: readonly (FoundRow | null)[];
   /** One for each row found. Release 0.1.0 leaves them out. */
   readonly handBackReasons?: readonly (string | null)[];
+  readonly waitCauses?: readonly (WaitCause | null)[];
   /** Null for a job that was refused. */
   readonly jobs: readonly (Job | null)[];
 }
@@ -47,13 +50,16 @@ export interface Listing {
   readonly caller: string;
   readonly after: string | null;
   readonly limit: number;
+  readonly filter?: ScheduleFilter | undefined;
 }
 
 export interface Listed {
   readonly type: 'Listed';
   readonly found: readonly Schedule[];
-  /** More may follow the last. */
+  /** More may follow. */
   readonly isCut: boolean;
+  /** The last name that it looked at. By default, the last that it found. */
+  readonly through?: string | undefined;
 }
 
 /** Tells a queue's home that a partition has news of the queue. */
@@ -187,6 +193,14 @@ export interface BreakerCheck {
   readonly caller: string;
 }
 
+/** Closes a breaker of the process that owns the partition. */
+export interface BreakerReset {
+  readonly type: 'BreakerReset';
+  readonly partition: number;
+  readonly caller: string;
+  readonly destination: string;
+}
+
 export interface OpenBreaker {
   readonly destination: string;
   readonly openSince: number;
@@ -210,7 +224,8 @@ export type Question =
   | LapseNotice
   | TurnRequest
   | Survey
-  | BreakerCheck;
+  | BreakerCheck
+  | BreakerReset;
 
 /** A nudge or a notice is `Noted`. So is an offer from a home that has been replaced. */
 export type Answer =
@@ -221,6 +236,7 @@ export type Answer =
   | Turns
   | Surveyed
   | OpenBreakers
+  | { readonly type: 'Reset'; readonly wasOpen: boolean }
   | { readonly type: 'Noted' };
 
 /** Puts a question to the process at an address. Undefined if no owner answers there. Never rejects. */

@@ -1,4 +1,4 @@
-import { type Schedule, scheduleKey } from '@tocsin/domain';
+import { scheduleKey } from '@tocsin/domain';
 import type { SchedulePage } from './gateway';
 import type { Listed } from './owner-questions';
 
@@ -7,18 +7,19 @@ import type { Listed } from './owner-questions';
  * them was cut, since that partition's next name may come before the others'.
  */
 export function mergedPage(lists: readonly Listed[], limit: number): SchedulePage {
-  const cuts = new Set(lists.map(({ found, isCut }) => isCut && found.at(-1)));
-  const sorted = lists
+  const [cut] = lists
+    .flatMap(({ found, isCut, through }) => (isCut ? (through ?? found.at(-1)?.name ?? []) : []))
+    .sort(byName);
+  const known = lists
     .flatMap(({ found }) => found)
-    .map((schedule) => ({ schedule, key: scheduleKey(schedule.caller, schedule.name) }))
-    .sort((a, b) => (a.key < b.key ? -1 : 1));
+    .filter(({ name }) => cut === undefined || byName(name, cut) <= 0)
+    .sort((a, b) => byName(a.name, b.name));
+  const schedules = known.slice(0, limit);
+  const next = known.length > limit ? schedules.at(-1)?.name : cut;
+  return { type: 'SchedulePage', schedules, next: next ?? null };
+}
 
-  const schedules: Schedule[] = [];
-  for (const { schedule } of sorted) {
-    schedules.push(schedule);
-    if (cuts.has(schedule) || (schedules.length === limit && sorted.length > limit)) {
-      return { type: 'SchedulePage', schedules, next: schedule.name };
-    }
-  }
-  return { type: 'SchedulePage', schedules, next: null };
+function byName(one: string, other: string): number {
+  const [a, b] = [scheduleKey('', one), scheduleKey('', other)];
+  return a < b ? -1 : Number(a > b);
 }

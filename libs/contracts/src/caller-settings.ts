@@ -1,3 +1,4 @@
+import { faultOfUrlRule } from '@tocsin/destinations';
 import {
   type CallerSettings,
   DEFAULT_CALLER_SETTINGS as DEFAULTS,
@@ -11,12 +12,15 @@ import {
   rotationRequestSchema,
 } from './caller.schemas';
 import { DEFAULT_OVERLAP_SECONDS } from './limits';
+import { refusal } from './problem';
 import { expectSameName, NO_FIELDS, parseSettings } from './settings-reader';
 import { secondsToMs } from './time';
 
 export function parseCaller(id: string, body: Buffer | undefined): CallerSettings {
   const fields = parseSettings(callerRequestSchema, body);
   expectSameName(fields.id, id, 'id');
+  expectValidRules('allowedUrls', fields.allowedUrls);
+  expectValidRules('allowedQueueUrls', fields.allowedQueueUrls);
   const { breaker } = fields;
   return {
     allowedUrls: fields.allowedUrls ?? DEFAULTS.allowedUrls,
@@ -37,6 +41,14 @@ export function parseCaller(id: string, body: Buffer | undefined): CallerSetting
       openMs: msOf(breaker?.openSeconds) ?? DEFAULTS.breaker.openMs,
     },
   };
+}
+
+function expectValidRules(list: string, rules: readonly string[] | null | undefined): void {
+  for (const [index, rule] of (rules ?? []).entries()) {
+    const fault = faultOfUrlRule(rule);
+    const field = `${list}[${index}]`;
+    if (fault !== undefined) throw refusal('invalid_field', `${field} ${fault}.`, field);
+  }
 }
 
 function reachOf(fields: z.output<typeof callerRequestSchema>): Reach {
@@ -74,9 +86,8 @@ export function callerViewOf(id: string, settings: CallerSettings): CallerView {
   };
 }
 
-/** A key has no settings, and one that was ignored, such as an expiry, would look as if it held. */
-export function expectNoKeySettings(body: Buffer | undefined): void {
-  parseSettings(keyRequestSchema, body ?? NO_FIELDS);
+export function parseKeyLabel(body: Buffer | undefined): string | null {
+  return parseSettings(keyRequestSchema, body ?? NO_FIELDS).label ?? null;
 }
 
 export function parseOverlapMs(body: Buffer | undefined): number {

@@ -3,6 +3,7 @@ import { DEFAULT_CALLER_SETTINGS as DEFAULTS } from '@tocsin/domain';
 import { z } from 'zod';
 import {
   flagSchema,
+  keySchema,
   nameSchema,
   numberBetween,
   rateSchema,
@@ -125,7 +126,9 @@ export const callerRequestSchema = z
   })
   .describe('What a caller may call, and how much.');
 
-export const keyRequestSchema = z.strictObject({});
+export const keyRequestSchema = z
+  .strictObject({ label: keySchema.nullish().describe('Says what the key is for.') })
+  .describe('A new API key. The body may be left out.');
 
 export const rotationRequestSchema = z
   .strictObject({
@@ -174,13 +177,23 @@ export const issuedKeySchema = z
 
 export const keyListSchema = z
   .object({
-    items: z.array(z.object({ keyId, createdAt: z.string().meta({ format: 'date-time' }) })),
+    items: z.array(
+      z.object({
+        keyId,
+        createdAt: z.string().meta({ format: 'date-time' }),
+        label: z.string().optional(),
+      }),
+    ),
   })
   .describe("A caller's API keys.");
 
 export const revokedKeySchema = z
   .object({ keyId, status: z.literal('revoked') })
   .describe('A key that no longer works.');
+
+export const callerDeletedSchema = z
+  .object({ id: z.string(), status: z.literal('deleted') })
+  .describe('A caller whose keys no longer work.');
 
 export const signingSecretSchema = z
   .object({
@@ -194,3 +207,4 @@ export type IssuedKey = z.infer<typeof issuedKeySchema>;
 export type KeyList = z.infer<typeof keyListSchema>;
 export type RevokedKey = z.infer<typeof revokedKeySchema>;
 export type SigningSecret = z.infer<typeof signingSecretSchema>;
+export type CallerDeleted = z.infer<typeof callerDeletedSchema>;

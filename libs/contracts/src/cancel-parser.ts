@@ -1,10 +1,4 @@
 import { refusal } from './problem';
-import { cancelTagRequestSchema } from './request.schemas';
-import { parseSettings } from './settings-reader';
-
-export function parseCancelTag(body: Buffer | undefined): string {
-  return parseSettings(cancelTagRequestSchema, body).tag;
-}
 
 /** Reads the query parameter. Python's and .NET's clients spell a boolean with a capital. */
 export function parsePurge(value: unknown): boolean {

@@ -1,3 +1,5 @@
+export * from './apply/apply-parser';
+export * from './apply/apply.schemas';
 export * from './audit';
 export { base64Schema, textSchema } from './bytes.schemas';
 export * from './caller.schemas';
@@ -20,6 +22,10 @@ export {
 } from './field.schemas';
 export * from './header-parser';
 export * from './idempotency-key';
+export * from './incidents/bulk-parser';
+export * from './incidents/bulk.schemas';
+export * from './incidents/notice-parser';
+export * from './incidents/notice.schemas';
 export * from './intake-parser';
 export { expectOneJsonValue } from './json/body-reader';
 export * from './limits';
@@ -52,6 +58,7 @@ export {
   parseScheduleBatch,
   parseScheduleName,
 } from './schedule-parser';
+export * from './schedule-change';
 export * from './schedule-list';
 export * from './schedule-problems';
 export * from './schedule.schemas';

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { flagSchema, nameSchema, rateSchema, wholeNumberBetween } from './field.schemas';
 import { MAX_CONCURRENCY } from './limits';
+import { instantViewSchema } from './response.schemas';
 
 export const queueRequestSchema = z
   .strictObject({
@@ -21,6 +22,16 @@ export const queueViewSchema = z
     ratePerSecond: z.number().nullable().describe('Null is no limit.'),
     concurrency: z.int().nullable().describe('Null is no limit.'),
     paused: z.boolean(),
+    work: z
+      .object({
+        pending: z.int().describe('Due or not.'),
+        backlog: z.int().describe('Pending triggers that are due.'),
+        inFlight: z.int(),
+        deadLetters: z.int(),
+        oldestDueAt: instantViewSchema.nullable(),
+      })
+      .optional()
+      .describe('In a list with `withWork=true`. It comes from history.'),
   })
   .describe("One of a caller's queues.");
 

@@ -3,6 +3,7 @@ import {
   DEFAULT_QUEUE,
   DEFAULT_RETRY,
   DEFAULT_TIMEOUT_MS,
+  type Delivery,
   type RetryPolicy,
 } from '@tocsin/domain';
 import { keySchema } from './field.schemas';
@@ -90,7 +91,7 @@ export function requestOf(
   outerTrace?: Trace,
 ): TriggerRequest {
   const fields: TriggerFields = validateGiven(schema, body.fields);
-  const run = runRequestOf(fields, body.payload);
+  const run = runRequestOf(fields, contentOf(fields, body.payload));
   const timing = timingOf(fields);
   if (timing === null) {
     const detail = 'The trigger has no time. Give either delaySeconds or fireAt.';
@@ -106,8 +107,18 @@ export function requestOf(
   });
 }
 
-export function runRequestOf(fields: InheritedFields, json: Buffer | null): RunRequest {
+/** Where a delivery goes, and what it carries. */
+export type Content = Omit<Delivery, 'timeoutMs'>;
+
+export function contentOf(fields: InheritedFields, json: Buffer | null): Content {
   const payload = payloadOf(fields, json);
+  return { target: targetOf(fields, payload), ...payload };
+}
+
+export function runRequestOf(
+  fields: InheritedFields,
+  { target, payload, payloadType }: Content,
+): RunRequest {
   const { timeoutSeconds, jitterSeconds, expiresAfterSeconds, tags } = fields;
   return {
     jitterMs: isGiven(jitterSeconds) ? secondsToMs(jitterSeconds) : null,
@@ -116,8 +127,9 @@ export function runRequestOf(fields: InheritedFields, json: Buffer | null): RunR
     priority: fields.priority ?? DEFAULT_PRIORITY,
     tags: isGiven(tags) ? [...new Set(tags)] : [],
     delivery: {
-      target: targetOf(fields, payload),
-      ...payload,
+      target,
+      payload,
+      payloadType,
       timeoutMs: isGiven(timeoutSeconds) ? secondsToMs(timeoutSeconds) : DEFAULT_TIMEOUT_MS,
     },
     retry: retryOf(fields),

@@ -229,10 +229,6 @@ export const inheritedSchema = triggerRequestSchema.omit({
   precise: true,
 });
 
-export const cancelTagRequestSchema = z
-  .strictObject({ tag: tagSchema.describe('One of the `tags` that triggers were given.') })
-  .describe('Which triggers to cancel.');
-
 export type TriggerFields = z.output<typeof batchItemSchema>;
 export type InheritedFields = z.output<typeof inheritedSchema>;
 export type PatchFields = z.output<typeof patchRequestSchema>;

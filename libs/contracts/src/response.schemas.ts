@@ -1,4 +1,4 @@
-import { BODY_FORMATS, HTTP_METHODS, MAX_RESPONSE_BYTES, PARTITIONERS } from '@tocsin/domain';
+import { BODY_FORMATS, HTTP_METHODS, MAX_RESPONSE_BYTES, PARTITIONERS, WAIT_CAUSES } from '@tocsin/domain';
 import { z } from 'zod';
 import { problemSchema } from './problem';
 import { warningsShape } from './warnings';
@@ -74,7 +74,7 @@ export const tagCancelledSchema = z
     cancelled: z.int().describe('Triggers that this call ended. No attempt of theirs starts.'),
     inFlight: z.int().describe('Triggers whose current attempt may still arrive, and is the last.'),
   })
-  .describe('What a cancel by tag came to.');
+  .describe('What a cancel of many triggers came to.');
 
 export const cancelAcceptedSchema = z
   .object({
@@ -141,6 +141,13 @@ export const runViewSchema = z.object({
   payloadBase64: z.string().optional().describe('In place of `payload`, if it was given so.'),
 });
 
+export const waitSchema = z
+  .object({
+    code: z.string().describe(`One of ${WAIT_CAUSES.map((cause) => `\`${cause}\``).join(', ')}. More may be added.`),
+    detail: z.string().describe('The same in words.'),
+  })
+  .describe('What keeps a due trigger from firing.');
+
 export const triggerViewSchema = z
   .object({
     triggerId,
@@ -157,6 +164,7 @@ export const triggerViewSchema = z
     leaseUntil: instant.optional().describe('While a worker has it: when its lease runs out.'),
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
     failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
+    waitingFor: waitSchema.optional().describe('In a read of one trigger that is due and has not fired.'),
     cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),
     ...runViewSchema.shape,
     schedule: z.string().nullable().describe('The name of the schedule that it is a run of.'),

@@ -1,4 +1,5 @@
-import type { Schedule } from '@tocsin/domain';
+import type { RunResults, Schedule, ScheduleFilter } from '@tocsin/domain';
+import { parseScheduleFilter } from './audit/query-parser';
 import { scheduleNameSchema } from './field.schemas';
 import { DEFAULT_PAGE_ITEMS, MAX_PAGE_ITEMS } from './limits';
 import { refusal } from './problem';
@@ -8,12 +9,15 @@ export interface ScheduleListQuery {
   /** The name that the page before ended with. */
   readonly after: string | null;
   readonly limit: number;
+  readonly filter?: ScheduleFilter;
 }
 
 /** An empty parameter is absent: a paging loop often starts with one. */
 export function parseScheduleListQuery(query: Record<string, unknown>): ScheduleListQuery {
   const { cursor = '', limit = '' } = query;
+  const filter = parseScheduleFilter(query);
   return {
+    ...(Object.keys(filter).length > 0 && { filter }),
     after: cursor === '' ? null : nameIn(cursor),
     limit: limit === '' ? DEFAULT_PAGE_ITEMS : limitOf(limit),
   };
@@ -23,8 +27,9 @@ export function parseScheduleListQuery(query: Record<string, unknown>): Schedule
 export function renderScheduleList(
   { schedules, next }: { readonly schedules: readonly Schedule[]; readonly next: string | null },
   now: number,
+  results?: ReadonlyMap<string, RunResults | null>,
 ): string {
-  const items = schedules.map((schedule) => renderSchedule(schedule, now));
+  const items = schedules.map((schedule) => renderSchedule(schedule, now, undefined, results?.get(schedule.name)));
   const nextCursor = next === null ? null : cursorOf(next);
   return `{"items":[${items.join()}],"nextCursor":${JSON.stringify(nextCursor)}}`;
 }

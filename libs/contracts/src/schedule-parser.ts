@@ -5,7 +5,7 @@ import { scheduleNameSchema } from './field.schemas';
 import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import type { JsonScanner } from './json/json-scanner';
 import { orProblem, type Problem, refusal } from './problem';
-import { runRequestOf } from './request-parser';
+import { type Content, contentOf, runRequestOf } from './request-parser';
 import {
   backfillRequestSchema,
   DEFAULT_CATCH_UP,
@@ -49,8 +49,12 @@ export function parseScheduleBatch(body: Buffer | undefined): (ScheduleRequest |
   );
 }
 
-/** Where the name is known already, the body may repeat it. */
-export function scheduleRequestOf(body: TriggerBody, knownName?: string): ScheduleRequest {
+/**
+ * Where the name is known already, the body may repeat it.
+ *
+ * @param content In place of the body's target and payload.
+ */
+export function scheduleRequestOf(body: TriggerBody, knownName?: string, content?: Content): ScheduleRequest {
   for (const [field, fix] of OF_TRIGGERS) {
     if (isGiven(body.fields[field])) {
       throw refusal('unknown_field', `${field} is not a field of a schedule. ${fix}`, field);
@@ -64,15 +68,15 @@ export function scheduleRequestOf(body: TriggerBody, knownName?: string): Schedu
   }
   expectSameName(fields.name, name, 'name');
 
-  const { startAt = null, endAt = null, maxRuns = null } = fields;
+  const { startAt = null, endAt = null, maxRuns = null, owner = null } = fields;
   expectInOrder(['startAt', startAt], ['endAt', endAt]);
   const recurrence = recurrenceOf(fields);
-  const template = runRequestOf(fields, body.payload);
+  const template = runRequestOf(fields, content ?? contentOf(fields, body.payload));
   expectNoMask(template.delivery.target);
   const warnings = warningsOf(fields, template.delivery);
   const overlap = fields.overlap ?? DEFAULT_OVERLAP;
   const catchUp = fields.catchUp ?? DEFAULT_CATCH_UP;
-  return { name, recurrence, startAt, endAt, maxRuns, overlap, catchUp, template, warnings };
+  return { name, recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, template, warnings };
 }
 
 export function parseBackfill(body: Buffer | undefined, now: number): SlotRange {
@@ -90,7 +94,7 @@ export function expectNoFields(body: Buffer | undefined): void {
   parseSettings(noFieldsSchema, body);
 }
 
-function readScheduleBody(scanner: JsonScanner): TriggerBody {
+export function readScheduleBody(scanner: JsonScanner): TriggerBody {
   return readTriggerBody(
     scanner,
     'A schedule must be a JSON object, with a target and either cron or everySeconds.',

@@ -29,7 +29,7 @@ export const scheduleViewSchema = scheduleStateSchema
     runs: z.int().describe('How many slots have run. `maxRuns` bounds this.'),
     lastTriggerId: z.string().nullable().describe('The run of the latest slot that fired.'),
     createdAt: instant,
-    updatedAt: instant.describe('When a PUT last changed it.'),
+    updatedAt: instant.describe('When it was last changed.'),
     cron: z.string().nullable().describe('With single spaces, and in one letter case.'),
     timezone: z.string().nullable(),
     everySeconds: z.number().nullable(),
@@ -39,6 +39,13 @@ export const scheduleViewSchema = scheduleStateSchema
     overlap: z.enum(OVERLAP_POLICIES),
     catchUp: z.enum(CATCH_UP_POLICIES),
     jitterSeconds: z.number(),
+    owner: z.string().optional().describe('The label of the file for `apply` that it belongs to.'),
+    lastResult: z
+      .object({ triggerId: z.string(), status: z.enum(['delivered', 'failed', 'expired']), at: instant, error: z.string().nullable() })
+      .nullable()
+      .optional()
+      .describe('Of the run that ended last, or null if none has. Only reads have it, and only if history answers.'),
+    failuresInARow: z.int().optional().describe('Runs that have failed or expired since one was delivered.'),
     ...runViewSchema.shape,
     warnings: warningsShape.warnings.describe(
       'Only in the answer to a PUT, and only if there are any.',

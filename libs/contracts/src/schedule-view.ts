@@ -1,5 +1,5 @@
 import { faultOfZone, latestRun, nextRun } from '@tocsin/cron';
-import { type Calendar, nextSlots, type Schedule, type ScheduleProgress } from '@tocsin/domain';
+import { type Calendar, nextSlots, type RunResults, type Schedule, type ScheduleDefinition, type ScheduleProgress } from '@tocsin/domain';
 import { NEXT_RUNS_SHOWN } from './limits';
 import { renderWithPayload } from './payload';
 import type { ScheduleState, ScheduleView } from './schedule-response.schemas';
@@ -13,9 +13,18 @@ const CALENDAR: Calendar = {
   latestRun,
 };
 
-export function renderSchedule(schedule: Schedule, now: number, warnings?: Warning[]): string {
+/** @param results Undefined if they are not known. */
+export function renderSchedule(schedule: Schedule, now: number, warnings?: Warning[], results?: RunResults | null): string {
   const { delivery } = schedule.definition.template;
-  return renderWithPayload({ ...scheduleViewOf(schedule, now), warnings }, delivery);
+  return renderWithPayload({ ...scheduleViewOf(schedule, now), ...resultsViewOf(schedule, results), warnings }, delivery);
+}
+
+function resultsViewOf({ createdAt }: Schedule, results: RunResults | null | undefined): Partial<ScheduleView> {
+  if (results === undefined) return {};
+  // A run of a deleted schedule of this name may have ended after the delete.
+  if (results === null || results.last.at < createdAt) return { lastResult: null, failuresInARow: 0 };
+  const { last, failuresInARow } = results;
+  return { lastResult: { ...last, at: formatInstant(last.at) }, failuresInARow };
 }
 
 export function scheduleStateOf(name: string, progress: ScheduleProgress): ScheduleState {
@@ -26,7 +35,6 @@ export function scheduleStateOf(name: string, progress: ScheduleProgress): Sched
 
 function scheduleViewOf(schedule: Schedule, now: number): ScheduleView {
   const { name, definition, progress } = schedule;
-  const { recurrence, maxRuns, overlap, catchUp, template } = definition;
   return {
     ...scheduleStateOf(name, progress),
     nextRuns: nextSlots(schedule, NEXT_RUNS_SHOWN, now, CALENDAR).map(formatInstant),
@@ -34,6 +42,14 @@ function scheduleViewOf(schedule: Schedule, now: number): ScheduleView {
     lastTriggerId: progress.lastRunId,
     createdAt: formatInstant(schedule.createdAt),
     updatedAt: formatInstant(schedule.updatedAt),
+    ...definitionViewOf(definition),
+  };
+}
+
+/** The fields of a request for it, without the payload and with its secrets masked. */
+export function definitionViewOf(definition: ScheduleDefinition) {
+  const { recurrence, maxRuns, overlap, catchUp, owner, template } = definition;
+  return {
     ...(recurrence.type === 'Cron'
       ? { cron: recurrence.expression, timezone: recurrence.timezone, everySeconds: null }
       : { cron: null, timezone: null, everySeconds: recurrence.everyMs / 1000 }),
@@ -42,6 +58,7 @@ function scheduleViewOf(schedule: Schedule, now: number): ScheduleView {
     maxRuns,
     overlap,
     catchUp,
+    ...(owner !== null && { owner }),
     jitterSeconds: template.jitterMs / 1000,
     ...runViewOf(template, template.expiresAfterMs),
   };

@@ -1,8 +1,8 @@
 import { CATCH_UP_POLICIES, OVERLAP_POLICIES } from '@tocsin/domain';
 import { z } from 'zod';
-import { numberBetween, scheduleNameSchema, wholeNumberBetween } from './field.schemas';
+import { nameSchema, numberBetween, scheduleNameSchema, wholeNumberBetween } from './field.schemas';
 import * as limits from './limits';
-import { inheritedSchema, instantSchema } from './request.schemas';
+import { inheritedSchema, instantSchema, patchRequestSchema } from './request.schemas';
 import { parseInstant, parseInstantRoundingDown } from './time';
 
 /* Every message here is worded to follow the name of its field. */
@@ -69,12 +69,19 @@ export const scheduleRequestSchema = z
         description: 'Which of the slots that were missed in an outage still run.',
         default: DEFAULT_CATCH_UP,
       }),
+    owner: nameSchema.nullish().describe('The label of the file for `apply` that it belongs to.'),
     ...inherited,
     jitterSeconds: inherited.jitterSeconds.describe(
       "Puts each run off by a random wait of up to this. It replaces the caller's setting.",
     ),
   })
   .describe(`When to run, and what each run is. ${ONE_OF_EACH}`);
+
+export const scheduleChangeSchema = scheduleRequestSchema
+  .extend(patchRequestSchema.pick({ method: true, headers: true, bodyFormat: true, credential: true }).shape)
+  .describe(
+    "What to change. What is left out stays as it is, and null returns a field to its default. The target and the payload change as a trigger's do.",
+  );
 
 export const scheduleItemSchema = scheduleRequestSchema
   .extend({

@@ -19,6 +19,7 @@ import type {
 import { targetViewOf } from './targets';
 import { formatInstant, formatInstantOrNull } from './time';
 import { problemOfRejection } from './trigger-problems';
+import { waitViewOf } from './wait-view';
 
 export function renderTrigger(row: ReadTrigger | Rejection): string {
   if (row.type === 'Rejection') return JSON.stringify(rejectedViewOf(row));
@@ -39,6 +40,7 @@ export function triggerViewOf(trigger: ReadTrigger): TriggerView {
     ...(isLeased && { leaseUntil: formatInstant(trigger.statusAt) }),
     lastError: notTried ?? trigger.failures.at(-1)?.error ?? null,
     failures: trigger.failures.map(attemptViewOf),
+    ...(trigger.waitingFor && { waitingFor: waitViewOf(trigger.waitingFor) }),
     cancelRequested: trigger.cancelRequested,
     ...registrationViewOf(registration),
     expiresAt: formatInstantOrNull(registration.expiresAt && registration.expiresAt + replayWaitMs),

@@ -1,11 +1,12 @@
-import type { CallerSettings, QueueSettings } from '@tocsin/domain';
-import type { FormatVersion } from '@tocsin/formats';
+import type { CallerSettings, NoticeSettings, QueueSettings } from '@tocsin/domain';
+import type { FormatVersion, OwnerLabel } from '@tocsin/formats';
 import type { CredentialStore } from './credential-store';
 import type { Sealer } from './sealer';
 
 export interface KeyInfo {
   readonly keyId: string;
   readonly createdAt: number;
+  readonly label: string | null;
 }
 
 export interface IssuedKey {
@@ -46,15 +47,28 @@ export interface CallerAdmin {
   /** Calls the listener after each change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
   sealHeader(caller: string, value: string): string;
+  openHeader(caller: string, sealed: string): string | undefined;
+  /** The id of one of the caller's keys, if this is one. */
+  keyIdOf(caller: string, apiKey: string): string | undefined;
+  notices(caller: string): NoticeSettings | undefined;
+  labels(caller: string): readonly OwnerLabel[];
+  /** Whether it comes from this process's settings. */
+  isConfigured(caller: string): boolean;
 
   /** To the newest. Any process that does not know that format stops. */
   raiseFormat(): Promise<void>;
   putCaller(caller: string, settings: CallerSettings): Promise<{ created: boolean }>;
-  issueKey(caller: string): Promise<IssuedKey>;
+  deleteCaller(caller: string): Promise<void>;
+  /** Null turns them off. */
+  configureNotices(caller: string, notices: NoticeSettings | null): Promise<void>;
+  /** From now on, exactly these of the caller's resources have this owner. */
+  label(caller: string, owner: string, resources: readonly string[]): Promise<void>;
+  /** The key is a new random one, unless it is supplied. */
+  issueKey(caller: string, label?: string | null, supplied?: string): Promise<IssuedKey>;
   /** False if the caller has no such key. */
   revokeKey(caller: string, keyId: string): Promise<boolean>;
   /** The secret that it replaces signs too for `overlapMs`. One older than that stops at once. */
-  rotateSigningSecret(caller: string, overlapMs: number): Promise<string>;
+  rotateSigningSecret(caller: string, overlapMs: number, supplied?: string): Promise<string>;
   configureQueue(
     caller: string,
     queue: string,

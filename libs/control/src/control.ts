@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
-import { type CallerSettings, OPEN_QUEUE, type Policies, type QueueSettings } from '@tocsin/domain';
-import type { FormatVersion } from '@tocsin/formats';
+import { type CallerSettings, type NoticeSettings, OPEN_QUEUE, type Policies, type QueueSettings } from '@tocsin/domain';
+import type { CallerEvent, FormatVersion, OwnerLabel } from '@tocsin/formats';
 import type { CallerAdmin, IssuedKey, KeyInfo } from './caller-admin';
 import { type ControlContext, ControlTopic } from './control-topic';
 import { CredentialStore } from './credential-store';
@@ -127,7 +127,24 @@ export class Control implements Policies, CallerAdmin {
 
   keys(caller: string): KeyInfo[] {
     const keys = this.topic.callers.get(caller)?.keys ?? [];
-    return keys.map(({ keyId, createdAt }) => ({ keyId, createdAt }));
+    return keys.map(({ keyId, createdAt, label }) => ({ keyId, createdAt, label }));
+  }
+
+  keyIdOf(caller: string, apiKey: string): string | undefined {
+    const wanted = hashOf(apiKey);
+    return this.topic.callers.get(caller)?.keys.find((key) => key.hash === wanted)?.keyId;
+  }
+
+  notices(caller: string): NoticeSettings | undefined {
+    return this.topic.callers.get(caller)?.notices ?? undefined;
+  }
+
+  labels(caller: string): readonly OwnerLabel[] {
+    return this.topic.callers.get(caller)?.labels ?? [];
+  }
+
+  isConfigured(caller: string): boolean {
+    return caller === this.configured?.id;
   }
 
   signingSecrets(caller: string): readonly string[] {
@@ -147,7 +164,7 @@ export class Control implements Policies, CallerAdmin {
 
   async putCaller(caller: string, settings: CallerSettings): Promise<{ created: boolean }> {
     await this.topic.requireCaughtUp();
-    const isConfigured = this.baseOf(caller) !== undefined;
+    const isConfigured = this.isConfigured(caller);
     const hasSecret = isConfigured || typeof this.topic.callers.get(caller)?.secret === 'string';
     const firstSecret = hasSecret ? null : this.newSecret(caller).sealed;
     const event = { type: 'CallerConfigured', caller, settings, firstSecret } as const;
@@ -157,12 +174,24 @@ export class Control implements Policies, CallerAdmin {
     };
   }
 
-  async issueKey(caller: string): Promise<IssuedKey> {
+  deleteCaller(caller: string): Promise<void> {
+    return this.change({ type: 'CallerDeleted', caller });
+  }
+
+  configureNotices(caller: string, notices: NoticeSettings | null): Promise<void> {
+    return this.change({ type: 'NoticesConfigured', caller, notices });
+  }
+
+  label(caller: string, owner: string, resources: readonly string[]): Promise<void> {
+    return this.change({ type: 'ResourcesLabelled', caller, owner, resources });
+  }
+
+  async issueKey(caller: string, label: string | null = null, supplied?: string): Promise<IssuedKey> {
     await this.requireCaller(caller);
     const { clock, random } = this.context;
-    const apiKey = `tk_${random.bytes(API_KEY_BYTES).toString('hex')}`;
+    const apiKey = supplied ?? `tk_${random.bytes(API_KEY_BYTES).toString('hex')}`;
     const keyId = `key_${random.bytes(KEY_ID_BYTES).toString('hex')}`;
-    const key = { keyId, hash: hashOf(apiKey), createdAt: clock.now() };
+    const key = { keyId, hash: hashOf(apiKey), createdAt: clock.now(), label };
     await this.topic.submit({ type: 'KeyIssued', caller, key });
     return { keyId, apiKey };
   }
@@ -173,9 +202,9 @@ export class Control implements Policies, CallerAdmin {
     return effect.type === 'CallerChanged';
   }
 
-  async rotateSigningSecret(caller: string, overlapMs: number): Promise<string> {
+  async rotateSigningSecret(caller: string, overlapMs: number, supplied?: string): Promise<string> {
     await this.requireCaller(caller);
-    const { secret, sealed } = this.newSecret(caller);
+    const { secret, sealed } = this.newSecret(caller, supplied);
     // With no overlap the old secret may have leaked, and must not sign where a clock is behind.
     const overlapUntil = overlapMs > 0 ? this.context.clock.now() + Math.ceil(overlapMs) : 0;
     await this.topic.submit({ type: 'SigningSecretRotated', caller, sealed, overlapUntil });
@@ -208,6 +237,11 @@ export class Control implements Policies, CallerAdmin {
     return this.topic.switchArchive(true);
   }
 
+  private async change(event: CallerEvent): Promise<void> {
+    await this.requireCaller(event.caller);
+    await this.topic.submit(event);
+  }
+
   private async requireCaller(caller: string): Promise<void> {
     await this.topic.requireCaughtUp();
     if (!this.caller(caller)) throw new UnknownCallerError(caller);
@@ -217,8 +251,8 @@ export class Control implements Policies, CallerAdmin {
     return caller === this.configured?.id ? this.configured : undefined;
   }
 
-  private newSecret(caller: string): { secret: string; sealed: string } {
-    const secret = `whsec_${this.context.random.bytes(SIGNING_SECRET_BYTES).toString('base64')}`;
+  private newSecret(caller: string, supplied?: string): { secret: string; sealed: string } {
+    const secret = supplied ?? `whsec_${this.context.random.bytes(SIGNING_SECRET_BYTES).toString('base64')}`;
     return { secret, sealed: this.sealer.seal('signing-secret', caller, secret) };
   }
 

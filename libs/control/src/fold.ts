@@ -91,6 +91,8 @@ function blankCaller(caller: string): CallerState {
     retiring: null,
     queues: new Map(),
     credentials: new Map(),
+    notices: null,
+    labels: [],
   };
 }
 
@@ -122,14 +124,31 @@ function evolve(state: CallerState, event: CallerEvent): CallerState {
     }
     case 'CredentialDeleted': {
       const credentials = new Map(state.credentials);
-      return credentials.delete(event.name) ? { ...state, credentials } : state;
+      return credentials.delete(event.name) ? unlabelled({ ...state, credentials }, `credential/${event.name}`) : state;
     }
+    case 'NoticesConfigured':
+      if (event.notices) return { ...state, notices: event.notices };
+      return state.notices ? unlabelled({ ...state, notices: null }, 'notices') : state;
+    case 'ResourcesLabelled': {
+      const { owner } = event;
+      const resources = new Set(event.resources);
+      const others = state.labels.filter((each) => each.owner !== owner && !resources.has(each.resource));
+      return { ...state, labels: [...others, ...[...resources].map((resource) => ({ resource, owner }))] };
+    }
+    // Its id stays known, so that importing an older export does not bring its keys back.
+    case 'CallerDeleted':
+      return state.settings ? blankCaller(state.caller) : state;
     case 'CallerImported': {
-      const { caller, settings, keys, secret, retiring } = event;
+      const { caller, settings, keys, secret, retiring, notices, labels } = event;
       const queues = new Map(event.queues.map((queue) => [queue.name, queue.settings]));
-      return { ...state, caller, settings, keys, secret, retiring, queues };
+      return { ...state, caller, settings, keys, secret, retiring, queues, notices, labels };
     }
   }
+}
+
+/** Whatever is made under the same name later belongs to nobody. */
+function unlabelled(state: CallerState, resource: string): CallerState {
+  return { ...state, labels: state.labels.filter((each) => each.resource !== resource) };
 }
 
 function configureQueue(state: CallerState, event: QueueConfigured): CallerState {
@@ -159,7 +178,7 @@ function switchArchive(
 }
 
 export function recordOf(state: CallerState): CallerRecord {
-  const { caller, settings, keys, secret, retiring, queues } = state;
+  const { caller, settings, keys, secret, retiring, queues, notices, labels } = state;
   return {
     caller,
     settings,
@@ -167,5 +186,7 @@ export function recordOf(state: CallerState): CallerRecord {
     secret,
     retiring,
     queues: [...queues].map(([name, settings]) => ({ name, settings })),
+    notices,
+    labels,
   };
 }

@@ -1,4 +1,7 @@
 import type { IndexEntry } from './indexes';
+import type { BulkChange } from './jobs/job';
+import type { WaitCause } from './lane';
+import type { AddToNotice } from './notices';
 import type { Patch, PatchFault } from './patch';
 import type { PortableRow } from './rows';
 import type { ScheduleInput, ScheduleVerdict } from './schedules/commands';
@@ -51,6 +54,14 @@ export interface CancelTag {
   readonly jobId: string;
 }
 
+/** It goes to every partition, as `CancelTag` does. */
+export interface StartBulkChange {
+  readonly type: 'StartBulkChange';
+  readonly caller: string;
+  readonly jobId: string;
+  readonly task: BulkChange;
+}
+
 export interface RecordAttempt {
   readonly type: 'RecordAttempt';
   readonly triggerId: string;
@@ -80,7 +91,7 @@ export type TriggerInput =
 export type CallerInput = TriggerInput | CancelTag | ScheduleInput;
 
 /** A command that reaches a partition through its inbox. */
-export type Input = CallerInput | WorkerInput | RecordAttempt | HandBack | ImportRow;
+export type Input = CallerInput | WorkerInput | RecordAttempt | HandBack | ImportRow | StartBulkChange | AddToNotice;
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface TimerCommand {
@@ -98,6 +109,7 @@ export interface TimerCommand {
   readonly heldMs?: number;
   /** For a trigger that is pulled: the length of the lease that its worker asks for. */
   readonly leaseMs?: number | undefined;
+  readonly waitedFor?: WaitCause | undefined;
   /** It makes the end of a worker's lease a failed attempt. */
   readonly lapse?: Lapse | undefined;
 }
@@ -108,6 +120,8 @@ export interface AdvanceJob {
   readonly key: string;
   readonly entries: readonly IndexEntry[];
   readonly isLastPage: boolean;
+  /** For a bulk change: the rows that were read to find the entries, and the last key among them. */
+  readonly scanned?: { readonly rows: number; readonly through: string };
 }
 
 export type Command = Input | TimerCommand | AdvanceJob;

@@ -5,6 +5,7 @@ import { stateAfter } from './evolve';
 import { cancelAheadOfJob, newTagCancellation } from './jobs/cancellation';
 import { advanceJob, startJob } from './jobs/job-rules';
 import { isUpcoming, type Trigger } from './rows';
+import { addToNotice } from './rules/add-to-notice';
 import { cancel } from './rules/cancel';
 import { fire } from './rules/fire';
 import { forget } from './rules/forget';
@@ -22,7 +23,7 @@ import { deleteSchedule } from './schedules/delete-schedule';
 import { fireRun } from './schedules/fire-run';
 import { withFollowUps } from './schedules/follow-up';
 import { pauseSchedule, resumeSchedule } from './schedules/pause-schedule';
-import { putSchedule } from './schedules/put-schedule';
+import { changeSchedule, putSchedule } from './schedules/put-schedule';
 import { runSchedule } from './schedules/run-schedule';
 import { scheduleAt, upcomingRunOf } from './schedules/runs';
 import { wakeSchedule } from './schedules/wake-schedule';
@@ -77,6 +78,10 @@ function rule(state: State, command: Command, when: DecisionContext): Decision {
       return replay(state, command, when);
     case 'CancelTag':
       return startJob(state, { ...command, task: newTagCancellation(command.tag) }, when);
+    case 'StartBulkChange':
+      return startJob(state, command, when);
+    case 'AddToNotice':
+      return addToNotice(state, command, when);
     case 'AdvanceJob':
       return advanceJob(state, command, when);
     case 'FireTrigger':
@@ -103,6 +108,8 @@ function rule(state: State, command: Command, when: DecisionContext): Decision {
       return importRow(state, command, when);
     case 'PutSchedule':
       return putSchedule(state, command, when);
+    case 'ChangeSchedule':
+      return changeSchedule(state, command, when);
     case 'PauseSchedule':
       return pauseSchedule(state, command);
     case 'ResumeSchedule':
@@ -143,6 +150,7 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
     case 'ExtendLease':
       return triggerAt(state, command.triggerId);
     case 'PutSchedule':
+    case 'ChangeSchedule':
     case 'PauseSchedule':
     case 'DeleteSchedule':
       return upcomingRunOf(state, scheduleAt(state, command));
@@ -150,6 +158,8 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
     case 'RunSchedule':
     case 'BackfillSchedule':
     case 'CancelTag':
+    case 'StartBulkChange':
+    case 'AddToNotice':
     case 'AdvanceJob':
       return undefined;
     default:

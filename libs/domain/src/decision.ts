@@ -1,6 +1,7 @@
 import type { Retention } from './indexes';
 import type { AnyVerdict } from './commands';
 import type { Event } from './events';
+import type { UrlPrefixes } from './matching';
 import type { Calendar } from './schedules/schedule';
 
 /** Everything outside the state that a decision may depend on. */
@@ -11,6 +12,7 @@ export interface DecisionContext {
   /** Unguessable, for ids. */
   readonly randomBytes: (count: number) => Buffer;
   readonly calendar: Calendar;
+  readonly urls: UrlPrefixes;
   readonly retention: Retention;
 }
 

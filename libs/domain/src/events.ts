@@ -1,4 +1,6 @@
 import type { Job } from './jobs/job';
+import type { WaitCause } from './lane';
+import type { LatestNotice } from './notices';
 import type { PatchFault } from './patch';
 import type { KeyHolder, PortableRow, RejectionReason, Reservation, Source, Trigger } from './rows';
 import type { ScheduleName } from './schedules/commands';
@@ -32,7 +34,7 @@ export interface TriggerUpdated {
   /** The whole of it, as it now is. */
   readonly registration: Registration;
   readonly jobsBefore: number;
-  /** Null for a dead letter, which stays one. */
+  /** Null unless it is pending. Its status stays as it is. */
   readonly nextAttemptAt: number | null;
   /** By an upsert, not a patch. */
   readonly isReplacement: boolean;
@@ -70,6 +72,8 @@ export interface TriggerFired extends Subject {
   readonly traceparent: string | null;
   readonly tracestate: string | null;
   readonly precise: boolean;
+  /** What last held it up, if it was held up for long enough to be noticed. */
+  readonly waitedFor: WaitCause | null;
 }
 
 export interface TriggerDelivered extends Subject {
@@ -199,6 +203,11 @@ export interface RowImported {
   readonly row: PortableRow | KeyHolder;
 }
 
+export interface NoticeChanged {
+  readonly type: 'NoticeChanged';
+  readonly notice: LatestNotice;
+}
+
 export interface RowForgotten {
   readonly type: 'RowForgotten';
   readonly key: string;
@@ -233,6 +242,7 @@ export type Event =
   | JobEvent
   | RequestRefused
   | SourceAdvanced
+  | NoticeChanged
   | RowImported
   | RowForgotten
   | WriterAdvanced;

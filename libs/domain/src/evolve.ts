@@ -62,6 +62,8 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
     case 'JobAdvanced':
     case 'JobEnded':
       return rowsAfterJobEvent(state, event).map(put);
+    case 'NoticeChanged':
+      return [put({ ...event.notice, type: 'LatestNotice' })];
     case 'RequestRefused':
       return [];
     case 'TriggerPurged':
@@ -137,7 +139,8 @@ function advance(trigger: Trigger, event: Progress, at: number): Trigger {
         ...trigger,
         registration: event.registration,
         statusAt: event.nextAttemptAt ?? trigger.statusAt,
-        voidLeases: trigger.leases,
+        // A retarget does not stop the attempt that is under way, so its result still counts.
+        voidLeases: trigger.status === 'in_flight' ? trigger.voidLeases : trigger.leases,
         replacedAt: event.isReplacement ? at : trigger.replacedAt,
         jobsBefore: event.jobsBefore,
         bulkReplay: event.isReplacement ? null : trigger.bulkReplay,

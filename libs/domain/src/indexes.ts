@@ -79,6 +79,7 @@ export function indexEntriesOf(row: Row, key: string): IndexEntry[] {
       return row.progress.wakeAt === null ? [] : [entryOn('asleep', row.progress.wakeAt, key)];
     case 'KeyHolder':
     case 'Source':
+    case 'LatestNotice':
     case 'JobBoard':
     case 'TagBlock':
     case 'RunBlock':

@@ -48,3 +48,18 @@ export function parseLane(lane: string): LaneName {
   if (name === undefined) return { caller, queue, destination };
   return { caller, queue, destination, pace: { name, ratePerSecond: Number(name.split(':')[2]) } };
 }
+
+/** What keeps a due trigger from firing. `backlog` is what is left when nothing else does. */
+export const WAIT_CAUSES = [
+  'queue_paused',
+  'breaker_open',
+  'no_worker',
+  'destination_busy',
+  'partition_full',
+  'replay_rate',
+  'queue_limits',
+  'outage',
+  'backlog',
+] as const;
+
+export type WaitCause = (typeof WAIT_CAUSES)[number];

@@ -9,7 +9,7 @@ import {
   webhookFrom,
   type WebhookPatch,
 } from './targets';
-import type { PayloadType, Registration } from './trigger';
+import type { Delivery, PayloadType, Registration } from './trigger';
 
 /** A webhook is changed field by field. Any other kind of target replaces the old one whole. */
 export type TargetPatch = WebhookPatch | Exclude<Target, Webhook>;
@@ -28,18 +28,25 @@ export interface Patch {
 export type PatchFault = 'payload_with_get' | 'not_a_webhook' | 'envelope_without_json';
 
 export function patched(registration: Registration, patch: Patch): Registration | PatchFault {
-  const { delivery } = registration;
+  const delivery = patchedDelivery(registration.delivery, patch);
+  if (typeof delivery === 'string') return delivery;
+  return {
+    ...(patch.fireAt === null ? registration : movedTo(registration, patch.fireAt)),
+    priority: patch.priority ?? registration.priority,
+    delivery,
+  };
+}
+
+export function patchedDelivery(
+  delivery: Delivery,
+  patch: Pick<Patch, 'target' | 'payload' | 'payloadType'>,
+): Delivery | PatchFault {
   const target = patchedTarget(delivery.target, patch.target);
   if (!target) return 'not_a_webhook';
   const { payload, payloadType } = patch.payload ? patch : delivery;
   if (payload && !takesPayload(target)) return 'payload_with_get';
   if (payloadType !== 'json' && asksForEnvelope(patch.target)) return 'envelope_without_json';
-
-  return {
-    ...(patch.fireAt === null ? registration : movedTo(registration, patch.fireAt)),
-    priority: patch.priority ?? registration.priority,
-    delivery: { ...delivery, target: carrying(target, payloadType), payload, payloadType },
-  };
+  return { ...delivery, target: carrying(target, payloadType), payload, payloadType };
 }
 
 /** Its expiry moves by as much. A run becomes `moved`, so its schedule no longer waits for it. */

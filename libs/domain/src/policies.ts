@@ -1,3 +1,5 @@
+import type { NoticeSettings } from './notices';
+
 /** Which addresses a caller may reach besides public ones. `private` includes loopback. */
 export type Reach = 'public' | 'loopback' | 'private';
 
@@ -67,6 +69,8 @@ export interface Policies {
   caller(caller: string): CallerSettings | undefined;
   /** A queue that nobody has configured is `OPEN_QUEUE`. */
   queue(caller: string, queue: string): QueueSettings;
+  /** Undefined if the caller wants none. */
+  notices(caller: string): NoticeSettings | undefined;
   /** Calls the listener after each change, until the returned function is called. */
   subscribe(listener: () => void): () => void;
 }

@@ -36,6 +36,8 @@ export const scheduleKey = (caller: string, name: string): string =>
 export const tombstoneKey = (caller: string, name: string): string =>
   `tombstone:${caller}:${encoded(name)}`;
 
+export const noticeKey = (caller: string): string => `notice:${caller}`;
+
 export function keyOf(row: Row): string {
   switch (row.type) {
     case 'Trigger':
@@ -60,6 +62,8 @@ export function keyOf(row: Row): string {
       return runsKey(row.caller, row.name);
     case 'Schedule':
       return scheduleKey(row.caller, row.name);
+    case 'LatestNotice':
+      return noticeKey(row.caller);
     case 'Tombstone':
       return tombstoneKey(row.caller, row.name);
   }

@@ -1,4 +1,6 @@
 import type { Job, JobBoard, RunBlock, TagBlock } from './jobs/job';
+import type { WaitCause } from './lane';
+import type { LatestNotice } from './notices';
 import type { Schedule, Tombstone } from './schedules/schedule';
 import type {
   AttemptResult,
@@ -52,6 +54,8 @@ export interface Trigger {
 export interface ReadTrigger extends Trigger {
   /** Why its latest attempt could not be made, if the owner remembers. */
   readonly handBackReason?: string;
+  /** Why it has not fired, if it is due. */
+  readonly waitingFor?: WaitCause;
 }
 
 /** An id that was handed out for a request which turned out to repeat or replace an earlier one. */
@@ -125,7 +129,7 @@ export type PortableRow = Trigger | Alias | Rejection | Reservation | Schedule;
 
 /** A partition's whole state is a set of rows, each under its own key. */
 export type Row =
-  PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock | Tombstone;
+  PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock | Tombstone | LatestNotice;
 
 export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
   return {

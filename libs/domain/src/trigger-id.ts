@@ -13,16 +13,16 @@ export const SHARD_COUNT = 1024;
 export const ID_ENTROPY_BYTES = 10;
 
 const DIGITS = '0123456789abcdefghjkmnpqrstvwxyz';
-const PREFIX = 'trg_';
-const SHARD_START = PREFIX.length + 10;
+export const ID_PREFIX = 'trg_';
+const SHARD_START = ID_PREFIX.length + 10;
 const ENTROPY_START = SHARD_START + 2;
 const ID_LENGTH = ENTROPY_START + 16;
-const ID_PATTERN = new RegExp(`^${PREFIX}[${DIGITS}]{${ID_LENGTH - PREFIX.length}}$`);
+const ID_PATTERN = new RegExp(`^${ID_PREFIX}[${DIGITS}]{${ID_LENGTH - ID_PREFIX.length}}$`);
 
 export function newTriggerId(now: number, shard: number, entropy: Buffer): string {
   const id = Buffer.allocUnsafe(ID_LENGTH);
-  id.write(PREFIX, 'latin1');
-  writeDigits(id, PREFIX.length, SHARD_START, now);
+  id.write(ID_PREFIX, 'latin1');
+  writeDigits(id, ID_PREFIX.length, SHARD_START, now);
   writeDigits(id, SHARD_START, ENTROPY_START, shard);
   writeDigits(id, ENTROPY_START, ENTROPY_START + 8, entropy.readUIntBE(0, 5));
   writeDigits(id, ENTROPY_START + 8, ID_LENGTH, entropy.readUIntBE(5, 5));

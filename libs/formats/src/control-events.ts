@@ -1,9 +1,17 @@
-import type { CallerSettings, QueueSettings, SealedCredential } from '@tocsin/domain';
+import type { CallerSettings, NoticeSettings, QueueSettings, SealedCredential } from '@tocsin/domain';
 
 export interface StoredKey {
   readonly keyId: string;
   readonly hash: string;
   readonly createdAt: number;
+  readonly label: string | null;
+}
+
+/** Says which file for `apply` a resource belongs to. */
+export interface OwnerLabel {
+  /** Such as `queue/mail`. */
+  readonly resource: string;
+  readonly owner: string;
 }
 
 /** The signing secret that was replaced last. It signs too, until a set time. */
@@ -22,6 +30,8 @@ export interface CallerRecord {
   readonly secret: string | null;
   readonly retiring: RetiringSecret | null;
   readonly queues: readonly { readonly name: string; readonly settings: QueueSettings }[];
+  readonly notices: NoticeSettings | null;
+  readonly labels: readonly OwnerLabel[];
 }
 
 export interface CallerConfigured {
@@ -70,6 +80,25 @@ export interface CredentialDeleted {
   readonly type: 'CredentialDeleted';
   readonly caller: string;
   readonly name: string;
+}
+
+export interface NoticesConfigured {
+  readonly type: 'NoticesConfigured';
+  readonly caller: string;
+  readonly notices: NoticeSettings | null;
+}
+
+/** From now on, exactly these of the caller's resources have this owner. */
+export interface ResourcesLabelled {
+  readonly type: 'ResourcesLabelled';
+  readonly caller: string;
+  readonly owner: string;
+  readonly resources: readonly string[];
+}
+
+export interface CallerDeleted {
+  readonly type: 'CallerDeleted';
+  readonly caller: string;
 }
 
 export interface CallerImported extends CallerRecord {
@@ -122,6 +151,9 @@ export type CallerEvent =
   | QueueConfigured
   | CredentialPut
   | CredentialDeleted
+  | NoticesConfigured
+  | ResourcesLabelled
+  | CallerDeleted
   | CallerImported;
 
 export type ControlEvent =
@@ -142,3 +174,6 @@ export const CONTROL_LIMITS: ControlLimits = {
   queuesPerCaller: 1000,
   credentialsPerCaller: 100,
 };
+
+/** Of one caller. It is above the sum of the limits on what can have a label. */
+export const MAX_OWNER_LABELS = 2000;

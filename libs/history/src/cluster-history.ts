@@ -1,18 +1,4 @@
-import {
-  type DeadLetterFilter,
-  type DeadLetterGroups,
-  type DestinationBacklog,
-  type HistoryRecord,
-  MAX_GROUPS,
-  type Page,
-  type PageQuery,
-  partitionOf,
-  type Recorded,
-  type Statistics,
-  type Trigger,
-  type TriggerFilter,
-  type Window,
-} from '@tocsin/domain';
+import { byKey, type DeadLetterFilter, type DeadLetterGroups, type DestinationBacklog, type HistoryRecord, MAX_GROUPS, MAX_PAGE_ITEMS, type Page, type PageQuery, partitionOf, partitionOfRef, partitionOfSchedule, type QueueBacklog, type Recorded, type RunResults, type Statistics, type Trigger, type TriggerFilter, type Window } from '@tocsin/domain';
 import { recordFormat } from '@tocsin/formats';
 import type { Context } from '@tocsin/runtime';
 import { joinDestinations, joinGroups } from './groups';
@@ -22,8 +8,8 @@ import { Cursors, joinPages } from './parts';
 import type { AskHistory, Parts, Queries, QueryName } from './questions';
 import { joinStatistics, statisticsOf, statisticsQueryOf } from './statistics';
 
-/** It is short, since the cluster's status is wanted most when some process is not answering. */
-const LAGS_WITHIN_MS = 500;
+/** For a part of an answer that is worth having without it. */
+const BRIEFLY_MS = 500;
 
 const decode = (text: string): HistoryRecord<Recorded> =>
   recordFormat.decode(Buffer.from(text, 'base64')) as HistoryRecord<Recorded>;
@@ -80,11 +66,30 @@ export class ClusterHistory implements History {
     );
   }
 
+  queues(caller: string): Promise<Answer<readonly QueueBacklog[]>> {
+    const now = Math.floor(this.context.clock.now() / 1000) * 1000;
+    return this.answer(caller, 'queues', { now }, (parts) =>
+      joinDestinations(parts).slice(0, MAX_PAGE_ITEMS).map(({ destination, ...counts }) => ({ queue: destination, ...counts })),
+    );
+  }
+
+  async runResults(caller: string, names: readonly string[]): Promise<Map<string, RunResults | null>> {
+    const partitionOfName = (name: string): number => partitionOfSchedule(caller, name, this.context.topics.partitionCount);
+    const partitions = [...new Set(names.map(partitionOfName))];
+    const { answers, missing } = await this.client.gather(
+      { type: 'HistoryQuestion', partitions, caller, name: 'runResults', query: { names } },
+      BRIEFLY_MS,
+    );
+    const found = new Map(answers.flatMap(({ part }) => part));
+    const answered = names.filter((name) => !missing.includes(partitionOfName(name)));
+    return new Map(answered.map((name) => [name, found.get(name) ?? null]));
+  }
+
   async lags(): Promise<readonly PartitionLag[]> {
     const { partitions } = this.context.topics;
     const { answers } = await this.client.gather(
       { type: 'HistoryQuestion', partitions, caller: '', name: 'lags', query: {} },
-      LAGS_WITHIN_MS,
+      BRIEFLY_MS,
     );
     return answers.flatMap(({ lags }) => lags);
   }
@@ -98,13 +103,15 @@ export class ClusterHistory implements History {
     const cursors = new Cursors([caller, name, Object.entries(filter).sort(), page.order]);
     const after = cursors.keyIn(cursor);
     if (after === undefined) return { type: 'BadCursor' };
+    const { partitionCount } = this.context.topics;
+    const ofKey = filter.key === undefined ? undefined : [partitionOfRef(caller, byKey(filter.key), partitionCount)];
     return this.answer(caller, name, { ...page, after, filter }, (parts) => {
       const { items, through } = joinPages(parts, page);
       return {
         items: items.map(({ record }) => decode(record).row as Item),
         nextCursor: cursors.after(through),
       };
-    });
+    }, ofKey);
   }
 
   private async answer<Name extends QueryName, Value>(

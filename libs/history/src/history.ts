@@ -1,17 +1,4 @@
-import type {
-  Answered,
-  DeadLetterFilter,
-  DeadLetterGroups,
-  DestinationBacklog,
-  HistoryRecord,
-  Page,
-  PageQuery,
-  Recorded,
-  Statistics,
-  Trigger,
-  TriggerFilter,
-  Window,
-} from '@tocsin/domain';
+import type { Answered, DeadLetterFilter, DeadLetterGroups, DestinationBacklog, HistoryRecord, Page, PageQuery, QueueBacklog, Recorded, RunResults, Statistics, Trigger, TriggerFilter, Window } from '@tocsin/domain';
 
 /** Some partitions have nobody to answer for them, and a partial answer would mislead. */
 export interface Unavailable {
@@ -55,6 +42,13 @@ export interface History {
   deadLetterGroups(caller: string): Promise<Answer<DeadLetterGroups>>;
   /** Those that have unfinished triggers or dead letters, the longest overdue first. */
   destinations(caller: string): Promise<Answer<readonly DestinationBacklog[]>>;
+  /** The same for queues. */
+  queues(caller: string): Promise<Answer<readonly QueueBacklog[]>>;
+  /** By the schedules' names. It waits only briefly, and leaves out what nobody answers for. */
+  runResults(caller: string, names: readonly string[]): Promise<Map<string, RunResults | null>>;
   /** Of the partitions that somebody answers for. */
   lags(): Promise<readonly PartitionLag[]>;
 }
+
+/** The caller under which the triggers of all callers are counted and listed. No caller can be so named. */
+export const EVERYONE = '*';

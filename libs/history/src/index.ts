@@ -1,6 +1,6 @@
 export * from './cluster-history';
 export * from './groups';
-export type * from './history';
+export * from './history';
 export * from './parts';
 export * from './questions';
 export * from './statistics';

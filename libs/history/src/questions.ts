@@ -1,11 +1,4 @@
-import type {
-  DeadLetterFilter,
-  DeadLetterGroups,
-  DestinationBacklog,
-  PageQuery,
-  TriggerFilter,
-  Window,
-} from '@tocsin/domain';
+import type { DeadLetterFilter, DeadLetterGroups, DestinationBacklog, PageQuery, RunResults, TriggerFilter, Window } from '@tocsin/domain';
 import type { PartitionLag } from './history';
 import type { Tally } from './tally';
 
@@ -22,6 +15,8 @@ export interface Queries {
   readonly statistics: Window & { readonly stepMs: number; readonly now: number };
   readonly groups: object;
   readonly destinations: { readonly now: number };
+  readonly queues: { readonly now: number };
+  readonly runResults: { readonly names: readonly string[] };
   readonly lags: object;
 }
 
@@ -52,6 +47,9 @@ export interface Parts {
   readonly statistics: StatisticsPart;
   readonly groups: DeadLetterGroups;
   readonly destinations: readonly DestinationBacklog[];
+  /** Each has its queue's name as its `destination`, so that they are joined as those are. */
+  readonly queues: readonly DestinationBacklog[];
+  readonly runResults: readonly (readonly [name: string, results: RunResults])[];
   readonly lags: null;
 }
 

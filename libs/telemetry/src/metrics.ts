@@ -1,4 +1,9 @@
-/** The values of a label must come from a small, fixed set: never a URL, an id, a tag or a caller. */
+/** How many pairs of caller and queue one metric of a process names. It adds up the rest as `OTHER_QUEUES`. */
+export const MAX_QUEUES_LABELLED = 200;
+/** No caller or queue can have this name. */
+export const OTHER_QUEUES = { caller: '(other)', queue: '(other)' };
+
+/** The values of a label must come from a small or a capped set: never a URL, an id or a tag. */
 export type Labels = Readonly<Record<string, string | number>>;
 
 export interface Sample {

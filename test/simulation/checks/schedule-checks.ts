@@ -27,6 +27,7 @@ function verdictsFor(input: ScheduleInput, found: Term | undefined): string[] {
   if (!found) return [input.type === 'PutSchedule' ? 'ScheduleCreated' : 'ScheduleNotFound'];
   return {
     PutSchedule: [mustTurn(input, found) ? 'ScheduleChanged' : 'ScheduleUnchanged'],
+    ChangeSchedule: [],
     PauseSchedule: ['SchedulePaused'],
     ResumeSchedule: ['ScheduleResumed'],
     RunSchedule: ['RunStarted'],

@@ -43,6 +43,7 @@ export class Control {
 
 /** One process's view of the settings. It starts up to date, and hears of each change late. */
 export class SimulatedPolicies implements Policies {
+  readonly notices = (): undefined => undefined;
   private readonly queues = new Map<string, QueueSettings>();
   private readonly listeners = new Set<() => void>();
 

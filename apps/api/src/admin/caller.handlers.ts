@@ -7,9 +7,8 @@ import {
   Query,
   QueryHandler,
 } from '@nestjs/cqrs';
-import { type CallerList, type CallerView, callerViewOf, refusal } from '@tocsin/contracts';
+import { type CallerList, type CallerView, callerViewOf } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
-import { faultOfUrlRule } from '@tocsin/destinations';
 import type { CallerSettings } from '@tocsin/domain';
 import { catchUp } from '../catch-up';
 import { CONTROL } from '../tokens';
@@ -34,18 +33,8 @@ export class PutCallerHandler implements ICommandHandler<PutCallerCommand> {
   constructor(@Inject(CONTROL) private readonly control: CallerAdmin) {}
 
   async execute({ id, settings }: PutCallerCommand): Promise<PutCallerResult> {
-    expectValidRules('allowedUrls', settings.allowedUrls);
-    expectValidRules('allowedQueueUrls', settings.allowedQueueUrls);
     const { created } = await this.control.putCaller(id, settings);
     return { isNew: created, caller: callerViewOf(id, settings) };
-  }
-}
-
-function expectValidRules(list: string, rules: readonly string[]): void {
-  for (const [index, rule] of rules.entries()) {
-    const fault = faultOfUrlRule(rule);
-    const field = `${list}[${index}]`;
-    if (fault !== undefined) throw refusal('invalid_field', `${field} ${fault}.`, field);
   }
 }
 

@@ -1,12 +1,13 @@
 import { Controller, Header, Inject, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import {
+  type CallerDeleted,
   type CallerList,
   type CallerView,
-  expectNoKeySettings,
   type IssuedKey,
   type KeyList,
   parseCaller,
+  parseKeyLabel,
   parseName,
   parseOverlapMs,
   type RevokedKey,
@@ -14,10 +15,12 @@ import {
   type SigningSecret,
 } from '@tocsin/contracts';
 import type { FastifyReply } from 'fastify';
+import { callerOf } from '../auth/gate';
 import { type ApiRequest, jsonBodyOf } from '../http/api-request';
 import { sendJson } from '../http/replies';
 import { Serves } from '../http/serves';
 import { GetCallerQuery, ListCallersQuery, PutCallerCommand } from './caller.handlers';
+import { DeleteCallerCommand } from './delete-caller.handler';
 import { IssueKeyCommand, ListKeysQuery, RevokeKeyCommand } from './key.handlers';
 import { GetSigningSecretQuery, RotateSigningSecretCommand } from './signing-secret.handlers';
 
@@ -51,6 +54,17 @@ export class CallersController {
     sendJson(reply, isNew ? 201 : 200, caller);
   }
 
+  @Serves(ROUTES.deleteCaller)
+  delete(@Req() request: RequestById): Promise<CallerDeleted> {
+    return this.commands.execute(new DeleteCallerCommand(idOf(request)));
+  }
+
+  @Serves(ROUTES.getOwnSigningSecret)
+  @NoStore()
+  getOwnSigningSecret(@Req() request: ApiRequest): Promise<SigningSecret> {
+    return this.queries.execute(new GetSigningSecretQuery(callerOf(request)));
+  }
+
   @Serves(ROUTES.listKeys)
   listKeys(@Req() request: RequestById): Promise<KeyList> {
     return this.queries.execute(new ListKeysQuery(idOf(request)));
@@ -59,8 +73,8 @@ export class CallersController {
   @Serves(ROUTES.issueKey)
   @NoStore()
   issueKey(@Req() request: RequestById): Promise<IssuedKey> {
-    expectNoKeySettings(jsonBodyOf(request));
-    return this.commands.execute(new IssueKeyCommand(idOf(request)));
+    const label = parseKeyLabel(jsonBodyOf(request));
+    return this.commands.execute(new IssueKeyCommand(idOf(request), label));
   }
 
   @Serves(ROUTES.revokeKey)

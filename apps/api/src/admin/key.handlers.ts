@@ -15,11 +15,15 @@ import {
   type RevokedKey,
 } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
+import { expectUpgraded } from '../catch-up';
 import { CONTROL } from '../tokens';
 import { findCaller } from './find-caller';
 
 export class IssueKeyCommand extends Command<IssuedKey> {
-  constructor(readonly caller: string) {
+  constructor(
+    readonly caller: string,
+    readonly label: string | null,
+  ) {
     super();
   }
 }
@@ -28,8 +32,9 @@ export class IssueKeyCommand extends Command<IssuedKey> {
 export class IssueKeyHandler implements ICommandHandler<IssueKeyCommand> {
   constructor(@Inject(CONTROL) private readonly control: CallerAdmin) {}
 
-  async execute({ caller }: IssueKeyCommand): Promise<IssuedKey> {
-    const { apiKey, keyId } = await this.control.issueKey(caller);
+  async execute({ caller, label }: IssueKeyCommand): Promise<IssuedKey> {
+    if (label !== null) await expectUpgraded(this.control);
+    const { apiKey, keyId } = await this.control.issueKey(caller, label);
     return { apiKey, keyId };
   }
 }
@@ -68,7 +73,11 @@ export class ListKeysHandler implements IQueryHandler<ListKeysQuery> {
     await findCaller(this.control, caller);
     const items = this.control
       .keys(caller)
-      .map(({ keyId, createdAt }) => ({ keyId, createdAt: formatInstant(createdAt) }));
+      .map(({ keyId, createdAt, label }) => ({
+        keyId,
+        createdAt: formatInstant(createdAt),
+        label: label ?? undefined,
+      }));
     return { items };
   }
 }

@@ -46,7 +46,7 @@ export class GetSigningSecretHandler implements IQueryHandler<GetSigningSecretQu
     if (signingSecret === undefined) {
       throw refusal(
         'key_not_found',
-        'The log has no signing secret for this caller, and this process was given none. POST to this route to make one.',
+        'The log has no signing secret for this caller, and this process was given none. The admin can make one by a rotation.',
       );
     }
     return { signingSecret };

@@ -8,9 +8,11 @@ import {
   ProblemError,
   type TriggerEvents,
 } from '@tocsin/contracts';
+import type { CallerAdmin } from '@tocsin/control';
 import { type Answered, byId, type Page, type Recorded, type TriggerFilter } from '@tocsin/domain';
 import type { History } from '@tocsin/history';
-import { GATEWAY, HISTORY } from '../tokens';
+import { expectFilterKnown } from '../catch-up';
+import { CONTROL, GATEWAY, HISTORY } from '../tokens';
 import { READ_UNAVAILABLE } from '../triggers/trigger-problems';
 import { answered } from './history-answers';
 
@@ -25,9 +27,13 @@ export class ListTriggersQuery extends Query<Answered<Page<Recorded>>> {
 
 @QueryHandler(ListTriggersQuery)
 export class ListTriggersHandler implements IQueryHandler<ListTriggersQuery> {
-  constructor(@Inject(HISTORY) private readonly history: History) {}
+  constructor(
+    @Inject(HISTORY) private readonly history: History,
+    @Inject(CONTROL) private readonly control: CallerAdmin,
+  ) {}
 
   async execute({ caller, list }: ListTriggersQuery): Promise<Answered<Page<Recorded>>> {
+    await expectFilterKnown(this.control, list.filter);
     return answered(await this.history.triggers(caller, list.filter, list.page));
   }
 }

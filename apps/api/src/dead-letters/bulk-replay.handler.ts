@@ -8,11 +8,13 @@ import {
   REPLAY_CALL_MS,
   replayCursorOf,
 } from '@tocsin/contracts';
+import type { CallerAdmin } from '@tocsin/control';
 import { type BulkReplay, MAX_PAGE_ITEMS, type Trigger } from '@tocsin/domain';
 import type { History } from '@tocsin/history';
 import type { Host } from '@tocsin/system';
 import { answered } from '../audit/history-answers';
-import { GATEWAY, HISTORY, HOST } from '../tokens';
+import { expectFilterKnown } from '../catch-up';
+import { CONTROL, GATEWAY, HISTORY, HOST } from '../tokens';
 import { AcceptanceService } from '../triggers/acceptance.service';
 import { HttpIngress } from '../triggers/ingress';
 import { DryRun, type Turn } from './dry-run';
@@ -38,10 +40,12 @@ export class BulkReplayHandler implements ICommandHandler<BulkReplayCommand> {
     @Inject(HttpIngress) private readonly ingress: HttpIngress,
     @Inject(GATEWAY) private readonly gateway: Gateway,
     @Inject(HISTORY) private readonly history: History,
+    @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
   ) {}
 
   async execute({ caller, request }: BulkReplayCommand): Promise<BulkAnswer> {
+    await expectFilterKnown(this.control, request.filter);
     const { clock } = this.host;
     const { dryRun, ratePerSecond, place } = request;
     const { startedAt } = place;

@@ -6,8 +6,10 @@ import {
   parseBulkReplay,
   parseDeadLetterListQuery,
   renderTriggerList,
+  renderWithCaller,
   ROUTES,
 } from '@tocsin/contracts';
+import { EVERYONE } from '@tocsin/history';
 import type { Host } from '@tocsin/system';
 import type { FastifyReply } from 'fastify';
 import { callerOf } from '../auth/gate';
@@ -32,6 +34,16 @@ export class DeadLettersController {
     const caller = callerOf(request);
     const query = new ListDeadLettersQuery(caller, parseDeadLetterListQuery(request.query));
     sendJsonText(reply, 200, renderTriggerList(await this.queries.execute(query)));
+  }
+
+  @Serves(ROUTES.listAllDeadLetters)
+  async listAll(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
+    const query = new ListDeadLettersQuery(EVERYONE, parseDeadLetterListQuery(request.query));
+    sendJsonText(
+      reply,
+      200,
+      renderTriggerList(await this.queries.execute(query), renderWithCaller),
+    );
   }
 
   @Serves(ROUTES.groupDeadLetters)

@@ -11,6 +11,7 @@ import {
 } from './intake-position';
 import { intakeRecordOf } from './intake-record';
 import { insist, PositionCommitter } from './position-committer';
+import { tellOfRefusals } from './refusal-notices';
 
 /** For the batch in hand. What is cut short is read again by the next member, to no effect. */
 export const FINISH_WITHIN_MS = 2000;
@@ -167,6 +168,7 @@ export class PartitionIntake {
       freeShardAt: (offset) => writer.freeShardAt(offset),
     });
     await this.committer.reject(refused);
+    tellOfRefusals(this.context, refused, this.share.boundCaller);
     for (const { record, input } of inputs) {
       const appendedAt = Math.max(record.appendedAt, this.earliestAppendedAt);
       this.latestAppendedAt = Math.max(this.latestAppendedAt, appendedAt);

@@ -7,13 +7,20 @@ import {
   Query,
   QueryHandler,
 } from '@nestjs/cqrs';
-import { type QueueList, type QueueView, queueViewOf } from '@tocsin/contracts';
+import {
+  formatInstantOrNull,
+  type QueueList,
+  type QueueView,
+  queueViewOf,
+} from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import type { QueueSettings } from '@tocsin/domain';
+import type { History } from '@tocsin/history';
 import type { Host } from '@tocsin/system';
-import { catchUp } from '../catch-up';
+import { answered } from '../audit/history-answers';
+import { catchUp, expectUpgraded } from '../catch-up';
 import { RateLimiter } from '../rate-limiter';
-import { CONTROL, HOST } from '../tokens';
+import { CONTROL, HISTORY, HOST } from '../tokens';
 
 /** Each change stays on the control topic, which every process reads whole when it starts. */
 const CHANGES_PER_SECOND = 2;
@@ -66,19 +73,45 @@ export class GetQueueHandler implements IQueryHandler<GetQueueQuery> {
   }
 }
 
+const NO_WORK = { pending: 0, backlog: 0, inFlight: 0, deadLetters: 0, oldestDueAt: null };
+
 export class ListQueuesQuery extends Query<QueueList> {
-  constructor(readonly caller: string) {
+  constructor(
+    readonly caller: string,
+    readonly withWork: boolean,
+  ) {
     super();
   }
 }
 
 @QueryHandler(ListQueuesQuery)
 export class ListQueuesHandler implements IQueryHandler<ListQueuesQuery> {
-  constructor(@Inject(CONTROL) private readonly control: CallerAdmin) {}
+  constructor(
+    @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(HISTORY) private readonly history: History,
+  ) {}
 
-  async execute({ caller }: ListQueuesQuery): Promise<QueueList> {
-    await catchUp(this.control);
-    const queues = [...this.control.queues(caller)].sort(([a], [b]) => (a < b ? -1 : 1));
-    return { items: queues.map(([name, settings]) => queueViewOf(name, settings)) };
+  async execute({ caller, withWork }: ListQueuesQuery): Promise<QueueList> {
+    const { control } = this;
+    await catchUp(control);
+    const work = withWork ? await this.workOf(caller) : undefined;
+    const names = new Set([...control.queues(caller).keys(), ...(work?.keys() ?? [])]);
+    return {
+      items: [...names].sort().map((name) => ({
+        ...queueViewOf(name, control.queue(caller, name)),
+        ...(work && { work: work.get(name) ?? NO_WORK }),
+      })),
+    };
+  }
+
+  private async workOf(caller: string): Promise<Map<string, QueueView['work']>> {
+    await expectUpgraded(this.control);
+    const { value } = answered(await this.history.queues(caller));
+    return new Map(
+      value.map(({ queue, ...work }) => [
+        queue,
+        { ...work, oldestDueAt: formatInstantOrNull(work.oldestDueAt) },
+      ]),
+    );
   }
 }

@@ -4,6 +4,7 @@ import {
   parseName,
   parseQueue,
   parseQueuePatch,
+  parseWithWork,
   type QueueList,
   type QueueView,
   ROUTES,
@@ -24,7 +25,9 @@ export class QueuesController {
 
   @Serves(ROUTES.listQueues)
   list(@Req() request: ApiRequest): Promise<QueueList> {
-    return this.queries.execute(new ListQueuesQuery(callerOf(request)));
+    return this.queries.execute(
+      new ListQueuesQuery(callerOf(request), parseWithWork(request.query)),
+    );
   }
 
   @Serves(ROUTES.getQueue)

@@ -5,11 +5,12 @@ import {
   isProblem,
   orProblem,
   type Problem,
+  SCHEDULE_NOT_FOUND,
   type ScheduleRequest,
   type Warned,
   warnedOf,
 } from '@tocsin/contracts';
-import type { PutSchedule, Schedule } from '@tocsin/domain';
+import type { ChangeSchedule, PutSchedule, Schedule } from '@tocsin/domain';
 import { AcceptanceService } from '../triggers/acceptance.service';
 import type { Ingress } from '../triggers/ingress';
 import type { Acceptance } from '../triggers/registration';
@@ -26,19 +27,30 @@ export type PutAnswer =
 export class DefinitionService {
   constructor(@Inject(AcceptanceService) private readonly acceptances: AcceptanceService) {}
 
+  /** Undefined if the schedule no longer has the fingerprint that the request was made from. */
+  async change(
+    caller: string,
+    request: ScheduleRequest,
+    replaces: string,
+    ingress: Ingress,
+  ): Promise<PutAnswer | undefined> {
+    const [entry] = await this.judge(caller, [request], ingress);
+    if (entry === undefined || isProblem(entry)) return entry && failure(entry);
+    const [outcome] = await this.submit(
+      caller,
+      [{ ...entry, type: 'ChangeSchedule', replaces }],
+      ingress,
+    );
+    if (outcome?.type === 'ScheduleNotFound') return failure(SCHEDULE_NOT_FOUND);
+    return outcome?.type === 'ScheduleOutdated' ? undefined : answerOf(entry, outcome, request);
+  }
+
   async putAll(
     caller: string,
     items: readonly (ScheduleRequest | Problem)[],
     ingress: Ingress,
   ): Promise<PutAnswer[]> {
-    const judged = await this.acceptances.judge(caller, ingress, (acceptance) =>
-      items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
-    );
-    const entries = await this.acceptances.checkPartitions(
-      judged,
-      ({ definition }: PutSchedule) => definition.template.delivery.target,
-      ingress,
-    );
+    const entries = await this.judge(caller, items, ingress);
     const inputs = entries.filter((entry): entry is PutSchedule => !isProblem(entry));
     const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs, ingress);
     let next = 0;
@@ -47,9 +59,24 @@ export class DefinitionService {
     );
   }
 
+  private async judge(
+    caller: string,
+    items: readonly (ScheduleRequest | Problem)[],
+    ingress: Ingress,
+  ): Promise<(PutSchedule | Problem)[]> {
+    const judged = await this.acceptances.judge(caller, ingress, (acceptance) =>
+      items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
+    );
+    return this.acceptances.checkPartitions(
+      judged,
+      ({ definition }: PutSchedule) => definition.template.delivery.target,
+      ingress,
+    );
+  }
+
   private submit(
     caller: string,
-    inputs: PutSchedule[],
+    inputs: readonly (PutSchedule | ChangeSchedule)[],
     ingress: Ingress,
   ): Promise<ScheduleOutcome[]> {
     this.acceptances.countRegisters(caller, inputs.length);

@@ -4,7 +4,7 @@ import { ProblemError, type ScheduleRequest } from '@tocsin/contracts';
 import type { Ingress } from '../triggers/ingress';
 import { DefinitionService, type PutAnswer } from './definition.service';
 
-type Accepted = Exclude<PutAnswer, { error: unknown }>;
+export type Accepted = Exclude<PutAnswer, { error: unknown }>;
 
 export class PutScheduleCommand extends Command<Accepted> {
   constructor(

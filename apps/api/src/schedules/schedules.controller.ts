@@ -5,6 +5,7 @@ import {
   parseBackfill,
   parseSchedule,
   parseScheduleBatch,
+  parseScheduleChange,
   parseScheduleListQuery,
   parseScheduleName,
   renderSchedule,
@@ -20,11 +21,12 @@ import { Serves } from '../http/serves';
 import { HOST } from '../tokens';
 import { HttpIngress } from '../triggers/ingress';
 import { BackfillScheduleCommand } from './backfill-schedule.handler';
+import { ChangeScheduleCommand } from './change-schedule.handler';
 import { DeleteScheduleCommand } from './delete-schedule.handler';
 import { PauseScheduleCommand, ResumeScheduleCommand } from './pause.handlers';
 import { PutScheduleBatchCommand } from './put-schedule-batch.handler';
-import { PutScheduleCommand } from './put-schedule.handler';
-import { GetScheduleQuery, ListSchedulesQuery } from './read.handlers';
+import { type Accepted, PutScheduleCommand } from './put-schedule.handler';
+import { GetRunResultsQuery, GetScheduleQuery, ListSchedulesQuery } from './read.handlers';
 import { RunScheduleCommand } from './run-schedule.handler';
 
 type RequestByName = ApiRequest<{ name: string }>;
@@ -42,13 +44,20 @@ export class SchedulesController {
   async put(@Req() request: RequestByName, @Res() reply: FastifyReply): Promise<void> {
     const caller = callerOf(request);
     const schedule = parseSchedule(request.params.name, jsonBodyOf(request));
-    const answer = await this.commands.execute(
-      new PutScheduleCommand(caller, schedule, this.ingress),
+    this.sendPut(
+      reply,
+      await this.commands.execute(new PutScheduleCommand(caller, schedule, this.ingress)),
     );
-    const { warnings } = answer;
-    if (answer.httpStatus === 202) sendDecision(reply, { outcome: answer.outcome, warnings });
-    else
-      sendJsonText(reply, answer.httpStatus, renderSchedule(answer.schedule, this.now(), warnings));
+  }
+
+  @Serves(ROUTES.patchSchedule)
+  async patch(@Req() request: RequestByName, @Res() reply: FastifyReply): Promise<void> {
+    const [caller, name] = scheduleOf(request);
+    const change = parseScheduleChange(name, jsonBodyOf(request));
+    this.sendPut(
+      reply,
+      await this.commands.execute(new ChangeScheduleCommand(caller, name, change)),
+    );
   }
 
   @Serves(ROUTES.putSchedules)
@@ -63,13 +72,17 @@ export class SchedulesController {
   async list(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
     const caller = callerOf(request);
     const query = new ListSchedulesQuery(caller, parseScheduleListQuery(request.query));
-    sendJsonText(reply, 200, renderScheduleList(await this.queries.execute(query), this.now()));
+    const page = await this.queries.execute(query);
+    const results = await this.queries.execute(new GetRunResultsQuery(caller, page.schedules));
+    sendJsonText(reply, 200, renderScheduleList(page, this.now(), results));
   }
 
   @Serves(ROUTES.getSchedule)
   async get(@Req() request: RequestByName, @Res() reply: FastifyReply): Promise<void> {
-    const query = new GetScheduleQuery(...scheduleOf(request));
-    sendJsonText(reply, 200, renderSchedule(await this.queries.execute(query), this.now()));
+    const [caller, name] = scheduleOf(request);
+    const schedule = await this.queries.execute(new GetScheduleQuery(caller, name));
+    const results = await this.queries.execute(new GetRunResultsQuery(caller, [schedule]));
+    sendJsonText(reply, 200, renderSchedule(schedule, this.now(), undefined, results.get(name)));
   }
 
   @Serves(ROUTES.deleteSchedule)
@@ -105,6 +118,13 @@ export class SchedulesController {
     const range = parseBackfill(jsonBodyOf(request), this.now());
     const command = new BackfillScheduleCommand(caller, name, range);
     sendDecision(reply, await this.commands.execute(command));
+  }
+
+  private sendPut(reply: FastifyReply, answer: Accepted): void {
+    const { warnings } = answer;
+    if (answer.httpStatus === 202) sendDecision(reply, { outcome: answer.outcome, warnings });
+    else
+      sendJsonText(reply, answer.httpStatus, renderSchedule(answer.schedule, this.now(), warnings));
   }
 
   private now(): number {

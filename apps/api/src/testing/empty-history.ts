@@ -14,6 +14,8 @@ export function emptyHistory(): History {
       answeredWith(statisticsOf(joinStatistics([]), statisticsQueryOf(window, window.to))),
     deadLetterGroups: () => answeredWith({ groups: [], total: 0 }),
     destinations: () => answeredWith([]),
+    queues: () => answeredWith([]),
+    runResults: () => Promise.resolve(new Map()),
     lags: () => Promise.resolve([]),
   };
 }

@@ -1,5 +1,6 @@
 import type {
   BackfillOutcome,
+  BulkChanges,
   CallerBreakers,
   DeleteOutcome,
   Gateway,
@@ -18,6 +19,7 @@ import type {
   WorkerReport,
 } from '@tocsin/cluster';
 import type {
+  Incident,
   ScheduleRequest,
   ScheduleSummary,
   SlotRange,
@@ -70,6 +72,29 @@ export class RecordingGateway implements Gateway {
   readonly reports: WorkerReport[] = [];
   /** Used up in order. After them, every lease is stale. */
   workerOutcomes: WorkerOutcome[] = [];
+
+  /** Each ends at once, having found nothing. */
+  readonly bulkChanges: BulkChanges = {
+    start: (_, task) =>
+      Promise.resolve({
+        type: 'BulkStatus',
+        jobId: 'job',
+        status: 'done',
+        task,
+        partitions: 1,
+        partitionsDone: 1,
+      }),
+    find: () => Promise.resolve({ type: 'NotFound' }),
+  };
+  readonly incidents: Incident[] = [];
+
+  tell(_caller: string, _settings: unknown, incidents: readonly Incident[]): void {
+    this.incidents.push(...incidents);
+  }
+
+  resetBreaker(): Promise<boolean> {
+    return Promise.resolve(false);
+  }
 
   admit(): Promise<boolean> {
     return Promise.resolve(this.admits);

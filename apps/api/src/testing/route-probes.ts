@@ -57,11 +57,19 @@ function particularsOf({
     listDeadLetters: { neighbourGets: 200 },
     groupDeadLetters: { neighbourGets: 200 },
     replayDeadLetters: { neighbourGets: 200, body: {} },
+    retarget: { neighbourGets: 403, body: { from: 'https://old.example', to: callbackUrl } },
+    getJob: { neighbourGets: 404, ownerGets: 404 },
+    resetBreaker: { neighbourGets: 200 },
+    getNotices: { neighbourGets: 404 },
+    deleteNotices: { neighbourGets: 404 },
+    putNotices: { neighbourGets: 403, body: { callbackUrl } },
+    getOwnSigningSecret: { neighbourGets: 200 },
     cancelTag: { neighbourGets: 200, body: { tag: name } },
     cancelTrigger: { neighbourGets: 404 },
     cancelTriggerByKey: { neighbourGets: 404 },
     listSchedules: { neighbourGets: 200 },
     getSchedule: { neighbourGets: 404 },
+    patchSchedule: { neighbourGets: 404, body: { priority: 3 } },
     putSchedule: { neighbourGets: 403, body: schedule },
     putSchedules: { neighbourGets: 200, body: { schedules: [{ name, ...schedule }] } },
     pauseSchedule: { neighbourGets: 404 },
@@ -88,8 +96,11 @@ function particularsOf({
 
 /** One for each entry of the route table, by its method and path. Callers' routes come first. */
 export function probesOf(owner: Owner): [string, Probe][] {
-  const particulars: Record<string, Particulars> = particularsOf(owner);
-  const order = Object.keys({ ...particulars, ...ROUTES });
+  const order = Object.keys({ ...particularsOf(owner), ...ROUTES });
+  const particulars: Record<string, Partial<Probe>> = {
+    ...particularsOf(owner),
+    deleteCaller: { path: '/v1/admin/callers/idle' },
+  };
   return Object.entries<Route>(ROUTES)
     .sort(([one], [other]) => order.indexOf(one) - order.indexOf(other))
     .map(([name, { method, path, access, body }]) => [
@@ -110,6 +121,7 @@ function pathTo(owner: Owner, template: string): string {
     .replace('schedules/{name}', `schedules/${owner.name}`)
     .replace('queues/{name}', `queues/${owner.queue}`)
     .replace('credentials/{name}', `credentials/${owner.queue}`)
+    .replace('{jobId}', 'unknown')
     .replace('callers/{id}', `callers/${owner.id}`)
     .replace('keys/{keyId}', `keys/${owner.spareKeyId}`);
 }

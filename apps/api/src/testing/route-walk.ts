@@ -39,6 +39,7 @@ class RouteWalk {
   async run(): Promise<string[]> {
     const owner = await this.createOwner();
     const neighbourKey = await this.createCaller('neighbour', {});
+    await this.createCaller('idle', {});
     const deadKeys = [undefined, 'not-a-key', await this.revokedKeyOf(owner)];
     const probes = probesOf(owner);
     await this.expectEveryRouteIn(probes);
@@ -106,6 +107,7 @@ class RouteWalk {
     await this.succeed('PUT', `/v1/queues/${queue}`, apiKey, { ratePerSecond: MARKED_RATE });
     const credential = { urls: [callbackUrl], headers: { 'X-Key': MARK } };
     await this.succeed('PUT', `/v1/credentials/${queue}`, apiKey, credential);
+    await this.succeed('PUT', '/v1/notices', apiKey, { callbackUrl });
     const trigger = { callbackUrl, delaySeconds: 3600, payload: MARK, key: name, tags: [name] };
     const triggerId = fieldOf(
       await this.succeed('POST', '/v1/triggers', apiKey, trigger),
@@ -137,6 +139,7 @@ class RouteWalk {
       this.administer('GET', `${id}/signing-secret`),
       this.succeed('GET', '/v1/queues', apiKey),
       this.succeed('GET', '/v1/credentials', apiKey),
+      this.succeed('GET', '/v1/notices', apiKey),
       this.succeed('GET', '/v1/schedules', apiKey),
       this.succeed('GET', `/v1/triggers/${triggerId}`, apiKey),
     ]);

@@ -3,7 +3,6 @@ import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import {
   IDEMPOTENCY_KEY_HEADER,
   parseBatch,
-  parseCancelTag,
   parseKey,
   parsePatch,
   parsePurge,
@@ -22,7 +21,6 @@ import { callerOf } from '../auth/gate';
 import { type ApiRequest, jsonBodyOf, triggerIdOf } from '../http/api-request';
 import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { Serves } from '../http/serves';
-import { CancelTagCommand } from './cancel-tag.handler';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
 import { HttpIngress } from './ingress';
 import { GetTriggerQuery } from './get-trigger.handler';
@@ -106,16 +104,6 @@ export class TriggersController {
         ? new PurgeTriggerCommand(caller, ref.triggerId)
         : new CancelTriggerCommand(caller, ref, purge, this.ingress);
     sendDecision(reply, await this.commands.execute(command));
-  }
-
-  @Serves(ROUTES.cancelTag)
-  async cancelTag(@Req() request: ApiRequest, @Res() reply: FastifyReply): Promise<void> {
-    const caller = callerOf(request);
-    const tag = parseCancelTag(jsonBodyOf(request));
-    sendDecision(
-      reply,
-      await this.commands.execute(new CancelTagCommand(caller, tag, this.ingress)),
-    );
   }
 }
 

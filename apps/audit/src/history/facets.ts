@@ -1,8 +1,10 @@
+import { URL_PREFIXES } from '@tocsin/destinations';
 import {
   type DeadLetterFilter,
   DEFAULT_QUEUE,
   destinationOf,
   type Recorded,
+  registrationMeets,
   type Status,
   type Trigger,
   type TriggerFilter,
@@ -73,13 +75,20 @@ export function deadLetterFacetFor(filter: DeadLetterFilter): string {
  * Tests the rest of a filter. The list in which the trigger was found has settled status and time.
  */
 export function meets(row: Recorded, filter: TriggerFilter & DeadLetterFilter): boolean {
-  const { tag, queue, schedule, destination, error } = filter;
-  if (row.type === 'Rejection') return (tag ?? queue ?? schedule) === undefined;
+  const { key, idSuffix = '', destination, error } = filter;
+  const keyFound = row.type === 'Trigger' ? row.registration.key : row.key;
+  if (!row.triggerId.endsWith(idSuffix) || (key !== undefined && key !== keyFound)) return false;
+  if (row.type === 'Rejection') {
+    const { tag, queue, schedule, urlPrefix, acceptedFrom = row.at, acceptedTo = row.at } = filter;
+    return (
+      (tag ?? queue ?? schedule ?? urlPrefix) === undefined &&
+      acceptedFrom <= row.at &&
+      row.at <= acceptedTo
+    );
+  }
   const { registration } = row;
   return (
-    (tag === undefined || registration.tags.includes(tag)) &&
-    (queue === undefined || registration.queue === queue) &&
-    (schedule === undefined || registration.schedule?.name === schedule) &&
+    registrationMeets(registration, filter, URL_PREFIXES) &&
     (destination === undefined ||
       destinationOf(registration.delivery.target, registration.queue) === destination) &&
     (error === undefined || errorOf(row) === error)

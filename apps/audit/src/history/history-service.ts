@@ -1,5 +1,6 @@
 import { MAX_WINDOW_MS } from '@tocsin/domain';
 import {
+  EVERYONE,
   type HistoryAnswer,
   type HistoryQuestion,
   type PartitionLag,
@@ -18,9 +19,8 @@ import { StoreDamagedError } from '@tocsin/store';
 import { backoffMs, OneAtATime, sleep } from '@tocsin/system';
 import type { Metric, MetricSource } from '@tocsin/telemetry';
 import { type FollowerContext, HistoryFollower } from './history-follower';
-import { historyMetrics } from './history-metrics';
+import { historyMetrics, queueMetric } from './history-metrics';
 import type { HistoryStoreApi } from './history-store';
-import { EVERYONE } from './keys';
 import { QuestionLines } from './question-lines';
 
 const ANNOUNCE_EVERY_MS = 10_000;
@@ -117,9 +117,15 @@ export class HistoryService implements MetricSource {
     const query = statisticsQueryOf({ from: now, to: now }, now);
     const { active: partitions } = this;
     const question = { partitions, caller: EVERYONE, name: 'statistics', query } as const;
-    const answer = await this.answer({ type: 'HistoryQuestion', ...question });
+    const [answer, queues] = await Promise.all([
+      this.answer({ type: 'HistoryQuestion', ...question }),
+      this.answer({ type: 'HistoryQuestion', ...question, name: 'queues', query: { now } }),
+    ]);
     const followers = partitions.flatMap((partition) => this.followers.get(partition) ?? []);
-    return historyMetrics(followers, answer as HistoryAnswer<'statistics'> | undefined);
+    return [
+      ...historyMetrics(followers, answer as HistoryAnswer<'statistics'> | undefined),
+      queueMetric((queues as HistoryAnswer<'queues'> | undefined)?.part ?? []),
+    ];
   }
 
   /** Passes its partitions on, and goes on answering for them. */

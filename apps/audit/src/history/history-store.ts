@@ -12,7 +12,8 @@ import type { KeyValueStore } from '@tocsin/store';
 import { OneAtATime } from '@tocsin/system';
 import { findRecord, listDeadLetters, listTriggers } from './page-queries';
 import { type HistoryCheckpoint, PartitionHistory, type Retentions } from './partition-history';
-import { readDestinations, readGroups, readStatistics } from './tally-queries';
+import { readRunResults } from './run-results';
+import { readDestinations, readGroups, readQueues, readStatistics } from './tally-queries';
 
 /** Runs one read of the store, between two changes to it. */
 type InTurn = <Result>(read: () => Promise<Result>) => Promise<Result>;
@@ -55,6 +56,10 @@ const ANSWERERS: { readonly [Name in QueryName]: Answerer<Name> } = {
   destinations: ofEach(readDestinations, (parts) =>
     joinDestinations(parts).slice(0, MAX_DESTINATIONS_ANSWERED),
   ),
+  queues: ofEach(readQueues, (parts) =>
+    joinDestinations(parts).slice(0, MAX_DESTINATIONS_ANSWERED),
+  ),
+  runResults: ofEach(readRunResults, (parts) => parts.flat()),
   lags: () => Promise.resolve(null),
 };
 
@@ -81,6 +86,10 @@ export class HistoryStore {
 
   checkpoint(partition: number): Promise<HistoryCheckpoint | undefined> {
     return this.turns.run(() => this.of(partition).checkpoint());
+  }
+
+  recount(partition: number, after: string): Promise<string | undefined> {
+    return this.turns.run(() => this.of(partition).recount(after));
   }
 
   begin(partition: number, startOffset: number, endOffset: number): Promise<HistoryCheckpoint> {

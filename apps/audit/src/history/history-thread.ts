@@ -54,6 +54,7 @@ export function openHistoryThread(directory: string, { logger }: Host): HistoryS
 
   return {
     checkpoint: (...parameters) => call('checkpoint', parameters),
+    recount: (...parameters) => call('recount', parameters),
     begin: (...parameters) => call('begin', parameters),
     project: (...parameters) => call('project', parameters, [parameters[2].bytes]),
     forget: (...parameters) => call('forget', parameters),

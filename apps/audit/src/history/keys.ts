@@ -1,3 +1,4 @@
+import { scheduleKey } from '@tocsin/domain';
 import { hexTime, type KeyRange } from '@tocsin/store';
 
 /** Shifts times, so that those before 1970 sort first. */
@@ -5,9 +6,6 @@ const TIME_BIAS = 2 ** 47;
 const TIME_DIGITS = 12;
 /** It sorts after every character that can follow a key's beginning. */
 const LAST = '~';
-
-/** The caller under which the triggers of all callers are counted. No caller can be so named. */
-export const EVERYONE = '*';
 
 export type RetentionName = 'history' | 'deadLetters' | 'rollUps';
 
@@ -36,6 +34,7 @@ export function timesUnder(prefix: string, from = -Infinity, to = Infinity): Key
  *     r <id>, b <name>                         records, as `Table` keeps them
  *     l <caller> <facet> | <time> <id>         an entry in a list
  *     x <retention> | <time> <offset>          keys to look at when a retention from that time ends
+ *     s <the schedule's own key>               how its runs have ended lately
  *
  * The rest are tallies:
  *
@@ -44,6 +43,8 @@ export function timesUnder(prefix: string, from = -Infinity, to = Infinity): Key
  *     g <caller> | <destination and error>     dead letters
  *     h <caller> | <hour>                      pending triggers, by the minute in which they are due
  *     m <caller> | <minute> <destination>      the same, by the second
+ *     u <caller> | <queue>                     as w, by queue. Under everyone, a queue is `<caller> <queue>`.
+ *     v <caller> | <minute> <queue>            as m, by queue
  *     a <caller> <step> | <time>               what happened in a step
  */
 export class Keys {
@@ -81,6 +82,23 @@ export class Keys {
 
   dueInMinutes(caller: string): string {
     return `${this.prefix}m${caller} `;
+  }
+
+  queues(caller: string): string {
+    return `${this.prefix}u${caller} `;
+  }
+
+  dueInQueues(caller: string): string {
+    return `${this.prefix}v${caller} `;
+  }
+
+  /** All that `queues` and `dueInQueues` have, for every caller. */
+  get queueTallies(): KeyRange {
+    return { after: `${this.prefix}u`, before: `${this.prefix}v${LAST}` };
+  }
+
+  runResults(caller: string, name: string): string {
+    return `${this.prefix}s${scheduleKey(caller, name)}`;
   }
 
   steps(caller: string, stepMs: number): string {

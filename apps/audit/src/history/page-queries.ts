@@ -5,13 +5,14 @@ import {
   STATUSES,
   type TriggerFilter,
 } from '@tocsin/domain';
-import { MAX_PAGE_BYTES, type PagePart, type Queries } from '@tocsin/history';
+import { EVERYONE, MAX_PAGE_BYTES, type PagePart, type Queries } from '@tocsin/history';
 import { deadLetterFacetFor, meets, triggerFacetFor } from './facets';
 import { afterTime } from './keys';
 import { type Found, ListReader, type Span, takeMerged } from './list-reader';
 import type { PartitionHistory } from './partition-history';
 import { decodeRecord } from './revision';
 import { tallyIn } from './tallies';
+import { callersWithDeadLetters } from './tally-queries';
 
 /** A page looks at this many triggers at most, however few of them meet its filter. */
 const MAX_EXAMINED = 5000;
@@ -20,7 +21,7 @@ const RECORDS_AT_ONCE = 128;
 const SMALLEST_STRIDE = 8;
 
 type Histories = readonly PartitionHistory[];
-type List = readonly [history: PartitionHistory, facet: string];
+type List = readonly [history: PartitionHistory, caller: string, facet: string];
 
 export async function listTriggers(
   histories: Histories,
@@ -33,20 +34,25 @@ export async function listTriggers(
       const counts = tallyIn((await history.store.get([history.keys.counts(caller)]))[0]);
       return STATUSES.filter(
         (status) => counts[status] && status === (filter.status ?? status),
-      ).map((status): List => [history, triggerFacetFor(status, filter)]);
+      ).map((status): List => [history, caller, triggerFacetFor(status, filter)]);
     }),
   );
-  return pageOf(lists.flat(), caller, { ...query, from: filter.from, to: filter.to });
+  return pageOf(lists.flat(), { ...query, from: filter.from, to: filter.to });
 }
 
-export function listDeadLetters(
+export async function listDeadLetters(
   histories: Histories,
   caller: string,
   query: Queries['deadLetters'],
 ): Promise<PagePart> {
   const { filter } = query;
-  const lists = histories.map((history): List => [history, deadLetterFacetFor(filter)]);
-  return pageOf(lists, caller, { ...query, from: filter.failedFrom, to: filter.failedTo });
+  const lists = await Promise.all(
+    histories.map(async (history) => {
+      const callers = caller === EVERYONE ? await callersWithDeadLetters(history) : [caller];
+      return callers.map((each): List => [history, each, deadLetterFacetFor(filter)]);
+    }),
+  );
+  return pageOf(lists.flat(), { ...query, from: filter.failedFrom, to: filter.failedTo });
 }
 
 export async function findRecord(
@@ -63,13 +69,13 @@ export async function findRecord(
 
 async function pageOf(
   lists: readonly List[],
-  caller: string,
   query: Span & { limit: number; filter: TriggerFilter & DeadLetterFilter },
 ): Promise<PagePart> {
   const { limit, order, filter } = query;
   const stride = Math.max(SMALLEST_STRIDE, Math.ceil((2 * limit) / lists.length));
   const readers = lists.map(
-    ([history, facet]) => new ListReader(history, history.keys.list(caller, facet), query, stride),
+    ([history, caller, facet]) =>
+      new ListReader(history, history.keys.list(caller, facet), query, stride),
   );
   const items: PagePart['items'][number][] = [];
   let [bytes, examined] = [0, 0];

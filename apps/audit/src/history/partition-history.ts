@@ -12,6 +12,7 @@ import type { LogRecord } from '@tocsin/log';
 import { decoding, type KeyValueStore, Table, type Write } from '@tocsin/store';
 import { Floors } from './floors';
 import { Keys, type RetentionName, timesUnder } from './keys';
+import { recountQueues } from './queue-recount';
 import { idIn, isRecorded, recordAfter, restoredRecord } from './recording';
 import { retentionOf, Revision } from './revision';
 
@@ -37,6 +38,13 @@ export interface HistoryCheckpoint extends JournalCheckpoint {
   readonly completeAt: number;
 }
 
+interface Saved {
+  readonly format: string;
+  readonly checkpoint: HistoryCheckpoint;
+  /** Release 0.1.0 leaves it out whenever it writes. */
+  readonly countsQueues?: true;
+}
+
 type Step = { readonly at: number } & ({ readonly events: Event[] } | Pick<SnapshotPage, 'rows'>);
 
 /** Writes one partition's history. Each call takes effect whole or not at all. */
@@ -46,6 +54,7 @@ export class PartitionHistory {
   floors = new Floors();
   /** It follows the journal, so that the release which wrote the journal can read this too. */
   private format = new ClusterFormat();
+  private countsQueues = true;
 
   constructor(
     readonly store: KeyValueStore,
@@ -58,18 +67,25 @@ export class PartitionHistory {
   async checkpoint(): Promise<HistoryCheckpoint | undefined> {
     const [value] = await this.store.get([this.keys.checkpoint]);
     if (!value) return undefined;
-    const { format, checkpoint } = decoding(
-      () => JSON.parse(value.toString()) as { format: string; checkpoint: HistoryCheckpoint },
+    const { format, checkpoint, countsQueues } = decoding(
+      () => JSON.parse(value.toString()) as Saved,
     );
     const version = FORMAT_VERSIONS.find((each) => stampOf(each) === format);
     if (version === undefined) return undefined;
     this.format.raiseTo(version);
+    this.countsQueues = countsQueues === true;
     return checkpoint;
+  }
+
+  /** Does a page of any recount that it needs before it can project. Undefined once there is no more. */
+  async recount(after: string): Promise<string | undefined> {
+    return this.countsQueues ? undefined : recountQueues(this, after);
   }
 
   /** Throws everything away. The journal is only ever trimmed to a snapshot, so it starts with one. */
   async begin(startOffset: number, endOffset: number): Promise<HistoryCheckpoint> {
     await this.table.clear();
+    this.countsQueues = true;
     this.floors = new Floors();
     this.format = new ClusterFormat();
     const position = { offset: startOffset, fence: NO_CLAIM_YET, claimId: '' };
@@ -108,7 +124,9 @@ export class PartitionHistory {
       if ('rows' in step) restore(revision, step);
       else for (const event of step.events) take(revision, event, step.at);
     }
-    const value = Buffer.from(JSON.stringify({ format: stampOf(version), checkpoint }));
+    const value = Buffer.from(
+      JSON.stringify({ format: stampOf(version), checkpoint, countsQueues: true } satisfies Saved),
+    );
     await revision.commit([{ key: this.keys.checkpoint, value }]);
     return checkpoint;
   }
@@ -160,12 +178,19 @@ function idsKnownTo(steps: readonly Step[]): string[] {
 }
 
 function take(revision: Revision, event: Event, at: number): void {
+  if (event.type === 'ScheduleDeleted') revision.runResults.forget(event.caller, event.name);
   const id = idIn(event);
   if (id === undefined) return;
   const before = revision.get(id);
   const after = recordAfter(before, event, at);
   if (after === before) return;
   revision.set(id, after);
+  if (
+    after?.row.type === 'Trigger' &&
+    before?.row.type === 'Trigger' &&
+    after.row.status !== before.row.status
+  )
+    revision.runResults.note(after.row);
   const entry = after?.timeline.at(-1);
   if (entry && after && after.row.type !== 'Alias') {
     revision.tallies.countEntry(callerOf(after.row), entry);

@@ -1,11 +1,15 @@
 import {
+  addressOf,
   attemptIn,
   callerOf,
+  type Delivery,
   type Event,
   evolve,
   FIRST_ENTRIES_KEPT,
   type HistoryRecord,
+  mapSecrets,
   MAX_TIMELINE_ENTRIES,
+  type Registration,
   type Row,
   type TimelineEntry,
 } from '@tocsin/domain';
@@ -76,11 +80,16 @@ function entryOf(before: HistoryRecord | undefined, event: Event, at: number): T
       return entry;
     case 'TriggerUpdated': {
       const { registration, isReplacement, nextAttemptAt } = event;
-      return { ...entry, fireAt: registration.fireAt, isReplacement, nextAttemptAt };
+      const reason =
+        before?.row.type === 'Trigger'
+          ? changeBetween(before.row.registration, registration)
+          : null;
+      return { ...entry, fireAt: registration.fireAt, isReplacement, nextAttemptAt, reason };
     }
     case 'TriggerFired':
       entry.attempt = event.attempt;
       entry.dueAt = event.dueAt;
+      entry.reason = event.waitedFor;
       return entry;
     case 'LeaseReleased':
       return { ...entry, reason: event.reason, nextAttemptAt: event.nextAttemptAt };
@@ -110,4 +119,20 @@ function withResult(entry: Draft, before: HistoryRecord | undefined, event: Even
       ({ type, dueAt }) => type === 'TriggerFired' && dueAt !== null && dueAt <= result.startedAt,
     )?.dueAt ?? null;
   return entry;
+}
+
+/** In words. A payload or a header may be secret, so only its name is given. The time has a field of its own. */
+function changeBetween(before: Registration, after: Registration): string | null {
+  const [was, is] = [before.delivery, after.delivery];
+  const [from, to] = [addressOf(was.target), addressOf(is.target)];
+  const isSamePayload =
+    was.payload && is.payload ? was.payload.equals(is.payload) : was.payload === is.payload;
+  const withoutSecrets = ({ target }: Delivery) => JSON.stringify(mapSecrets(target, () => ''));
+  const changes = [
+    from !== to && `target: ${from} → ${to}`,
+    from === to && withoutSecrets(was) !== withoutSecrets(is) && "the target's settings",
+    !isSamePayload && 'the payload',
+    before.priority !== after.priority && `priority: ${before.priority} → ${after.priority}`,
+  ];
+  return changes.filter(Boolean).join('; ') || null;
 }

@@ -12,6 +12,7 @@ import {
 import { fireAtOf, otherListingsOf, statusOf } from './facets';
 import type { Floors } from './floors';
 import { type Keys, type RetentionName, storedTime, timeText } from './keys';
+import { RunResultsDraft } from './run-results';
 import { tallyAfter, TallyDraft } from './tallies';
 
 /** The store cannot tell an empty value from none. */
@@ -55,6 +56,7 @@ interface StatusList extends Filing {
  */
 export class Revision {
   readonly tallies: TallyDraft;
+  readonly runResults: RunResultsDraft;
   private readonly records = new Map<string, Revised>();
   private readonly writes: Write[] = [];
   private readonly statusLists = new Map<string, Record<string, StatusList>>();
@@ -71,6 +73,7 @@ export class Revision {
     private readonly format: FormatVersion,
   ) {
     this.tallies = new TallyDraft(history.keys);
+    this.runResults = new RunResultsDraft(history.keys);
   }
 
   /** Loads records, so that `get` can find them. A new id needs no loading. */
@@ -113,7 +116,8 @@ export class Revision {
         this.writes.push({ key, value: Buffer.from(names.join('\n')) });
       }
     }
-    await table.commit(changes, this.writes.concat(others), this.format > OLDEST_FORMAT);
+    const results = await this.runResults.writes(this.history.store);
+    await table.commit(changes, this.writes.concat(results, others), this.format > OLDEST_FORMAT);
   }
 
   private changeOf(id: string, { before, block, now }: Revised): RowChange {

@@ -9,9 +9,17 @@ import {
   type Target,
   type TimelineEntry,
 } from '@tocsin/domain';
-import { add, addAll, bucketOf, startOfStep, STEPS_MS, type Tally } from '@tocsin/history';
+import {
+  add,
+  addAll,
+  bucketOf,
+  EVERYONE,
+  startOfStep,
+  STEPS_MS,
+  type Tally,
+} from '@tocsin/history';
 import { errorOf, groupOf } from './facets';
-import { EVERYONE, type Keys, timeText } from './keys';
+import { type Keys, timeText } from './keys';
 
 const SECOND_MS = 1000;
 
@@ -24,9 +32,10 @@ const COUNTED_AS: Partial<Record<TimelineEntry['type'], string>> = {
   TriggerExpired: 'expired',
 };
 
-/** One caller's triggers for one destination. Pending ones are counted by the second they are due in. */
+/** One caller's triggers for one queue and destination. Pending ones are counted by the second they are due in. */
 interface Route {
   readonly caller: string;
+  readonly queue: string;
   readonly destination: string;
   readonly byStatus: Partial<Record<Status, number>>;
   readonly byDueSecond: Map<number, number>;
@@ -69,7 +78,7 @@ export class TallyDraft {
   /** Counts a trigger as it stands, or with -1 takes it back. */
   countRow(row: Recorded, count: 1 | -1): void {
     if (row.type === 'Rejection') {
-      add(this.routeOf(row.caller, '').byStatus, 'rejected', count);
+      add(this.routeOf(row.caller, '', '').byStatus, 'rejected', count);
       return;
     }
     const { status, statusAt, registration } = row;
@@ -83,7 +92,11 @@ export class TallyDraft {
       this.last.queue !== queue ||
       this.last.route.caller !== caller
     ) {
-      this.last = { target, queue, route: this.routeOf(caller, destinationOf(target, queue)) };
+      this.last = {
+        target,
+        queue,
+        route: this.routeOf(caller, queue, destinationOf(target, queue)),
+      };
     }
     const { destination, byStatus, byDueSecond } = this.last.route;
     add(byStatus, status, count);
@@ -124,10 +137,11 @@ export class TallyDraft {
     return this.changes;
   }
 
-  private routeOf(caller: string, destination: string): Route {
-    const key = `${caller} ${destination}`;
+  private routeOf(caller: string, queue: string, destination: string): Route {
+    const key = `${caller} ${queue} ${destination}`;
     const route = this.routes.get(key) ?? {
       caller,
+      queue,
       destination,
       byStatus: {},
       byDueSecond: new Map(),
@@ -146,12 +160,14 @@ export class TallyDraft {
 
   private addRoute(route: Route): void {
     const { keys } = this;
-    const { caller, destination, byStatus, byDueSecond } = route;
+    const { caller, queue, destination, byStatus, byDueSecond } = route;
     for (const [status, count] of Object.entries(byStatus)) {
       if (count === 0) continue;
       for (const whose of [caller, EVERYONE]) this.add(keys.counts(whose), status, count);
       if (status === 'pending' || status === 'in_flight' || status === 'failed') {
         this.add(keys.destinations(caller) + destination, status, count);
+        this.add(keys.queues(caller) + queue, status, count);
+        this.add(`${keys.queues(EVERYONE)}${caller} ${queue}`, status, count);
       }
     }
     for (const [second, count] of byDueSecond) {
@@ -159,14 +175,16 @@ export class TallyDraft {
     }
   }
 
-  private addDue({ caller, destination }: Route, dueAt: number, count: number): void {
+  private addDue({ caller, queue, destination }: Route, dueAt: number, count: number): void {
     const { keys } = this;
     const [hour, minute] = [startOfStep(dueAt, HOUR_MS), startOfStep(dueAt, MINUTE_MS)];
     for (const whose of [caller, EVERYONE]) {
       this.add(keys.dueInHours(whose) + timeText(hour), (minute - hour) / MINUTE_MS, count);
     }
-    const key = keys.dueInMinutes(caller) + timeText(minute) + destination;
-    this.add(key, (dueAt - minute) / SECOND_MS, count);
+    const [time, second] = [timeText(minute), (dueAt - minute) / SECOND_MS];
+    this.add(keys.dueInMinutes(caller) + time + destination, second, count);
+    this.add(keys.dueInQueues(caller) + time + queue, second, count);
+    this.add(`${keys.dueInQueues(EVERYONE)}${time}${caller} ${queue}`, second, count);
   }
 
   private add(key: string, name: string | number, count: number): void {

@@ -10,6 +10,7 @@ import {
 import {
   add,
   earlier,
+  EVERYONE,
   type Queries,
   startOfStep,
   type StatisticsPart,
@@ -89,14 +90,40 @@ async function firstDueAt(history: PartitionHistory, caller: string): Promise<nu
   return destinations.flatMap((each) => timed(each, SECOND_MS)[0]?.[0] ?? []).reduce(earlier, null);
 }
 
-export async function readDestinations(
+export function readDestinations(
   history: PartitionHistory,
   caller: string,
   { now }: Queries['destinations'],
 ): Promise<DestinationBacklog[]> {
-  const minutesKey = history.keys.dueInMinutes(caller);
+  const { keys } = history;
+  return readBacklogs(history, keys.destinations(caller), keys.dueInMinutes(caller), now);
+}
+
+export function readQueues(
+  history: PartitionHistory,
+  caller: string,
+  { now }: Queries['queues'],
+): Promise<DestinationBacklog[]> {
+  const { keys } = history;
+  return readBacklogs(history, keys.queues(caller), keys.dueInQueues(caller), now);
+}
+
+/** Each caller that has dead letters in the partition. */
+export async function callersWithDeadLetters(history: PartitionHistory): Promise<string[]> {
+  const counts = await talliesIn(history, history.keys.counts(''));
+  return counts
+    .filter(({ name, tally }) => name !== EVERYONE && tally.failed)
+    .map(({ name }) => name);
+}
+
+async function readBacklogs(
+  history: PartitionHistory,
+  statusesKey: string,
+  minutesKey: string,
+  now: number,
+): Promise<DestinationBacklog[]> {
   const [destinations, minutes] = await Promise.all([
-    talliesIn(history, history.keys.destinations(caller)),
+    talliesIn(history, statusesKey),
     talliesIn(history, minutesKey, timesUnder(minutesKey, -Infinity, now)),
   ]);
   const backlogs = new Map<string, { backlog: number; oldestDueAt: number | null }>();

@@ -21,7 +21,7 @@ export function callersCommand(): Command {
     async ({ tocsin, output }, id) => output.record(await tocsin.admin.caller(id)),
   );
   const group = new Command('callers').description('Manage callers, with the admin key');
-  for (const command of [list, get, put(), secret()]) group.addCommand(command);
+  for (const command of [list, get, put(), secret(), remove()]) group.addCommand(command);
   return group;
 }
 
@@ -67,6 +67,17 @@ function put(): Command {
       const wanted = { ...present, ...options.settings, ...Object.fromEntries(changes) };
       output.record(await admin.putCaller(id, wanted));
     });
+}
+
+function remove(): Command {
+  return new RemoteCommand(
+    'delete <id>',
+    'Delete one that has no schedule or unfinished trigger',
+    'admin',
+  ).does(async ({ tocsin, output }, id) => {
+    await tocsin.admin.deleteCaller(id);
+    output.line({ id, status: 'deleted' }, `${id} is deleted`);
+  });
 }
 
 function secret(): Command {

@@ -1,12 +1,13 @@
 import type { DeadLetterFilter, DeadLetterGroup, Trigger } from '@tocsin/client';
 import { Command } from 'commander';
+import { sharedFilterOf, type SharedFilterOptions, withSharedFilter } from '../remote/filters';
 import { limitOf, type ListOptions, type Remote, RemoteCommand } from '../remote/remote-command';
 import { targetOf } from '../remote/targets';
 import { examples, number } from '../terminal/arguments';
 import { EXIT, UsageError } from '../terminal/exit-codes';
 import type { Columns } from '../terminal/output';
 import { withProgressBar } from '../terminal/progress-bar';
-import { instantIfGiven, type TimeOptions, timezoneOption } from '../terminal/times';
+import { instantIfGiven } from '../terminal/times';
 
 const COLUMNS: Columns<Trigger> = {
   ID: ({ triggerId }) => triggerId,
@@ -23,7 +24,8 @@ const GROUP_COLUMNS: Columns<DeadLetterGroup> = {
   ERROR: ({ error }) => error,
 };
 
-interface FilterOptions extends TimeOptions, Omit<DeadLetterFilter, 'failedFrom' | 'failedTo'> {
+interface FilterOptions
+  extends SharedFilterOptions, Pick<DeadLetterFilter, 'destination' | 'error'> {
   readonly from?: string;
   readonly to?: string;
 }
@@ -40,12 +42,24 @@ export function deadLettersCommand(): Command {
     .does<FilterOptions & ListOptions>(({ tocsin, output, options }) =>
       output.table(tocsin.deadLetters.list(filterOf(options)), COLUMNS, limitOf(options)),
     );
+  const listAll = withFilter(
+    new RemoteCommand('list-all', 'List those of every caller, with the admin key', 'admin'),
+  )
+    .listing()
+    .does<FilterOptions & ListOptions>(({ tocsin, output, options }) =>
+      output.table(
+        tocsin.admin.deadLetters(filterOf(options)),
+        { CALLER: ({ caller }) => caller, ...COLUMNS },
+        limitOf(options),
+      ),
+    );
   const groups = new RemoteCommand('groups', 'Count them by destination and error').does(
     async ({ tocsin, output }) => output.table(await tocsin.deadLetters.groups(), GROUP_COLUMNS),
   );
   return new Command('dead-letters')
     .description('List and replay triggers that have failed for good')
     .addCommand(list)
+    .addCommand(listAll)
     .addCommand(groups)
     .addCommand(replay());
 }
@@ -89,18 +103,15 @@ async function replayMany({ tocsin, output, options }: Remote<ReplayOptions>): P
 }
 
 function withFilter(command: RemoteCommand): RemoteCommand {
-  return command
+  return withSharedFilter(command)
     .option('--destination <origin>', 'such as https://shop.example, or kafka:TOPIC')
     .option('--error <text>', 'whose last error is this, as `groups` shows it')
-    .option('--tag <tag>', 'with this tag')
-    .option('--queue <name>', 'in this queue')
     .option('--from <time>', 'failed at this time or later')
-    .option('--to <time>', 'failed at this time or earlier')
-    .addOption(timezoneOption());
+    .option('--to <time>', 'failed at this time or earlier');
 }
 
 function filterOf(options: FilterOptions): DeadLetterFilter {
-  const { destination, error, tag, queue, from, to } = options;
+  const { destination, error, from, to } = options;
   const [failedFrom, failedTo] = [from, to].map((time) => instantIfGiven(time, options));
-  return { destination, error, tag, queue, failedFrom, failedTo };
+  return { ...sharedFilterOf(options), destination, error, failedFrom, failedTo };
 }

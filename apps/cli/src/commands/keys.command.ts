@@ -4,9 +4,10 @@ import { examples } from '../terminal/arguments';
 
 export function keysCommand(): Command {
   const create = new RemoteCommand('create <caller>', 'Print a new key, this once', 'admin')
-    .addHelpText('after', examples('keys create shop > shop.key'))
-    .does(async ({ tocsin, output }, caller) => {
-      const issued = await tocsin.admin.createKey(caller);
+    .option('--label <text>', 'says what it is for')
+    .addHelpText('after', examples('keys create shop --label checkout > shop.key'))
+    .does<{ label?: string }>(async ({ tocsin, output, options }, caller) => {
+      const issued = await tocsin.admin.createKey(caller, options.label);
       output.line(issued, issued.apiKey);
     });
   const list = new RemoteCommand('list <caller>', "List a caller's keys by id", 'admin').does(
@@ -14,6 +15,7 @@ export function keysCommand(): Command {
       output.table(await tocsin.admin.keys(caller), {
         ID: ({ keyId }) => keyId,
         'CREATED AT': ({ createdAt }) => createdAt,
+        LABEL: ({ label }) => label,
       }),
   );
   const revoke = new RemoteCommand('revoke <caller> <key-id>', 'End a key', 'admin').does(

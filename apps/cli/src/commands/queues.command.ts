@@ -12,6 +12,13 @@ const COLUMNS: Columns<Queue> = {
   PAUSED: ({ paused }) => (paused ? 'yes' : 'no'),
 };
 
+const WORK_COLUMNS: Columns<Queue> = {
+  DUE: ({ work }) => work?.backlog,
+  PENDING: ({ work }) => work?.pending,
+  'IN FLIGHT': ({ work }) => work?.inFlight,
+  'DEAD LETTERS': ({ work }) => work?.deadLetters,
+};
+
 type Limit = number | 'none';
 
 const limit = (text: string): Limit => (text === 'none' ? text : number(text));
@@ -21,9 +28,14 @@ async function update({ tocsin, output }: Remote<unknown>, name: string, change:
 }
 
 export function queuesCommand(): Command {
-  const list = new RemoteCommand('list', 'List those that have a limit or are paused').does(
-    async ({ tocsin, output }) => output.table(await tocsin.queues.list(), COLUMNS),
-  );
+  const list = new RemoteCommand('list', 'List those that have a limit or are paused')
+    .option('--with-work', 'also those that have triggers, with their counts')
+    .does<{ withWork?: true }>(async ({ tocsin, output, options: { withWork } }) =>
+      output.table(await tocsin.queues.list({ withWork }), {
+        ...COLUMNS,
+        ...(withWork && WORK_COLUMNS),
+      }),
+    );
   const set = new RemoteCommand('set <name>', "Change a queue's limits, across the cluster")
     .option('--rate <per-second>', 'attempts started each second, or none', limit)
     .option('--concurrency <count>', 'attempts under way at once, or none', limit)

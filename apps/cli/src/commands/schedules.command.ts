@@ -1,4 +1,12 @@
-import type { CatchUp, Overlap, Recurrence, Schedule, ScheduleState } from '@tocsin/client';
+import type {
+  CatchUp,
+  Overlap,
+  Recurrence,
+  Schedule,
+  ScheduleChange,
+  ScheduleFilter,
+  ScheduleState,
+} from '@tocsin/client';
 import { previewCron } from '@tocsin/contracts';
 import { Command, Option } from 'commander';
 import { limitOf, type ListOptions, RemoteCommand } from '../remote/remote-command';
@@ -16,6 +24,8 @@ const COLUMNS: Columns<Schedule> = {
     cron === null ? `every ${everySeconds ?? ''}s` : `${cron} (${timezone ?? ''})`,
   'NEXT RUN': ({ nextRunAt }) => nextRunAt,
   RUNS: ({ runs }) => runs,
+  'LAST RESULT': ({ lastResult, failuresInARow = 0 }) =>
+    failuresInARow > 1 ? `${failuresInARow} failures in a row` : lastResult?.status,
   TARGET: targetOf,
 };
 
@@ -24,7 +34,8 @@ const describe = ({ name, status, nextRunAt }: ScheduleState): string =>
 
 export function schedulesCommand(): Command {
   const group = new Command('schedules').description('Manage and preview recurring schedules');
-  for (const command of [put(), preview(), ...others(), backfill()]) group.addCommand(command);
+  for (const command of [put(), change(), preview(), ...others(), backfill()])
+    group.addCommand(command);
   return group;
 }
 
@@ -38,18 +49,32 @@ interface PutOptions extends RunOptions, TimeOptions {
   readonly catchUp?: CatchUp;
 }
 
+function withScheduleOptions(command: RemoteCommand): RemoteCommand {
+  return withRunOptions(
+    command
+      .addOption(new Option('--cron <expression>', 'such as "0 7 * * MON-FRI"').conflicts('every'))
+      .option('--every <duration>', 'a fixed interval, such as 5m', duration)
+      .addOption(timezoneOption('the IANA zone of --cron (default: UTC), --start and --end'))
+      .option('--start <time>', 'no run before this')
+      .option('--end <time>', 'no run after this')
+      .option('--max-runs <count>', 'finish after this many', number)
+      .option('--overlap <policy>', 'allow (default), skip or queue')
+      .option('--catch-up <policy>', 'latest (default), all or skip'),
+  );
+}
+
+function boundsOf(options: PutOptions) {
+  const { maxRuns, overlap, catchUp, start, end } = options;
+  const [startAt, endAt] = [start, end].map((time) => instantIfGiven(time, options));
+  return { startAt, endAt, maxRuns, overlap, catchUp };
+}
+
 function put(): Command {
-  const command = new RemoteCommand('put <name>', 'Create or replace a schedule')
-    .argument('<target>', TARGET_HELP)
-    .addOption(new Option('--cron <expression>', 'such as "0 7 * * MON-FRI"').conflicts('every'))
-    .option('--every <duration>', 'a fixed interval, such as 5m', duration)
-    .addOption(timezoneOption('the IANA zone of --cron (default: UTC), --start and --end'))
-    .option('--start <time>', 'no run before this')
-    .option('--end <time>', 'no run after this')
-    .option('--max-runs <count>', 'finish after this many', number)
-    .option('--overlap <policy>', 'allow (default), skip or queue')
-    .option('--catch-up <policy>', 'latest (default), all or skip');
-  return withRunOptions(command)
+  const command = new RemoteCommand('put <name>', 'Create or replace a schedule').argument(
+    '<target>',
+    TARGET_HELP,
+  );
+  return withScheduleOptions(command)
     .addHelpText(
       'after',
       examples(
@@ -57,13 +82,41 @@ function put(): Command {
       ),
     )
     .does<PutOptions>(async ({ tocsin, output, options }, name, target) => {
-      const { maxRuns, overlap, catchUp, start, end } = options;
-      const [startAt, endAt] = [start, end].map((time) => instantIfGiven(time, options));
       const schedule = await tocsin.schedules.put(name, {
         ...(await runOf(target, options)),
         ...recurrenceOf(options),
-        ...{ startAt, endAt, maxRuns, overlap, catchUp },
+        ...boundsOf(options),
       });
+      output.line(schedule, describe(schedule));
+    });
+}
+
+function change(): Command {
+  const command = new RemoteCommand(
+    'change <name> [target]',
+    'Change what the flags give, and keep the rest',
+  );
+  return withScheduleOptions(command)
+    .addHelpText(
+      'after',
+      examples(
+        'schedules change digest --cron "0 8 * * MON-FRI"',
+        'schedules change digest https://app.example/v2/digest',
+      ),
+    )
+    .does<PutOptions>(async ({ tocsin, output, options }, name, target?: string) => {
+      const { cron, every: everySeconds, start, end } = options;
+      // Beside --start or --end alone, the zone is that of those times.
+      const timezone =
+        cron === undefined && (start ?? end) !== undefined ? undefined : options.timezone;
+      const { callbackUrl, retry, ...run } = await runOf(target ?? '', options);
+      const schedule = await tocsin.schedules.update(name, {
+        ...run,
+        ...boundsOf(options),
+        ...{ cron, timezone, everySeconds },
+        callbackUrl: target === undefined ? undefined : callbackUrl,
+        retry: options.attempts === undefined ? undefined : retry,
+      } as ScheduleChange);
       output.line(schedule, describe(schedule));
     });
 }
@@ -110,10 +163,19 @@ function others(): Command[] {
     });
   return [
     new RemoteCommand('list', 'List schedules by name')
+      .option('--prefix <text>', 'whose name starts with this')
+      .option('--tag <tag>', 'with this tag')
+      .option('--status <status>', 'active, paused or finished')
+      .option('--url-prefix <url>', 'whose URL lies within this one')
       .listing()
-      .does<ListOptions>(({ tocsin, output, options }) =>
-        output.table(tocsin.schedules.list(), COLUMNS, limitOf(options)),
-      ),
+      .does<ListOptions & ScheduleFilter>(({ tocsin, output, options }) => {
+        const { prefix, tag, status, urlPrefix } = options;
+        return output.table(
+          tocsin.schedules.list({ prefix, tag, status, urlPrefix }),
+          COLUMNS,
+          limitOf(options),
+        );
+      }),
     new RemoteCommand('get <name>', 'Show a schedule and its next runs').does(
       async ({ tocsin, output }, name) => output.record(await tocsin.schedules.get(name)),
     ),

@@ -1,5 +1,6 @@
-import type { RejectedTrigger, Trigger, TriggerEvent, TriggerFilter } from '@tocsin/client';
+import type { RejectedTrigger, Trigger, TriggerEvent } from '@tocsin/client';
 import { Command } from 'commander';
+import { triggerFilterOf, type TriggerFilterOptions, withTriggerFilter } from '../remote/filters';
 import { limitOf, type ListOptions, RemoteCommand } from '../remote/remote-command';
 import {
   refOf,
@@ -14,7 +15,7 @@ import { TARGET_HELP, targetOf } from '../remote/targets';
 import { examples } from '../terminal/arguments';
 import { EXIT, UsageError } from '../terminal/exit-codes';
 import type { Columns } from '../terminal/output';
-import { instantIfGiven, type TimeOptions, timezoneOption } from '../terminal/times';
+import { cancelCommand, retargetCommand } from './bulk.command';
 import { loadCommand } from './load.command';
 
 const TRIGGER_COLUMNS: Columns<Trigger | RejectedTrigger> = {
@@ -33,12 +34,19 @@ const EVENT_COLUMNS: Columns<TriggerEvent> = {
   'LATE MS': ({ latenessMs }) => latenessMs,
   'TOOK MS': ({ durationMs }) => durationMs,
   DETAIL: (event) =>
-    event.error ?? event.statusCode ?? event.reason ?? event.problem?.detail ?? event.fireAt,
+    event.error ??
+    event.statusCode ??
+    event.reason ??
+    event.change ??
+    event.waitedFor?.detail ??
+    event.problem?.detail ??
+    event.fireAt,
 };
 
 export function triggersCommand(): Command {
   const group = new Command('triggers').description('Add, find, move and cancel triggers');
-  for (const make of [add, get, list, move, cancel, history, loadCommand]) group.addCommand(make());
+  for (const make of [add, get, list, move, cancelCommand, retargetCommand, history, loadCommand])
+    group.addCommand(make());
   return group;
 }
 
@@ -85,29 +93,21 @@ function get(): Command {
     );
 }
 
-interface FilterOptions extends Omit<TriggerFilter, 'from' | 'to'>, ListOptions, TimeOptions {
-  readonly from?: string;
-  readonly to?: string;
+interface FilterOptions extends TriggerFilterOptions, ListOptions {
+  readonly key?: string;
   readonly latest?: true;
 }
 
 function list(): Command {
-  return new RemoteCommand('list', 'List triggers by their time')
-    .option('--status <status>', 'pending, in_flight, delivered, failed, cancelled or expired')
-    .option('--tag <tag>', 'with this tag')
-    .option('--queue <name>', 'in this queue')
-    .option('--schedule <name>', 'runs of this schedule')
-    .option('--from <time>', 'due at this time or later')
-    .option('--to <time>', 'due at this time or earlier')
-    .addOption(timezoneOption())
+  const command = new RemoteCommand('list', 'List triggers by their time');
+  return withTriggerFilter(command, 'pending, in_flight, delivered, failed, cancelled or expired')
+    .option('--key <key>', 'all that have had this key')
     .option('--latest', 'the latest first')
     .listing()
     .addHelpText('after', examples('triggers list --status pending --tag account-42'))
     .does<FilterOptions>(({ tocsin, output, options }) => {
-      const { status, tag, queue, schedule } = options;
-      const [from, to] = [options.from, options.to].map((time) => instantIfGiven(time, options));
       const order = options.latest ? 'desc' : 'asc';
-      const found = tocsin.triggers.list({ status, tag, queue, schedule, from, to, order });
+      const found = tocsin.triggers.list({ ...triggerFilterOf(options), key: options.key, order });
       return output.table(found, TRIGGER_COLUMNS, limitOf(options));
     });
 }
@@ -118,31 +118,6 @@ function move(): Command {
     .does<TimingOptions>(async ({ tocsin, output, options }, name) => {
       const moved = await tocsin.triggers.update(refOf(name), timingOf(options));
       output.line(moved, `${moved.triggerId} is ${moved.status}, for ${moved.fireAt}`);
-    });
-}
-
-function cancel(): Command {
-  return new RemoteCommand('cancel [id-or-key]', 'Cancel a trigger, or all that have a tag')
-    .option('--tag <tag>', 'cancel all that have it')
-    .option('--purge', 'also erase the trigger and its history')
-    .addHelpText('after', examples('triggers cancel hold-7', 'triggers cancel --tag account-42'))
-    .does<{ tag?: string; purge?: true }>(async ({ tocsin, output, options }, name?: string) => {
-      const { tag, purge } = options;
-      if (tag !== undefined && name === undefined && !purge) {
-        const counts = await tocsin.triggers.cancelByTag(tag);
-        output.line(counts, `Cancelled ${counts.cancelled}; ${counts.inFlight} in flight`);
-        return;
-      }
-      if (tag !== undefined || name === undefined) {
-        throw new UsageError('Give an id or a key, or else --tag alone.');
-      }
-      const result = await tocsin.triggers.cancel(refOf(name), { purge });
-      if (!result.outcome) {
-        output.line(result, `${result.triggerId} is ${purge ? 'purged' : 'cancelled'}`);
-        return;
-      }
-      output.line(result, 'An attempt is under way and may arrive. There will be no other.');
-      process.exitCode = EXIT.conflict;
     });
 }
 

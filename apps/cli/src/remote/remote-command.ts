@@ -3,7 +3,7 @@ import { Command, Option } from 'commander';
 import { isSafeNumber, LosslessNumber, parse } from 'lossless-json';
 import { number } from '../terminal/arguments';
 import { Output } from '../terminal/output';
-import { requireSecret, variable } from './secrets';
+import { findSecret, requireSecret, variable } from './secrets';
 
 const DEFAULT_SERVER = 'http://127.0.0.1:8080';
 const LOOPBACK = /^https?:\/\/(127(\.\d+){3}|localhost|\[::1\])(:\d+)?(\/|$)/i;
@@ -30,7 +30,7 @@ export class RemoteCommand extends Command {
   constructor(
     usage: string,
     description: string,
-    private readonly who: 'caller' | 'admin' = 'caller',
+    private readonly who: 'caller' | 'admin' | 'either' = 'caller',
   ) {
     const [name, ...operands] = usage.split(' ');
     super(name);
@@ -61,11 +61,17 @@ export class RemoteCommand extends Command {
 
   private clientFor({ server, caller }: RemoteOptions): Tocsin {
     const url = server ?? variable('TOCSIN_URL') ?? DEFAULT_SERVER;
-    const keyName = this.who === 'admin' || caller !== undefined ? 'adminKey' : 'apiKey';
+    const isAdmin = this.who === 'either' ? prefersAdminKey() : this.who === 'admin';
+    const keyName = isAdmin || caller !== undefined ? 'adminKey' : 'apiKey';
     let key: string | undefined;
     const apiKey = (): string => (key ??= requireSecret(keyName, LOOPBACK.test(url)));
     return new Tocsin({ url, apiKey, caller, maxRetries: 3, parseJson });
   }
+}
+
+/** A caller's key is used only if it is the one key that is set. */
+function prefersAdminKey(): boolean {
+  return findSecret('adminKey', false) !== undefined || findSecret('apiKey', false) === undefined;
 }
 
 export const limitOf = ({ all, limit }: ListOptions): number => (all ? Infinity : limit);

@@ -26,7 +26,7 @@ export interface Probe {
  */
 export class Breaker {
   openSince: number | undefined;
-  readonly probes = new ProbeSchedule();
+  probes = new ProbeSchedule();
   private ratio = new FailureRatio();
   private out: (Probe & { readonly lostAt: number }) | undefined;
 
@@ -56,6 +56,12 @@ export class Breaker {
   /** Stops waiting for a probe that was not tried, or whose result will go to another process. */
   withdraw(key: string): void {
     if (key === this.out?.entry.key) this.out = undefined;
+  }
+
+  close(): void {
+    this.openSince = this.out = undefined;
+    this.ratio = new FailureRatio();
+    this.probes = new ProbeSchedule();
   }
 
   /** Returns whether it has opened or closed, or its probe has failed. */

@@ -3,8 +3,10 @@ import {
   type BreakerSettings,
   BUSY_STATUSES,
   DEFAULT_CALLER_SETTINGS,
+  type Incident,
   isDestinationFault,
   type LaneName,
+  NOTICE_QUEUE,
   type Policies,
 } from '@tocsin/domain';
 import type { Host, Timer } from '@tocsin/system';
@@ -20,6 +22,8 @@ export interface Report {
   readonly retryAfterMs: number | null;
 }
 
+type OnIncident = (caller: string, incident: Incident) => void;
+
 /** What a process has learned of one caller's destination, and the lanes that lead there. */
 export class Destination {
   readonly breaker = new Breaker();
@@ -32,9 +36,10 @@ export class Destination {
     private readonly name: LaneName,
     private readonly host: Host,
     private readonly policies: Policies,
+    private readonly onIncident: OnIncident,
   ) {}
 
-  record(key: string, { result, retryAfterMs }: Report): void {
+  record(key: string, { result, retryAfterMs }: Report, queue?: string): void {
     const { breaker, usualMs = result.durationMs } = this;
     const { clock, logger } = this.host;
     this.usualMs = usualMs + SMOOTHING * (result.durationMs - usualMs);
@@ -46,11 +51,31 @@ export class Destination {
 
     const fields = { caller: this.name.caller, destination: this.name.destination };
     if (!wasOpen) logger.warn({ ...fields, lastError: result.error }, 'Circuit breaker opened');
+    if (!wasOpen && queue !== NOTICE_QUEUE) {
+      const { caller, destination } = fields;
+      this.onIncident(caller, {
+        kind: 'breakerOpened',
+        triggerId: null,
+        destination,
+        error: result.error,
+      });
+    }
     if (!hasFailed) {
       logger.info(fields, 'Circuit breaker closed');
       for (const lane of this.lanes) lane.restart();
     }
     this.wakeLanes();
+  }
+
+  /** Closes its breaker, and returns whether that was open. */
+  reset(): boolean {
+    if (this.breaker.openSince === undefined) return false;
+    this.breaker.close();
+    const { caller, destination } = this.name;
+    this.host.logger.info({ caller, destination }, 'Circuit breaker reset');
+    for (const lane of this.lanes) lane.restart();
+    this.wakeLanes();
+    return true;
   }
 
   /** Its caller believes that it is up again, so an open breaker starts from its shortest waits. */
@@ -92,6 +117,7 @@ export class Destinations {
   constructor(
     private readonly host: Host,
     private readonly policies: Policies,
+    private readonly onIncident: OnIncident = () => undefined,
   ) {}
 
   get openBreakers(): number {
@@ -100,13 +126,14 @@ export class Destinations {
     return count;
   }
 
-  find(name: LaneName): Destination | undefined {
+  find(name: Omit<LaneName, 'queue'>): Destination | undefined {
     return this.inUse.get(keyOf(name));
   }
 
   /** The caller adds its lane to the destination's `lanes`. */
   acquire(name: LaneName): Destination {
-    const destination = this.find(name) ?? new Destination(name, this.host, this.policies);
+    const destination =
+      this.find(name) ?? new Destination(name, this.host, this.policies, this.onIncident);
     this.inUse.set(keyOf(name), destination);
     return destination;
   }
@@ -120,4 +147,5 @@ export class Destinations {
   }
 }
 
-const keyOf = ({ caller, destination }: LaneName): string => `${caller} ${destination}`;
+const keyOf = ({ caller, destination }: Omit<LaneName, 'queue'>): string =>
+  `${caller} ${destination}`;

@@ -1,5 +1,6 @@
 import type { OwnerClient } from '@tocsin/cluster';
 import type { Policies, TriggerFired } from '@tocsin/domain';
+import type { EventCounts } from '../event-counts';
 import type { CallBudgets } from './call-budgets';
 import type { Destinations } from './destinations';
 
@@ -12,6 +13,7 @@ export interface FiringContext {
   /** For leases that came too late for their workers. */
   readonly handBack: (leased: readonly TriggerFired[]) => void;
   readonly failureCounts: FailureCounts;
+  readonly eventCounts: EventCounts;
 }
 
 /** How often a decision has thrown since the process started, by the kind of command. */

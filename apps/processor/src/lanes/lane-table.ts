@@ -45,6 +45,10 @@ export class LaneTable {
     );
   }
 
+  find(lane: string): Lane | undefined {
+    return this.lanes.get(lane);
+  }
+
   lanesOf(caller: string, queue: string): Lane[] {
     const lanes = this.callers.get(caller)?.lanes.values() ?? [];
     return [...lanes].filter(({ name }) => name.queue === queue);

@@ -18,6 +18,7 @@ import { type LeaseEnd, Leases } from './leases';
 import type { Booking } from './call-budget';
 import { Departures } from './departures';
 import { dropStale } from './drop-stale';
+import { Waits } from './waits';
 
 /** A due trigger, and the lane that it waits in. */
 export interface Waiting {
@@ -42,6 +43,7 @@ export class Lanes {
   readonly table: LaneTable;
   readonly leases: Leases;
   readonly departures: Departures;
+  readonly waits: Waits;
   /** The last hold of every lane at once, when the partition had no owner that could fire. */
   private readonly outage: HoldTracker;
   private readonly turns: CallerLanes[] = [];
@@ -67,6 +69,7 @@ export class Lanes {
     this.table = new LaneTable(context, replica, firing, (lane) => this.rotate(lane), onWake);
     this.leases = new Leases(context);
     this.departures = new Departures(context, firing, this.leases);
+    this.waits = new Waits(context, firing, this.table, this.leases);
     this.outage = new HoldTracker(replica.checkpoint.firedAt);
   }
 
@@ -105,6 +108,7 @@ export class Lanes {
     for (const lane of this.table.all) {
       if (lane.breaker.openSince === undefined && !this.departures.isPaused(lane))
         lane.hold.noteFree(wallNow);
+      if (lane.isWaiting) this.waits.note(lane, wallNow);
       // A queue's home may not know of leases that were issued before we heard of its limits.
       if (lane.inFlight > 0 && this.isLimited(lane.name)) this.onQueueNews(lane.name);
       // Tens of thousands can be in a budget's line, and that wakes them itself.
@@ -226,13 +230,12 @@ export class Lanes {
     for (const { lane } of firings) this.leases.reserve(lane, -1);
     const inFlightBefore = this.leases.count;
 
-    const commands = picks.map(({ type, lane, entry }) => ({
-      type,
-      key: entry.key,
-      from: entry,
-      leaseMs,
-      heldMs: Math.max(this.outage.lastedMsAfter(entry.at), lane.hold.lastedMsAfter(entry.at)),
-    }));
+    const commands = picks.map(({ type, lane, entry }) => {
+      const outageMs = this.outage.lastedMsAfter(entry.at);
+      const heldMs = Math.max(outageMs, lane.hold.lastedMsAfter(entry.at));
+      const waitedFor = this.waits.before(lane, entry, draft.when.now, outageMs);
+      return { type, key: entry.key, from: entry, leaseMs, heldMs, waitedFor };
+    });
     const done = await draft.run(commands).finally(() => {
       for (const { entry, booking } of firings) if (booking) this.leases.settle(entry.key, booking);
     });

@@ -169,6 +169,6 @@ export class Leases {
     else this.failed.delete(key);
     if (lane.destination.usualMs === undefined) booking?.budget.noteFirstAttempt(result.durationMs);
     lane.adapt(result, issuedAt);
-    lane.destination.record(key, report);
+    lane.destination.record(key, report, lane.name.queue);
   }
 }

@@ -2,14 +2,16 @@ import {
   type AdvanceJob,
   ENTRIES_PER_OWN_PAGE,
   entryOn,
+  isBulkChange,
   MAX_EVENT_BYTES_PER_ENTRY,
-  rowAt,
   rangeOf,
+  rowAt,
 } from '@tocsin/domain';
 import { FULL_FRAME_BYTES } from '@tocsin/formats';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { FrameDraft } from '../replica/frame-draft';
+import { nextPageOf } from './row-scan';
 
 /** Even if every entry leads to the largest events, jobs take only half of a frame. */
 const ENTRIES_PER_FRAME = FULL_FRAME_BYTES / 2 / MAX_EVENT_BYTES_PER_ENTRY;
@@ -88,6 +90,12 @@ export class Jobs {
       return 0;
     }
 
+    if (isBulkChange(job)) {
+      // Its page takes all of a frame's room, so it waits until it is first in line.
+      if (this.pages.length === 0)
+        this.pages.push(await nextPageOf(job, this.context, this.replica));
+      return room;
+    }
     const range = rangeOf(job);
     if (!range) {
       this.pages.push({ type: 'AdvanceJob', key, entries: [], isLastPage: false });

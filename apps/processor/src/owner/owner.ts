@@ -8,7 +8,7 @@ import { OwnershipCheck } from '../queues/ownership-check';
 import { QueueGate } from '../queues/queue-gate';
 import { QueueHomes } from '../queues/queue-homes';
 import { ReplayHomes } from '../queues/replay-homes';
-import { FrameDraft } from '../replica/frame-draft';
+import { type ChangeListener, FrameDraft } from '../replica/frame-draft';
 import type { Replica } from '../replica/replica';
 import { FailedDecisions } from './failed-decisions';
 import { InboxIntake } from './inbox-intake';
@@ -68,7 +68,7 @@ export class Owner {
     this.gate = new QueueGate(context, replica, firing, ownership, notify);
     this.homes = new QueueHomes(context, firing, ownership);
     this.lanes = new Lanes(context, replica, firing, this.gate.hear, notify);
-    this.queries = new QueryQueue(context, replica, this.lanes.leases, notify);
+    this.queries = new QueryQueue(context, replica, this.lanes, notify);
     this.replayHomes = new ReplayHomes(context.clock);
     const failures = new FailedDecisions(context, firing.failureCounts);
     this.timerService = new TimerService(context, replica, this.lanes, failures);
@@ -103,6 +103,11 @@ export class Owner {
         return this.replayHomes.answer(question);
       case 'Survey':
         return this.survey();
+      case 'BreakerReset':
+        return {
+          type: 'Reset',
+          wasOpen: this.firing.destinations.find(question)?.reset() ?? false,
+        };
       case 'BreakerCheck':
         return {
           type: 'OpenBreakers',
@@ -179,7 +184,7 @@ export class Owner {
       this.replica.rows,
       when,
       this.context.format.version,
-      this.timerService.note,
+      this.noteChange,
       this.timerService.noteFailure,
     );
 
@@ -232,6 +237,12 @@ export class Owner {
     const timerInMs = mayFire ? this.timerService.wakeAt(now, readThrough) - now : Infinity;
     return Math.min(timerInMs, this.replica.flushInMs, this.reconciler.dueInMs);
   }
+
+  private readonly noteChange: ChangeListener = (change) => {
+    this.timerService.note(change);
+    if (change.row?.type === 'Trigger')
+      this.firing.eventCounts.count(change.event.type, change.row.registration);
+  };
 
   private readonly askForReview = (): void => {
     this.isReviewDue = true;

@@ -1,8 +1,9 @@
 import type { Enquiry, Findings, Listed, Listing } from '@tocsin/cluster';
-import { type AnyVerdict, jobKey, lookUp, rowAt, scheduleKey } from '@tocsin/domain';
+import { URL_PREFIXES } from '@tocsin/destinations';
+import { type AnyVerdict, jobKey, lookUp, rowAt, scheduleKey, scheduleMeets } from '@tocsin/domain';
 import { rowCodec } from '@tocsin/formats';
 import { ifAvailable } from '@tocsin/log';
-import type { Leases } from '../lanes/leases';
+import type { Lanes } from '../lanes/lanes';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { WriterVerdict } from './inbox-intake';
@@ -12,6 +13,8 @@ const VERDICTS_KEPT = 10_000;
 const MAX_WAITING_QUESTIONS = 5000;
 /** The most bytes of schedules that one partition gives for a page of a list. */
 const LISTED_BYTES = 256 * 1024;
+/** A page with a filter looks at this many schedules, however few of them meet it. */
+const FILTERED_ROWS = 1000;
 
 interface WaitingQuestion {
   readonly question: Enquiry | Listing;
@@ -29,7 +32,7 @@ export class QueryQueue {
   constructor(
     private readonly context: PartitionContext,
     private readonly replica: Replica,
-    private readonly leases: Pick<Leases, 'handBackReasonOf'>,
+    private readonly lanes: Pick<Lanes, 'leases' | 'waits'>,
     private readonly onQuestion: () => void,
   ) {}
 
@@ -79,18 +82,23 @@ export class QueryQueue {
     for (const { reply } of this.waiting.splice(0)) reply(undefined);
   }
 
-  private async list({ caller, after, limit }: Listing): Promise<Listed> {
+  private async list({ caller, after, limit, filter = {} }: Listing): Promise<Listed> {
     await this.replica.flush();
-    const beginning = scheduleKey(caller, '');
+    const beginning = scheduleKey(caller, filter.prefix ?? '');
+    const last = scheduleKey(caller, after ?? '');
+    const start = last < beginning ? justBefore(beginning) : last;
+    const count = Object.keys(filter).length > 0 ? Math.max(limit, FILTERED_ROWS) : limit;
     const { rows, isCut } = await this.context.store.rowsAfter(
-      scheduleKey(caller, after ?? ''),
-      { count: limit, bytes: LISTED_BYTES },
+      start,
+      { count, bytes: LISTED_BYTES },
       beginning,
     );
-    const found = rows
+    const read = rows
       .map(({ value }) => rowCodec.decode(value))
       .filter((row) => row.type === 'Schedule');
-    return { type: 'Listed', found, isCut };
+    const found = read.filter((schedule) => scheduleMeets(schedule, filter, URL_PREFIXES));
+    if (found.length > limit) return { type: 'Listed', found: found.slice(0, limit), isCut: true };
+    return { type: 'Listed', found, isCut, through: read.at(-1)?.name };
   }
 
   private async answer({ writerId, sequences, lookUps, jobs }: Enquiry): Promise<Findings> {
@@ -110,10 +118,18 @@ export class QueryQueue {
     });
     const handBackReasons = found.map((row) =>
       row?.type === 'Trigger' && row.releases > 0
-        ? (this.leases.handBackReasonOf(row.triggerId) ?? null)
+        ? (this.lanes.leases.handBackReasonOf(row.triggerId) ?? null)
         : null,
     );
+    const waitCauses = found.map(
+      (row) => (row?.type === 'Trigger' && this.lanes.waits.of(row)) || null,
+    );
     const { epoch } = checkpoint.fence;
-    return { type: 'Findings', epoch, verdicts, found, handBackReasons, jobs: jobRows };
+    return { type: 'Findings', epoch, verdicts, found, handBackReasons, waitCauses, jobs: jobRows };
   }
+}
+
+/** No key lies between the two, since keys are printable ASCII. */
+function justBefore(key: string): string {
+  return `${key.slice(0, -1)}${String.fromCharCode(key.charCodeAt(key.length - 1) - 1)}\x7f`;
 }

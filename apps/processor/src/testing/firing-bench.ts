@@ -15,6 +15,7 @@ import { MemoryStore } from '@tocsin/store/testing';
 import { silentLogger } from '@tocsin/system';
 import { ManualClock, testHost } from '@tocsin/system/testing';
 import { decisionContextAt } from '../decision-context';
+import { EventCounts } from '../event-counts';
 import { CallBudgets } from '../lanes/call-budgets';
 import { Destinations } from '../lanes/destinations';
 import { noFailures } from '../lanes/firing-context';
@@ -62,6 +63,7 @@ export class FiringBench {
   ) {
     ({ context: this.context, replica: this.replica, keyValues: this.keyValues } = copy);
     const policies: Policies = {
+      notices: () => undefined,
       caller: () => ({ ...DEFAULT_CALLER_SETTINGS, maxConcurrentCalls: 4 }),
       queue: (_, queue) => ({ ...OPEN_QUEUE, ...this.queues.get(queue) }),
       subscribe: () => () => undefined,
@@ -81,6 +83,7 @@ export class FiringBench {
       owners,
       destinations,
       budgets,
+      eventCounts: new EventCounts(),
       failureCounts,
       handBack: () => undefined,
     };

@@ -2,7 +2,15 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import type { NestFastifyApplication } from '@nestjs/platform-fastify';
 import { createHttpApp, type Intake, startIntake } from '@tocsin/api';
-import { Archive, Auditor, HistoryService, openHistoryThread, PublicEvents } from '@tocsin/audit';
+import {
+  Archive,
+  Auditor,
+  followedBy,
+  HistoryService,
+  Incidents,
+  openHistoryThread,
+  PublicEvents,
+} from '@tocsin/audit';
 import {
   type AnyAnswer,
   type AnyQuestion,
@@ -49,6 +57,7 @@ export class Service implements Roles {
   private intake: Intake | undefined;
   private dispatcher: Dispatcher | undefined;
   private auditor: Auditor | undefined;
+  private incidents: Incidents | undefined;
   private historyService: HistoryService | undefined;
   private archive: Archive | undefined;
 
@@ -192,7 +201,9 @@ export class Service implements Roles {
     }
     const publisher = new Publisher(context, this.registry);
     if (config.roles.has('audit')) {
-      this.auditor = new Auditor(context, [new PublicEvents(context, publisher, control)]);
+      const publicEvents = new PublicEvents(context, publisher, control);
+      this.incidents = new Incidents(context, control);
+      this.auditor = new Auditor(context, [followedBy(publicEvents, this.incidents)]);
     }
     // No other program can write to the embedded log.
     if (gateway && config.kafka) {
@@ -223,7 +234,7 @@ export class Service implements Roles {
       this.processor?.handOver(this.config.drainTimeoutMs / 2),
       this.dispatcher?.leave(),
       this.historyService?.leave(),
-      this.auditor?.stop(),
+      this.auditor?.stop().then(() => this.incidents?.close()),
       this.archive?.stop(),
     ]);
     await this.http?.close();

@@ -300,6 +300,13 @@ export interface components {
       lastError: string | null;
       /** @description The latest failed attempts, oldest first. */
       failures: components['schemas']['Failure'][];
+      /** @description In a read of one trigger that is due and has not fired. */
+      waitingFor?: {
+        /** @description One of `queue_paused`, `breaker_open`, `no_worker`, `destination_busy`, `partition_full`, `replay_rate`, `queue_limits`, `outage`, `backlog`. More may be added. */
+        code: string;
+        /** @description The same in words. */
+        detail: string;
+      };
       /** @description Whether a cancel came during an attempt. */
       cancelRequested: boolean;
       /** @description Null unless it is a webhook, as are the next three. */
@@ -465,12 +472,292 @@ export interface components {
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
     };
-    /** @description Which triggers to cancel. */
+    /** @description Which triggers to cancel. Give at least one filter. */
     CancelTagRequest: {
-      /** @description One of the `tags` that triggers were given. */
-      tag: string;
+      /** @description One of their tags. */
+      tag?: string | null;
+      /** @description Their queue. */
+      queue?: string | null;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string | null;
+      /** @description They were registered at this time or later. */
+      acceptedFrom?: Time | null;
+      /** @description They were registered at this time or earlier. */
+      acceptedTo?: Time | null;
+      /** @description The schedule that they are runs of. */
+      schedule?: string | null;
+      /** @description `fireAt` is this time or later. */
+      from?: Time | null;
+      /** @description `fireAt` is this time or earlier. */
+      to?: Time | null;
+      /** @description By default, all of these. `pending` also stops the retries of those in flight. */
+      status?: ('pending' | 'in_flight' | 'failed' | 'expired') | null;
+      /** @description Counts them, and changes none. */
+      dryRun?: boolean | null;
+      /**
+       * @description With false, the answer is a 202 with a `jobId` as soon as the log has the request.
+       * @default true
+       */
+      wait?: boolean | null;
     };
-    /** @description What a cancel by tag came to. */
+    /** @description A URL prefix to replace. */
+    RetargetRequest: {
+      /** @description The start of the URLs to change, by whole path segments. */
+      from: string;
+      /** @description What takes its place. It must be within the caller's `allowedUrls`. */
+      to: string;
+      /** @description Counts them, and changes none. */
+      dryRun?: boolean | null;
+      /**
+       * @description With false, the answer is a 202 with a `jobId` as soon as the log has the request.
+       * @default true
+       */
+      wait?: boolean | null;
+    };
+    /** @description What a retarget came to. */
+    Retargeted: {
+      /** @description Those that may yet be sent, with dead letters and schedules' upcoming runs. */
+      triggers: number;
+      schedules: number;
+    };
+    /** @description A bulk change that is in the log, and is not known to have ended. */
+    BulkUndecided: {
+      /**
+       * @description The request is in the log, but its result was not known in time.
+       * @constant
+       */
+      outcome: 'undecided';
+      /** @description Left out if there are none. */
+      warnings?: components['schemas']['Warning'][];
+      /** @description Read its progress at `/v1/jobs/{jobId}`. A cancel by tag alone has none. */
+      jobId?: string;
+    };
+    /** @description How far a bulk change has come, with the counts of its type. */
+    BulkJob: {
+      jobId: string;
+      /** @enum {string} */
+      type: 'cancel' | 'retarget';
+      /**
+       * @description `incomplete`: some partition did not take it. Repeat the request.
+       * @enum {string}
+       */
+      status: 'running' | 'done' | 'incomplete';
+      dryRun: boolean;
+      partitions: number;
+      partitionsDone: number;
+      /** @description The rows that it has looked at. */
+      examined: number;
+      /** @description Triggers that this call ended. No attempt of theirs starts. */
+      cancelled?: number;
+      /** @description Triggers whose current attempt may still arrive, and is the last. */
+      inFlight?: number;
+      /** @description Those that may yet be sent, with dead letters and schedules' upcoming runs. */
+      triggers?: number;
+      schedules?: number;
+    };
+    /** @description Whose breaker to close. */
+    BreakerResetRequest: {
+      /** @description As the list of destinations has it. */
+      destination: string;
+    };
+    /** @description A breaker that is closed in every processor. */
+    BreakerReset: {
+      destination: string;
+      wasOpen: boolean;
+    };
+    /** @description Where a caller hears of what goes wrong. Give one of `callbackUrl` and `kafka`. */
+    NoticesRequest: {
+      /** @description It must be within the caller's `allowedUrls`. */
+      callbackUrl?: string | null;
+      /** @description The name of a credential to send them with. */
+      credential?: string | null;
+      kafka?: {
+        topic: string;
+      } | null;
+      /** @description By default, all. */
+      on?: ('deadLettered' | 'expired' | 'rejected' | 'breakerOpened')[] | null;
+    };
+    /** @description Where a caller hears of what goes wrong. */
+    Notices: {
+      callbackUrl: string | null;
+      credential: string | null;
+      kafka: {
+        topic: string;
+      } | null;
+      on: ('deadLettered' | 'expired' | 'rejected' | 'breakerOpened')[];
+    };
+    /** @description No more notices are begun. */
+    NoticesDeleted: {
+      /** @constant */
+      status: 'deleted';
+    };
+    /** @description The payload of a notice: what has gone wrong since the last. */
+    Notice: {
+      /** @constant */
+      type: 'Notice';
+      caller: string;
+      /**
+       * Format: date-time
+       * @description When the first of its incidents happened.
+       */
+      from: string;
+      /** Format: date-time */
+      to: string;
+      counts: {
+        deadLettered: number;
+        expired: number;
+        rejected: number;
+        breakerOpened: number;
+      };
+      /** @description Up to ten, each of a different kind, destination or error. */
+      examples: {
+        /** @enum {string} */
+        kind: 'deadLettered' | 'expired' | 'rejected' | 'breakerOpened';
+        triggerId: string | null;
+        destination: string | null;
+        error: string | null;
+      }[];
+    };
+    /** @description Callers, and what they should have. */
+    ApplyRequest: {
+      /** @description The label that everything in it gets. */
+      owner: string;
+      /** @description Gives the changes, and makes none. */
+      dryRun?: boolean | null;
+      /** @description Also removes what has this label, and is no longer in it. */
+      prune?: boolean | null;
+      callers: {
+        [key: string]: {
+          /** @description They replace all of its settings. Without them, the caller must exist. */
+          settings?: components['schemas']['CallerRequest'];
+          /** @description API keys, by their labels. */
+          keys?: {
+            [key: string]: string;
+          };
+          signingSecret?: string;
+          queues?: {
+            [key: string]: components['schemas']['QueueRequest'];
+          };
+          credentials?: {
+            [key: string]: components['schemas']['CredentialRequest'];
+          };
+          notices?: components['schemas']['NoticesRequest'];
+          schedules?: {
+            [key: string]: {
+              /** @description It may repeat the path's. */
+              name?: string | null;
+              cron?: string | null;
+              /**
+               * @description The IANA zone whose clocks `cron` follows.
+               * @default UTC
+               */
+              timezone?: string | null;
+              /** @description A fixed time between slots, whatever the clocks do. */
+              everySeconds?: number | null;
+              /** @description No slot lies before this time, at most 10 years ahead. */
+              startAt?: Time | null;
+              /** @description No slot lies after this time. */
+              endAt?: Time | null;
+              /** @description The schedule ends after this many runs. */
+              maxRuns?: number | null;
+              /**
+               * @description What a slot does while an earlier run has not ended.
+               * @default allow
+               */
+              overlap?: ('allow' | 'skip' | 'queue') | null;
+              /**
+               * @description Which of the slots that were missed in an outage still run.
+               * @default latest
+               */
+              catchUp?: ('latest' | 'all' | 'skip') | null;
+              /** @description The label of the file for `apply` that it belongs to. */
+              owner?: string | null;
+              /** @description The http or https URL to call, without credentials. */
+              callbackUrl?: string | null;
+              kafka?: components['schemas']['KafkaTarget'] | null;
+              sqs?: components['schemas']['SqsTarget'] | null;
+              /** @description It waits in its `queue` until a worker pulls it. */
+              pull?: boolean | null;
+              /** @description Any JSON value within the caller's limit (65536 bytes by default), delivered unchanged. */
+              payload?: unknown;
+              /** @description In place of `payload`: text that is sent as exactly its UTF-8 bytes, with no envelope. `Content-Type` defaults to `text/plain; charset=utf-8`. */
+              payloadText?: string | null;
+              /** @description In place of `payload`: any bytes, sent exactly and with no envelope. The limit counts them decoded. `Content-Type` defaults to `application/octet-stream`. */
+              payloadBase64?: string | null;
+              /**
+               * @description GET sends no body, so it takes no payload.
+               * @default POST
+               */
+              method?: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
+              /** @description Sent with each attempt: up to 50, of 16384 bytes in all. Reads mask the values. */
+              headers?: {
+                [key: string]: string | null;
+              } | null;
+              /**
+               * @description `envelope` wraps the payload with the trigger id. `raw` sends it alone, and is the only format of `payloadText` and `payloadBase64`.
+               * @default envelope
+               */
+              bodyFormat?: ('envelope' | 'raw') | null;
+              /** @description One of the caller's credentials, which is looked up at each attempt. */
+              credential?: string | null;
+              retry?: components['schemas']['Retry'] | null;
+              /**
+               * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
+               * @default 15
+               */
+              timeoutSeconds?: number | null;
+              /** @description No attempt starts later than this after `fireAt`. The trigger ends as `expired`. */
+              expiresAfterSeconds?: number | null;
+              /** @description Puts each run off by a random wait of up to this. It replaces the caller's setting. */
+              jitterSeconds?: number | null;
+              /**
+               * @description The queue whose rate, concurrency and pause apply.
+               * @default default
+               */
+              queue?: string | null;
+              /**
+               * @description Higher goes first among a queue's due triggers.
+               * @default 0
+               */
+              priority?: number | null;
+              /** @description Up to 10 names to cancel by, of up to 200 characters each. A repeat counts once. */
+              tags?: string[] | null;
+              /** @description If it is left out, a pause stays as it is. */
+              paused?: boolean | null;
+            };
+          };
+        };
+      };
+    };
+    /** @description What applying a file came to, or would come to. */
+    Applied: {
+      dryRun: boolean;
+      changes: components['schemas']['Change'][];
+      unchanged: number;
+    };
+    /** @description One difference between a file and the cluster. */
+    Change: {
+      /**
+       * @description `keep`: it was to be pruned, and cannot be yet.
+       * @enum {string}
+       */
+      action: 'create' | 'update' | 'delete' | 'keep';
+      caller: string;
+      /** @enum {string} */
+      kind: 'caller' | 'key' | 'signingSecret' | 'queue' | 'credential' | 'notices' | 'schedule';
+      /** @description Null if a caller has only one of its kind. */
+      name: string | null;
+      /** @description A secret or a payload has only its name here. */
+      fields: {
+        field: string;
+        from?: unknown;
+        to?: unknown;
+      }[];
+      /** @description Why it is kept. */
+      reason?: string;
+      warnings?: components['schemas']['Warning'][];
+    };
+    /** @description What a cancel of many triggers came to. */
     TagCancelled: {
       /** @description Triggers that this call ended. No attempt of theirs starts. */
       cancelled: number;
@@ -557,6 +844,15 @@ export interface components {
       nextAttemptAt?: string;
       /** @description Why an attempt was not made. */
       reason?: string;
+      /** @description What last held the attempt up, if it waited for over a second. */
+      waitedFor?: {
+        /** @description One of `queue_paused`, `breaker_open`, `no_worker`, `destination_busy`, `partition_full`, `replay_rate`, `queue_limits`, `outage`, `backlog`. More may be added. */
+        code: string;
+        /** @description The same in words. */
+        detail: string;
+      };
+      /** @description What an update changed besides the time, in words. */
+      change?: string;
       /** @description Why the trigger was rejected. */
       problem?: components['schemas']['Problem'];
       /** @description Counts from 1, and from 1 again after a replay. */
@@ -710,6 +1006,129 @@ export interface components {
       /** @description The answer reflects everything that happened more than this long ago. */
       lagMs: number;
     };
+    /** @description A page of all callers' dead letters. */
+    AllDeadLetters: {
+      items: {
+        /** @description `trg_` and 28 letters and digits. */
+        triggerId: string;
+        /** @description The caller's own name for the trigger. */
+        key: string | null;
+        /** @enum {string} */
+        status: 'pending' | 'in_flight' | 'delivered' | 'failed' | 'cancelled' | 'expired';
+        /**
+         * Format: date-time
+         * @description No attempt starts before this time. It includes any jitter.
+         */
+        fireAt: string;
+        /** @description No attempt starts after this time. Null is never. */
+        expiresAt: string | null;
+        /** Format: date-time */
+        acceptedAt: string;
+        /** @description When it was delivered, failed, expired or was cancelled. */
+        endedAt: string | null;
+        /** @description How many attempts have finished. */
+        attempts: number;
+        /** @description Null unless the trigger is pending. */
+        nextAttemptAt: string | null;
+        /**
+         * Format: date-time
+         * @description While a worker has it: when its lease runs out.
+         */
+        leaseUntil?: string;
+        /** @description Why the latest failed attempt failed. */
+        lastError: string | null;
+        /** @description The latest failed attempts, oldest first. */
+        failures: components['schemas']['Failure'][];
+        /** @description In a read of one trigger that is due and has not fired. */
+        waitingFor?: {
+          /** @description One of `queue_paused`, `breaker_open`, `no_worker`, `destination_busy`, `partition_full`, `replay_rate`, `queue_limits`, `outage`, `backlog`. More may be added. */
+          code: string;
+          /** @description The same in words. */
+          detail: string;
+        };
+        /** @description Whether a cancel came during an attempt. */
+        cancelRequested: boolean;
+        /** @description Null unless it is a webhook, as are the next three. */
+        callbackUrl: string | null;
+        method: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
+        /** @description Each value is masked. */
+        headers: {
+          [key: string]: string;
+        } | null;
+        bodyFormat: ('envelope' | 'raw') | null;
+        /** @description Null for any other target. Each header value is masked. */
+        kafka: {
+          topic: string;
+          /** @description Null if there is none, or it was given as bytes. */
+          key: string | null;
+          /** @description The key, if it was given as bytes. */
+          keyBase64?: string;
+          /** @description Left out unless one was chosen. */
+          partition?: number;
+          /**
+           * @description Left out if it is the default.
+           * @enum {string}
+           */
+          partitioner?: 'murmur2' | 'crc32';
+          /** @description Each name once, in whichever form they were given. */
+          headers: {
+            [key: string]: string;
+          };
+          /** @description The headers in order, if they were given as a list. */
+          headerList?: {
+            name: string;
+            value?: string | null;
+            valueBase64?: string;
+          }[];
+        } | null;
+        /** @description Left out for any other target. Each attribute value is masked. */
+        sqs?: {
+          queueUrl: string;
+          groupId: string | null;
+          attributes: {
+            [key: string]: string;
+          };
+        };
+        /**
+         * @description Left out for any other target.
+         * @constant
+         */
+        pull?: true;
+        /** @description Left out unless the webhook names one. */
+        credential?: string;
+        timeoutSeconds: number;
+        expiresAfterSeconds: number | null;
+        queue: string;
+        priority: number;
+        retry: {
+          maxAttempts: number;
+          backoffSeconds: number[];
+          jitter: number;
+        };
+        tags: string[];
+        /** @description The registered bytes. Left out if there were none. */
+        payload?: unknown;
+        /** @description In place of `payload`, if it was given so. */
+        payloadText?: string;
+        /** @description In place of `payload`, if it was given so. */
+        payloadBase64?: string;
+        /** @description The name of the schedule that it is a run of. */
+        schedule: string | null;
+        /** @description A run's time in its schedule, without jitter or delay. */
+        slotAt: string | null;
+        /** @description The W3C trace context that it was registered in. */
+        traceparent: string | null;
+        /** @description The vendors' part of that context, if it had one. */
+        tracestate?: string;
+        idempotencyKey: string | null;
+        precise: boolean;
+        caller: string;
+      }[];
+      /** @description Null after the last page, and only then: a page may be short, or even empty. */
+      nextCursor: string | null;
+      /** @description The answer reflects everything that happened more than this long ago. */
+      lagMs: number;
+    };
     /** @description Dead letters by destination and error, the largest group first. */
     DeadLetterGroups: {
       items: components['schemas']['DeadLetterGroup'][];
@@ -740,6 +1159,12 @@ export interface components {
       tag?: string | null;
       /** @description Their queue. */
       queue?: string | null;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string | null;
+      /** @description They were registered at this time or later. */
+      acceptedFrom?: Time | null;
+      /** @description They were registered at this time or earlier. */
+      acceptedTo?: Time | null;
       /** @description They failed at this time or later. */
       failedFrom?: Time | null;
       /** @description They failed at this time or earlier. */
@@ -837,6 +1262,8 @@ export interface components {
        * @default latest
        */
       catchUp?: ('latest' | 'all' | 'skip') | null;
+      /** @description The label of the file for `apply` that it belongs to. */
+      owner?: string | null;
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
@@ -888,6 +1315,81 @@ export interface components {
       /** @description Up to 10 names to cancel by, of up to 200 characters each. A repeat counts once. */
       tags?: string[] | null;
     };
+    /** @description What to change. What is left out stays as it is, and null returns a field to its default. The target and the payload change as a trigger's do. */
+    ScheduleChange: {
+      /** @description It may repeat the path's. */
+      name?: string | null;
+      cron?: string | null;
+      /**
+       * @description The IANA zone whose clocks `cron` follows.
+       * @default UTC
+       */
+      timezone?: string | null;
+      /** @description A fixed time between slots, whatever the clocks do. */
+      everySeconds?: number | null;
+      /** @description No slot lies before this time, at most 10 years ahead. */
+      startAt?: Time | null;
+      /** @description No slot lies after this time. */
+      endAt?: Time | null;
+      /** @description The schedule ends after this many runs. */
+      maxRuns?: number | null;
+      /**
+       * @description What a slot does while an earlier run has not ended.
+       * @default allow
+       */
+      overlap?: ('allow' | 'skip' | 'queue') | null;
+      /**
+       * @description Which of the slots that were missed in an outage still run.
+       * @default latest
+       */
+      catchUp?: ('latest' | 'all' | 'skip') | null;
+      /** @description The label of the file for `apply` that it belongs to. */
+      owner?: string | null;
+      /** @description The http or https URL to call, without credentials. */
+      callbackUrl?: string | null;
+      kafka?: components['schemas']['KafkaTarget'] | null;
+      sqs?: components['schemas']['SqsTarget'] | null;
+      /** @description It waits in its `queue` until a worker pulls it. */
+      pull?: boolean | null;
+      /** @description Any JSON value within the caller's limit (65536 bytes by default), delivered unchanged. */
+      payload?: unknown;
+      /** @description In place of `payload`: text that is sent as exactly its UTF-8 bytes, with no envelope. `Content-Type` defaults to `text/plain; charset=utf-8`. */
+      payloadText?: string | null;
+      /** @description In place of `payload`: any bytes, sent exactly and with no envelope. The limit counts them decoded. `Content-Type` defaults to `application/octet-stream`. */
+      payloadBase64?: string | null;
+      /** @description GET cannot go with a payload. */
+      method?: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
+      /** @description Replaces all of a webhook's headers. */
+      headers?: {
+        [key: string]: string | null;
+      } | null;
+      /** @description `envelope` or `raw`. */
+      bodyFormat?: ('envelope' | 'raw') | null;
+      /** @description An empty string takes it away. */
+      credential?: (string | '') | null;
+      retry?: components['schemas']['Retry'] | null;
+      /**
+       * @description The time allowed for one attempt. A pulled trigger has its worker's lease instead.
+       * @default 15
+       */
+      timeoutSeconds?: number | null;
+      /** @description No attempt starts later than this after `fireAt`. The trigger ends as `expired`. */
+      expiresAfterSeconds?: number | null;
+      /** @description Puts each run off by a random wait of up to this. It replaces the caller's setting. */
+      jitterSeconds?: number | null;
+      /**
+       * @description The queue whose rate, concurrency and pause apply.
+       * @default default
+       */
+      queue?: string | null;
+      /**
+       * @description Higher goes first among a queue's due triggers.
+       * @default 0
+       */
+      priority?: number | null;
+      /** @description Up to 10 names to cancel by, of up to 200 characters each. A repeat counts once. */
+      tags?: string[] | null;
+    };
     /** @description A schedule, how far it has come, and what its runs inherit. */
     Schedule: {
       name: string;
@@ -910,7 +1412,7 @@ export interface components {
       createdAt: string;
       /**
        * Format: date-time
-       * @description When a PUT last changed it.
+       * @description When it was last changed.
        */
       updatedAt: string;
       /** @description With single spaces, and in one letter case. */
@@ -925,6 +1427,19 @@ export interface components {
       /** @enum {string} */
       catchUp: 'latest' | 'all' | 'skip';
       jitterSeconds: number;
+      /** @description The label of the file for `apply` that it belongs to. */
+      owner?: string;
+      /** @description Of the run that ended last, or null if none has. Only reads have it, and only if history answers. */
+      lastResult?: {
+        triggerId: string;
+        /** @enum {string} */
+        status: 'delivered' | 'failed' | 'expired';
+        /** Format: date-time */
+        at: string;
+        error: string | null;
+      } | null;
+      /** @description Runs that have failed or expired since one was delivered. */
+      failuresInARow?: number;
       /** @description Null unless it is a webhook, as are the next three. */
       callbackUrl: string | null;
       method: ('POST' | 'PUT' | 'PATCH' | 'DELETE' | 'GET') | null;
@@ -1053,6 +1568,8 @@ export interface components {
        * @default latest
        */
       catchUp?: ('latest' | 'all' | 'skip') | null;
+      /** @description The label of the file for `apply` that it belongs to. */
+      owner?: string | null;
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
@@ -1197,6 +1714,16 @@ export interface components {
       /** @description Null is no limit. */
       concurrency: number | null;
       paused: boolean;
+      /** @description In a list with `withWork=true`. It comes from history. */
+      work?: {
+        /** @description Due or not. */
+        pending: number;
+        /** @description Pending triggers that are due. */
+        backlog: number;
+        inFlight: number;
+        deadLetters: number;
+        oldestDueAt: string | null;
+      };
     };
     /** @description A caller's configured queues. */
     QueueList: {
@@ -1488,6 +2015,17 @@ export interface components {
     CallerList: {
       items: components['schemas']['Caller'][];
     };
+    /** @description A caller whose keys no longer work. */
+    CallerDeleted: {
+      id: string;
+      /** @constant */
+      status: 'deleted';
+    };
+    /** @description A new API key. The body may be left out. */
+    KeyRequest: {
+      /** @description Says what the key is for. */
+      label?: string | null;
+    };
     /** @description A new API key. */
     IssuedKey: {
       /** @description Only its digest is stored. */
@@ -1502,6 +2040,7 @@ export interface components {
         keyId: string;
         /** Format: date-time */
         createdAt: string;
+        label?: string;
       }[];
     };
     /** @description A key that no longer works. */
@@ -1621,12 +2160,22 @@ export interface components {
       tag?: string;
       /** @description Their queue. */
       queue?: string;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string;
+      /** @description They were registered at this time or later. */
+      acceptedFrom?: Time;
+      /** @description They were registered at this time or earlier. */
+      acceptedTo?: Time;
       /** @description The schedule that they are runs of. */
       schedule?: string;
       /** @description `fireAt` is this time or later. */
       from?: Time;
       /** @description `fireAt` is this time or earlier. */
       to?: Time;
+      /** @description Their key. Every trigger that has had it is listed. */
+      key?: string;
+      /** @description How their id ends. */
+      idSuffix?: string;
       /** @description `asc` or `desc`. The default is `asc`. */
       order?: string;
       /** @description The most items in the page: up to 1000, or 100. */
@@ -1665,6 +2214,38 @@ export interface components {
       tag?: string;
       /** @description Their queue. */
       queue?: string;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string;
+      /** @description They were registered at this time or later. */
+      acceptedFrom?: Time;
+      /** @description They were registered at this time or earlier. */
+      acceptedTo?: Time;
+      /** @description They failed at this time or later. */
+      failedFrom?: Time;
+      /** @description They failed at this time or earlier. */
+      failedTo?: Time;
+      /** @description `asc` or `desc`. The default is `desc`. */
+      order?: string;
+      /** @description The most items in the page: up to 1000, or 100. */
+      limit?: number;
+      /** @description The `nextCursor` of the page before, with the same filter and order. */
+      cursor?: string;
+    };
+    listAllDeadLettersQuery: {
+      /** @description Where they were bound, as a group has it. */
+      destination?: string;
+      /** @description Their last attempt's error, as a group has it. */
+      error?: string;
+      /** @description One of their tags. */
+      tag?: string;
+      /** @description Their queue. */
+      queue?: string;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string;
+      /** @description They were registered at this time or later. */
+      acceptedFrom?: Time;
+      /** @description They were registered at this time or earlier. */
+      acceptedTo?: Time;
       /** @description They failed at this time or later. */
       failedFrom?: Time;
       /** @description They failed at this time or earlier. */
@@ -1684,6 +2265,20 @@ export interface components {
       limit?: number;
       /** @description The `nextCursor` of the page before. */
       cursor?: string;
+      /** @description How their names start. */
+      prefix?: string;
+      /** @description One of their tags. */
+      tag?: string;
+      /** @description `active`, `paused` or `finished`. */
+      status?: string;
+      /** @description Their callback URL lies within it, by whole path segments. */
+      urlPrefix?: string;
+      /** @description The label of the file for `apply` that they belong to. */
+      owner?: string;
+    };
+    listQueuesQuery: {
+      /** @description With `true`, it also lists the queues that have unfinished triggers or dead letters, and counts those. */
+      withWork?: string;
     };
   };
   responses: never;

@@ -17,3 +17,6 @@ export type NewSchedule = Target &
   Omit<Fields, TargetField | keyof Recurrence | 'timezone' | 'name'>;
 
 export type CronQuestion = Given<Schemas['CronPreviewRequest']>;
+
+export type ScheduleChange = Omit<Schemas['ScheduleChange'], 'name'>;
+export type ScheduleFilter = Omit<Schemas['listSchedulesQuery'], 'limit' | 'cursor'>;

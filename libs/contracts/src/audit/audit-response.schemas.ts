@@ -7,6 +7,7 @@ import {
   rejectedViewSchema,
   triggerViewSchema,
   undecidedSchema,
+  waitSchema,
 } from '../response.schemas';
 
 export const lagSchema = z
@@ -47,6 +48,10 @@ export const triggerEventSchema = z
     dueAt: instant.optional().describe('When the attempt was due.'),
     nextAttemptAt: instant.optional(),
     reason: z.string().optional().describe('Why an attempt was not made.'),
+    waitedFor: waitSchema
+      .optional()
+      .describe('What last held the attempt up, if it waited for over a second.'),
+    change: z.string().optional().describe('What an update changed besides the time, in words.'),
     problem: problemSchema.optional().describe('Why the trigger was rejected.'),
     attempt: z.int().optional().describe('Counts from 1, and from 1 again after a replay.'),
     ...attemptSchema.partial().shape,
@@ -67,6 +72,10 @@ export const triggerEventsSchema = z
 export const deadLetterListSchema = z
   .object({ items: z.array(triggerViewSchema), nextCursor, lagMs: lagSchema })
   .describe('A page of dead letters, by `endedAt`, which is when they failed.');
+
+export const allDeadLettersSchema = deadLetterListSchema
+  .extend({ items: z.array(triggerViewSchema.extend({ caller: z.string() })) })
+  .describe("A page of all callers' dead letters.");
 
 export const deadLetterGroupSchema = z
   .object({

@@ -1,5 +1,6 @@
 import {
   type Answered,
+  callerOf,
   type DeadLetterGroups,
   type HistoryRecord,
   latenessMsOf,
@@ -7,10 +8,12 @@ import {
   type Recorded,
   type Statistics,
   type TimelineEntry,
+  type WaitCause,
 } from '@tocsin/domain';
 import { formatInstant, formatInstantOrNull } from '../time';
 import { problemOfRejection } from '../trigger-problems';
 import { attemptViewOf, renderTrigger } from '../trigger-view';
+import { waitViewOf } from '../wait-view';
 import type {
   DeadLetterGroupList,
   TriggerEvents,
@@ -18,8 +21,14 @@ import type {
 } from './audit-response.schemas';
 import type { Stats } from './figure.schemas';
 
-export function renderTriggerList({ value, lagMs }: Answered<Page<Recorded>>): string {
-  const items = value.items.map(renderTrigger).join();
+export const renderWithCaller = (row: Recorded): string =>
+  `{"caller":${JSON.stringify(callerOf(row))},${renderTrigger(row).slice(1)}`;
+
+export function renderTriggerList(
+  { value, lagMs }: Answered<Page<Recorded>>,
+  render: (row: Recorded) => string = renderTrigger,
+): string {
+  const items = value.items.map((row) => render(row)).join();
   return `{"items":[${items}],"nextCursor":${JSON.stringify(value.nextCursor)},"lagMs":${lagMs}}`;
 }
 
@@ -42,10 +51,15 @@ function eventViewOf(entry: TimelineEntry): TriggerEventView {
     isReplacement: isReplacement ?? undefined,
     attempt: attempt ?? undefined,
     dueAt: formatInstantOrNull(dueAt) ?? undefined,
-    reason: reason ?? undefined,
+    ...(reason !== null && reasonViewOf(type, reason)),
     nextAttemptAt: formatInstantOrNull(nextAttemptAt) ?? undefined,
     ...(result && { ...attemptViewOf(result), latenessMs: latenessMsOf(entry) }),
   };
+}
+
+function reasonViewOf(type: TimelineEntry['type'], reason: string): Partial<TriggerEventView> {
+  if (type === 'TriggerFired') return { waitedFor: waitViewOf(reason as WaitCause) };
+  return type === 'TriggerUpdated' ? { change: reason } : { reason };
 }
 
 export function groupsViewOf({ value, lagMs }: Answered<DeadLetterGroups>): DeadLetterGroupList {

@@ -1,14 +1,29 @@
-import { MAX_WINDOW_MS, originIn, PULL_PREFIX, SQS_PREFIX, STATUSES } from '@tocsin/domain';
+import { ANY_URL, faultOfUrlRule } from '@tocsin/destinations';
+import {
+  MAX_WINDOW_MS,
+  originIn,
+  PULL_PREFIX,
+  SCHEDULE_STATUSES,
+  SQS_PREFIX,
+  STATUSES,
+} from '@tocsin/domain';
 import { z } from 'zod';
 import {
   flagSchema,
+  keySchema,
   nameSchema,
   rateSchema,
   scheduleNameSchema,
   tagSchema,
   topicSchema,
 } from '../field.schemas';
-import { DEFAULT_PAGE_ITEMS, DEFAULT_WINDOW_SECONDS, MAX_PAGE_ITEMS } from '../limits';
+import {
+  DEFAULT_PAGE_ITEMS,
+  DEFAULT_WINDOW_SECONDS,
+  MAX_KEY_LENGTH,
+  MAX_PAGE_ITEMS,
+  MAX_URL_LENGTH,
+} from '../limits';
 import { instantSchema } from '../request.schemas';
 import { queueUrlSchema } from '../targets/sqs/fields';
 import { faultOfUrl } from '../targets/webhook/fields';
@@ -61,7 +76,7 @@ function destinationIn(text: string): string | undefined {
 
 const destinationError = `must be a scheme, a host and any port with no path, such as "https://shop.example", or ${TOPIC_PREFIX} and a topic, ${PULL_PREFIX} and a queue, or ${SQS_PREFIX} and a queue's URL.`;
 
-const destination = z.string(destinationError).transform((text, { issues }) => {
+export const destinationSchema = z.string(destinationError).transform((text, { issues }) => {
   const found = destinationIn(text);
   if (found !== undefined) return found;
   issues.push({ code: 'custom', message: destinationError, input: text });
@@ -73,11 +88,40 @@ const tag = tagSchema.nullish().describe('One of their tags.');
 const queue = nameSchema.nullish().describe('Their queue.');
 const cursor = z.string('must be the nextCursor of an earlier answer, in quotes.').nullish();
 
-const deadLetterFilter = {
-  destination: destination.nullish().describe('Where they were bound, as a group has it.'),
-  error: z.string(errorError).nullish().describe("Their last attempt's error, as a group has it."),
+/** It is written as an entry of `allowedUrls` is. */
+export const urlPrefixSchema = z
+  .string('must be a string with a URL, such as "https://shop.example/hooks".')
+  .max(MAX_URL_LENGTH, `may have at most ${MAX_URL_LENGTH} characters.`)
+  .check(({ value, issues }) => {
+    const fault =
+      value === ANY_URL ? 'must be a URL, such as https://shop.example' : faultOfUrlRule(value);
+    if (fault !== undefined)
+      issues.push({ code: 'custom', message: `${fault.replace('* or ', '')}.`, input: value });
+  });
+
+const urlPrefix = urlPrefixSchema
+  .nullish()
+  .describe('Their callback URL lies within it, by whole path segments.');
+
+const sharedFilter = {
   tag,
   queue,
+  urlPrefix,
+  acceptedFrom: notBefore.nullish().describe('They were registered at this time or later.'),
+  acceptedTo: upTo.nullish().describe('They were registered at this time or earlier.'),
+};
+
+export const triggerFilterShape = {
+  ...sharedFilter,
+  schedule: scheduleNameSchema.nullish().describe('The schedule that they are runs of.'),
+  from: notBefore.nullish().describe('`fireAt` is this time or later.'),
+  to: upTo.nullish().describe('`fireAt` is this time or earlier.'),
+};
+
+const deadLetterFilter = {
+  destination: destinationSchema.nullish().describe('Where they were bound, as a group has it.'),
+  error: z.string(errorError).nullish().describe("Their last attempt's error, as a group has it."),
+  ...sharedFilter,
   failedFrom: notBefore.nullish().describe('They failed at this time or later.'),
   failedTo: upTo.nullish().describe('They failed at this time or earlier.'),
 };
@@ -98,15 +142,37 @@ export const triggerListQuerySchema = z.object({
   status: wordOf(STATUSES)
     .nullish()
     .describe(`One of ${STATUSES.map((status) => `\`${status}\``).join(', ')}.`),
-  tag,
-  queue,
-  schedule: scheduleNameSchema.nullish().describe('The schedule that they are runs of.'),
-  from: notBefore.nullish().describe('`fireAt` is this time or later.'),
-  to: upTo.nullish().describe('`fireAt` is this time or earlier.'),
+  ...triggerFilterShape,
+  key: keySchema.nullish().describe('Their key. Every trigger that has had it is listed.'),
+  idSuffix: z
+    .string()
+    .regex(/^\w{4,32}$/, 'must be the last 4 to 32 characters of an id.')
+    .nullish()
+    .describe('How their id ends.'),
   ...paging('asc'),
 });
 
 export const deadLetterListQuerySchema = z.object({ ...deadLetterFilter, ...paging('desc') });
+
+export const scheduleFilterSchema = z.object({
+  prefix: z
+    .string()
+    .max(MAX_KEY_LENGTH * 2, 'is longer than any name.')
+    .nullish()
+    .describe('How their names start.'),
+  tag,
+  status: wordOf(SCHEDULE_STATUSES).nullish().describe('`active`, `paused` or `finished`.'),
+  urlPrefix,
+  owner: nameSchema.nullish().describe('The label of the file for `apply` that they belong to.'),
+});
+
+export const queueListQuerySchema = z.object({
+  withWork: wordOf(['true', 'false'])
+    .nullish()
+    .describe(
+      'With `true`, it also lists the queues that have unfinished triggers or dead letters, and counts those.',
+    ),
+});
 
 export const statsQuerySchema = z.object({
   windowSeconds: countUpTo(MAX_WINDOW_MS / 1000)

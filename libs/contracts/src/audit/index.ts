@@ -7,6 +7,8 @@ export * from './filter.schemas';
 export {
   type ListQuery,
   parseDeadLetterListQuery,
+  parseScheduleFilter,
   parseStatsQuery,
   parseTriggerListQuery,
+  parseWithWork,
 } from './query-parser';

@@ -2,6 +2,7 @@ import {
   type DeadLetterFilter,
   MAX_WINDOW_MS,
   type PageQuery,
+  type ScheduleFilter,
   type TriggerFilter,
   type Window,
 } from '@tocsin/domain';
@@ -12,6 +13,8 @@ import { refusal } from '../problem';
 import { expectInOrder, isGiven, validate } from '../validation';
 import {
   deadLetterListQuerySchema,
+  queueListQuerySchema,
+  scheduleFilterSchema,
   statsQuerySchema,
   triggerListQuerySchema,
 } from './filter.schemas';
@@ -25,7 +28,7 @@ export interface ListQuery<Filter> {
 
 export function parseTriggerListQuery(query: Query): ListQuery<TriggerFilter> {
   const { order, limit, cursor = null, ...filter } = parseQuery(triggerListQuerySchema, query);
-  expectInOrder(['from', filter.from], ['to', filter.to]);
+  expectBoundsInOrder(filter);
   return { filter: givenIn(filter), page: { order, limit, cursor } };
 }
 
@@ -37,8 +40,28 @@ export function parseDeadLetterListQuery(query: Query): ListQuery<DeadLetterFilt
 export function deadLetterFilterOf(fields: {
   [Name in keyof DeadLetterFilter]?: DeadLetterFilter[Name] | null;
 }): DeadLetterFilter {
-  expectInOrder(['failedFrom', fields.failedFrom], ['failedTo', fields.failedTo]);
+  expectBoundsInOrder(fields);
   return givenIn(fields);
+}
+
+const BOUNDS = [
+  ['from', 'to'],
+  ['acceptedFrom', 'acceptedTo'],
+  ['failedFrom', 'failedTo'],
+] as const;
+
+export function expectBoundsInOrder(
+  filter: Partial<Record<(typeof BOUNDS)[number][number], number | null>>,
+): void {
+  for (const [start, end] of BOUNDS) expectInOrder([start, filter[start]], [end, filter[end]]);
+}
+
+export function parseScheduleFilter(query: Query): ScheduleFilter {
+  return givenIn(parseQuery(scheduleFilterSchema, query));
+}
+
+export function parseWithWork(query: Query): boolean {
+  return parseQuery(queueListQuerySchema, query).withWork === 'true';
 }
 
 export function parseStatsQuery(query: Query, now: number): Window {

@@ -126,6 +126,26 @@ export function readFields(scanner: JsonScanner, maxBytes?: number): Fields {
   return fields;
 }
 
+/** The JSON text of each member of an object. */
+export function readMembers(scanner: JsonScanner): Map<string, Buffer> {
+  expectObject(scanner, 'This must be an object, with a name for each of its parts.');
+  const members = new Map<string, Buffer>();
+  scanner.eachMember((name) => {
+    if (members.has(name)) throw duplicateField([name]);
+    scanner.nextKind();
+    const start = scanner.offset;
+    scanner.skipValue();
+    members.set(name, scanner.bytes.subarray(start, scanner.offset));
+  });
+  return members;
+}
+
+/** An array or an object comes out as an empty object, which no schema for a scalar takes. */
+export function readScalar(text: Buffer): unknown {
+  const scanner = new JsonScanner(text);
+  return scanner.nextKind() === 'scalar' ? scanner.readScalar() : {};
+}
+
 /** Goes back over the value that the scanner has just skipped. */
 function addField(fields: Fields, name: string, scanner: JsonScanner, start: number): void {
   const { bytes, offset: end } = scanner;

@@ -1,10 +1,13 @@
 import { z } from 'zod';
+import * as apply from '../apply/apply.schemas';
 import * as audit from '../audit/audit-response.schemas';
 import * as figures from '../audit/figure.schemas';
 import { bulkReplayRequestSchema } from '../audit/filter.schemas';
 import * as callers from '../caller.schemas';
 import { clusterSchema, upgradedSchema } from '../cluster.schemas';
 import * as credentials from '../credentials/credential.schemas';
+import * as bulk from '../incidents/bulk.schemas';
+import * as notices from '../incidents/notice.schemas';
 import { problemSchema } from '../problem';
 import * as pull from '../pull/pull.schemas';
 import * as queues from '../queue.schemas';
@@ -35,7 +38,20 @@ export const NAMED_SCHEMAS = {
   TriggerChange: requests.patchRequestSchema,
   Updated: responses.updatedSchema,
   Undecided: responses.undecidedSchema,
-  CancelTagRequest: requests.cancelTagRequestSchema,
+  CancelTagRequest: bulk.cancelRequestSchema,
+  RetargetRequest: bulk.retargetRequestSchema,
+  Retargeted: bulk.retargetedSchema,
+  BulkUndecided: bulk.bulkUndecidedSchema,
+  BulkJob: bulk.bulkJobSchema,
+  BreakerResetRequest: bulk.breakerResetRequestSchema,
+  BreakerReset: bulk.breakerResetSchema,
+  NoticesRequest: notices.noticesRequestSchema,
+  Notices: notices.noticesViewSchema,
+  NoticesDeleted: notices.noticesDeletedSchema,
+  Notice: notices.noticeSchema,
+  ApplyRequest: apply.applyRequestSchema,
+  Applied: apply.appliedSchema,
+  Change: apply.changeSchema,
   TagCancelled: responses.tagCancelledSchema,
   Purged: responses.purgedSchema,
   Cancelled: responses.cancelledSchema,
@@ -51,6 +67,7 @@ export const NAMED_SCHEMAS = {
   DestinationList: figures.destinationListSchema,
   Destination: figures.destinationViewSchema,
   DeadLetterList: audit.deadLetterListSchema,
+  AllDeadLetters: audit.allDeadLettersSchema,
   DeadLetterGroups: audit.deadLetterGroupsSchema,
   DeadLetterGroup: audit.deadLetterGroupSchema,
   BulkReplayRequest: bulkReplayRequestSchema,
@@ -58,6 +75,7 @@ export const NAMED_SCHEMAS = {
   BulkReplayUndecided: audit.bulkReplayUndecidedSchema,
   Identity: audit.identitySchema,
   ScheduleRequest: schedules.scheduleRequestSchema,
+  ScheduleChange: schedules.scheduleChangeSchema,
   Schedule: scheduleResponses.scheduleViewSchema,
   ScheduleList: scheduleResponses.scheduleListSchema,
   ScheduleState: scheduleResponses.scheduleStateSchema,
@@ -91,6 +109,8 @@ export const NAMED_SCHEMAS = {
   Breaker: callers.breakerSchema,
   Caller: callers.callerViewSchema,
   CallerList: callers.callerListSchema,
+  CallerDeleted: callers.callerDeletedSchema,
+  KeyRequest: callers.keyRequestSchema,
   IssuedKey: callers.issuedKeySchema,
   KeyList: callers.keyListSchema,
   RevokedKey: callers.revokedKeySchema,

@@ -65,6 +65,7 @@ export const ADMIN_ROUTES = {
     summary: 'Issue an API key',
     description: "Needs the admin key. The caller's other keys go on working.",
     parameters: [id],
+    body: body('KeyRequest', {}, false),
     responses: {
       201: answer('The key, which is shown this once.', referenceTo('IssuedKey')),
       409: problem('The caller has as many keys as it may.'),
@@ -133,6 +134,37 @@ export const ADMIN_ROUTES = {
     responses: {
       200: answer('The cluster writes the newest format.', referenceTo('Upgraded')),
       409: problem('Some processes are too old. The detail names them.'),
+    },
+  },
+
+  apply: {
+    method: 'POST',
+    path: '/v1/apply',
+    access: 'any key',
+    summary: 'Make callers and their resources match a description',
+    description: "It checks everything before it changes anything, and is safe to repeat. A caller's key can apply only its own queues, credentials, notices and schedules.",
+    body: body('ApplyRequest', { owner: 'platform', dryRun: true, callers: {} }),
+    responses: {
+      200: answer('The changes.', referenceTo('Applied')),
+      403: problem('The key may not change this, or the caller may not use a target.'),
+      404: problem('A caller has no `settings` here, and does not exist.'),
+      409: problem('A resource has another owner, a limit would be passed, or the cluster needs an upgrade.'),
+      413: problem('A payload or the body is too large.'),
+      429: problem('A caller is past one of its rates. Some changes may have been made.'),
+    },
+  },
+
+  deleteCaller: {
+    method: 'DELETE',
+    path: '/v1/admin/callers/{id}',
+    access: 'admin',
+    summary: 'Delete a caller',
+    description: 'Needs the admin key. Its keys, secrets and settings are dropped, and its dead letters are cancelled.',
+    parameters: [id],
+    responses: {
+      200: answer('It is gone.', referenceTo('CallerDeleted')),
+      404: noSuchCaller,
+      409: problem('It has unfinished triggers or schedules, or it is the configured caller.'),
     },
   },
 } satisfies Record<string, Route>;

@@ -5,7 +5,7 @@ import {
 } from '../audit/filter.schemas';
 import { MAX_REPLAYS_PER_CALL } from '../limits';
 import { referenceTo } from '../openapi/components';
-import { answer, body, problem, targetRefused, triggerId } from './parts';
+import { answer, body, problem, targetRefused, triggerId, upgradeNeeded } from './parts';
 import type { Route } from './route';
 
 const noSuchTrigger = problem('The caller has no trigger with this id, or does not exist.');
@@ -18,7 +18,7 @@ export const AUDIT_ROUTES = {
     summary: 'List triggers',
     description: 'Those that meet every filter, from history, which may be a moment behind.',
     query: triggerListQuerySchema,
-    responses: { 200: answer('A page.', referenceTo('TriggerList')) },
+    responses: { 200: answer('A page.', referenceTo('TriggerList')), 409: upgradeNeeded },
   },
 
   getTriggerEvents: {
@@ -79,7 +79,7 @@ export const AUDIT_ROUTES = {
     summary: 'List dead letters',
     description: 'The failed triggers that meet every filter.',
     query: deadLetterListQuerySchema,
-    responses: { 200: answer('A page.', referenceTo('DeadLetterList')) },
+    responses: { 200: answer('A page.', referenceTo('DeadLetterList')), 409: upgradeNeeded },
   },
 
   groupDeadLetters: {
@@ -106,6 +106,15 @@ export const AUDIT_ROUTES = {
       200: answer('The counts.', referenceTo('BulkReplayed')),
       202: answer('Some results are not yet known.', referenceTo('BulkReplayUndecided')),
     },
+  },
+
+  getOwnSigningSecret: {
+    method: 'GET',
+    path: '/v1/signing-secret',
+    access: 'caller',
+    summary: "Read the caller's own signing secret",
+    description: 'During a rotation, it is the new one.',
+    responses: { 200: answer('The secret.', referenceTo('SigningSecret')), 404: problem('It has none, or `caller` names no known caller.') },
   },
 
   whoami: {

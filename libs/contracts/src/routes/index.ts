@@ -1,6 +1,7 @@
 import { ADMIN_ROUTES } from './admin-routes';
 import { AUDIT_ROUTES } from './audit-routes';
 import { CREDENTIAL_ROUTES } from './credential-routes';
+import { INCIDENT_ROUTES } from './incident-routes';
 import { PULL_ROUTES } from './pull-routes';
 import { QUEUE_ROUTES } from './queue-routes';
 import { REFERENCE_ROUTES } from './reference-routes';
@@ -16,6 +17,7 @@ export * from './route';
 export const ROUTES = {
   ...TRIGGER_ROUTES,
   ...AUDIT_ROUTES,
+  ...INCIDENT_ROUTES,
   ...SCHEDULE_ROUTES,
   ...QUEUE_ROUTES,
   ...PULL_ROUTES,

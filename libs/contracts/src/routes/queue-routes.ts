@@ -1,5 +1,6 @@
+import { queueListQuerySchema } from '../audit/filter.schemas';
 import { referenceTo } from '../openapi/components';
-import { answer, body, pathParameter, problem } from './parts';
+import { answer, body, pathParameter, problem, upgradeNeeded } from './parts';
 import type { Route } from './route';
 
 const name = pathParameter('name', "The name that the caller's triggers give as `queue`.");
@@ -17,7 +18,8 @@ export const QUEUE_ROUTES = {
     access: 'caller',
     summary: 'List queues',
     description: "The caller's queues that have settings, by name.",
-    responses: { 200: answer('The queues.', referenceTo('QueueList')) },
+    query: queueListQuerySchema,
+    responses: { 200: answer('The queues.', referenceTo('QueueList')), 409: upgradeNeeded },
   },
 
   getQueue: {

@@ -1,4 +1,5 @@
 import { MAX_BACKFILL_RUNS } from '@tocsin/domain';
+import { scheduleFilterSchema } from '../audit/filter.schemas';
 import {
   DEFAULT_PAGE_ITEMS,
   MAX_BATCH_TRIGGERS,
@@ -8,16 +9,7 @@ import {
 } from '../limits';
 import { referenceTo } from '../openapi/components';
 import type { Parameter } from '../openapi/openapi.types';
-import {
-  answer,
-  body,
-  pathParameter,
-  problem,
-  targetRefused,
-  text,
-  tooFast,
-  upgradeNeeded,
-} from './parts';
+import { answer, body, pathParameter, problem, targetRefused, text, tooFast, upgradeNeeded } from './parts';
 import type { Route } from './route';
 
 const name = pathParameter(
@@ -109,7 +101,26 @@ export const SCHEDULE_ROUTES = {
     summary: 'List schedules',
     description: "The caller's schedules by name. Go on until `nextCursor` is null.",
     parameters: [limit, cursor],
-    responses: { 200: answer('A page.', referenceTo('ScheduleList')) },
+    query: scheduleFilterSchema,
+    responses: { 200: answer('A page.', referenceTo('ScheduleList')), 409: upgradeNeeded },
+  },
+
+  patchSchedule: {
+    method: 'PATCH',
+    path: '/v1/schedules/{name}',
+    access: 'caller',
+    summary: 'Change a schedule',
+    description: 'Changes the fields that are given, and keeps the rest, with its sealed headers.',
+    parameters: [name],
+    body: body('ScheduleChange', { cron: '0 8 * * MON-FRI' }),
+    responses: {
+      200: answer('The schedule.', referenceTo('Schedule')),
+      403: targetRefused,
+      404: noSuchSchedule,
+      409: problem('The change does not fit the schedule, or the cluster needs an upgrade.'),
+      413: problem('The payload or the body is too large.'),
+      429: tooFast,
+    },
   },
 
   deleteSchedule: {

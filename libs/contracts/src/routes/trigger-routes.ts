@@ -188,14 +188,14 @@ export const TRIGGER_ROUTES = {
     method: 'POST',
     path: '/v1/triggers/cancel',
     access: 'caller',
-    summary: 'Cancel every trigger with a tag',
+    summary: 'Cancel every trigger that meets a filter',
     description:
       'Covers the triggers that were registered before this call, and answers when all of them are cancelled.',
     body: body('CancelTagRequest', { tag: 'account-42' }),
     responses: {
       200: answer('Done.', referenceTo('TagCancelled')),
-      202: answer('In the log, but not known to have finished.', referenceTo('Undecided')),
-      409: problem('The caller has as many of these under way as it may.'),
+      202: answer('In the log, but not known to have finished.', referenceTo('BulkUndecided')),
+      409: problem('The caller has as many of these under way as it may, or the cluster needs an upgrade.'),
     },
   },
 

@@ -8,7 +8,7 @@ import type { RunView } from '../response.schemas';
 export interface Permissions {
   readonly settings: CallerSettings;
   readonly isOurTopic: (topic: string) => boolean;
-  readonly credential: (name: string) => CredentialInfo | undefined;
+  readonly credential: (name: string) => Pick<CredentialInfo, 'urls'> | undefined;
 }
 
 export const ASK_THE_ADMIN = "or ask the admin about this caller's settings.";

@@ -96,3 +96,19 @@ export interface DestinationBacklog {
   /** When the longest waiting of the backlog fell due. */
   readonly oldestDueAt: number | null;
 }
+
+export interface QueueBacklog extends Omit<DestinationBacklog, 'destination'> {
+  readonly queue: string;
+}
+
+/** How a schedule's runs have ended lately. A run that was cancelled does not count. */
+export interface RunResults {
+  readonly last: {
+    readonly triggerId: string;
+    readonly status: 'delivered' | 'failed' | 'expired';
+    readonly at: number;
+    readonly error: string | null;
+  };
+  /** The runs that have failed or expired since one was delivered. */
+  readonly failuresInARow: number;
+}

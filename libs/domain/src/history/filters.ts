@@ -9,23 +9,33 @@ export const STATUSES = [
 ] as const;
 export type Status = (typeof STATUSES)[number];
 
-export interface TriggerFilter {
-  readonly status?: Status;
+/** What the lists of triggers and of dead letters can both be narrowed by. */
+interface SharedFilter {
   readonly tag?: string;
   readonly queue?: string;
+  /** Written as an entry of `allowedUrls` is. */
+  readonly urlPrefix?: string;
+  /** Bounds on `acceptedAt`. Both are inclusive. */
+  readonly acceptedFrom?: number;
+  readonly acceptedTo?: number;
+}
+
+export interface TriggerFilter extends SharedFilter {
+  readonly status?: Status;
   readonly schedule?: string;
+  readonly key?: string;
+  /** How their ids end. */
+  readonly idSuffix?: string;
   /** Bounds on `fireAt`. Both are inclusive. */
   readonly from?: number;
   readonly to?: number;
 }
 
-export interface DeadLetterFilter {
+export interface DeadLetterFilter extends SharedFilter {
   /** As `destinationOf` spells it. */
   readonly destination?: string;
   /** As a `DeadLetterGroup` spells it. */
   readonly error?: string;
-  readonly tag?: string;
-  readonly queue?: string;
   /** Bounds on the time of failure. Both are inclusive. */
   readonly failedFrom?: number;
   readonly failedTo?: number;

@@ -29,7 +29,7 @@ export interface TimelineEntry {
   /** When the attempt was due. */
   readonly dueAt: number | null;
   readonly result: AttemptResult | null;
-  /** Why an attempt that was issued was not made. */
+  /** Why an attempt that was issued was not made. For a firing, its `WaitCause`. For an update, what changed. */
   readonly reason: string | null;
   readonly nextAttemptAt: number | null;
 }

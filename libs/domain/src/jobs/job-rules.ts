@@ -33,8 +33,10 @@ export function advanceJob(state: State, command: AdvanceJob, when: DecisionCont
   } = kind.takePage(state, before, command.entries, when);
   const triggers = command.entries.map(({ key }) => triggerAt(state, key));
   const events = [...withFollowUps(state, triggers, page.events, now)];
-  const { at, key } = command.entries.at(-1) ?? before.cursor;
-  const job = { ...before, task, cursor: { at, key } };
+  const { scanned } = command;
+  const { at, key } = scanned ? { at: 0, key: scanned.through } : (command.entries.at(-1) ?? before.cursor);
+  const examined = scanned && 'examined' in task && { examined: task.examined + scanned.rows };
+  const job = { ...before, task: { ...task, ...examined }, cursor: { at, key } };
   if (!isLast) return { events: [...events, { type: 'JobAdvanced', job }] };
 
   events.push({ type: 'JobEnded', job: { ...job, endedAt: now } });

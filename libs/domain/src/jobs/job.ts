@@ -1,6 +1,7 @@
 import type { IndexEntry } from '../indexes';
 import type { DecisionContext } from '../decision';
 import type { Event } from '../events';
+import type { CancelFilter } from '../matching';
 import type { State } from '../state';
 
 export interface CancelTotals {
@@ -40,8 +41,32 @@ export interface Backfill {
   readonly dueAt: number;
 }
 
+interface BulkProgress {
+  /** It counts what it would change, and changes nothing. */
+  readonly isDryRun: boolean;
+  /** The rows that it has looked at, whoever they belong to. */
+  readonly examined: number;
+}
+
+/** Replaces a URL prefix in schedules, and in triggers that may yet be sent. */
+export interface Retarget extends BulkProgress {
+  readonly type: 'Retarget';
+  readonly from: string;
+  readonly to: string;
+  readonly triggers: number;
+  readonly schedules: number;
+}
+
+export interface FilterCancellation extends BulkProgress, CancelTotals {
+  readonly type: 'FilterCancellation';
+  readonly filter: CancelFilter;
+}
+
+/** No index lists what these are about, so they go through the rows themselves. */
+export type BulkChange = Retarget | FilterCancellation;
+
 /** What a job is to do, and what has come of it so far. */
-export type Task = Cancellation | Backfill;
+export type Task = Cancellation | Backfill | BulkChange;
 
 /** An input whose effect has no bound. It is carried out a page at a time. */
 export interface Job<Kind extends Task = Task> {

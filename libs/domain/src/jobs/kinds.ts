@@ -1,5 +1,6 @@
 import type { Row } from '../rows';
 import { backfill } from './backfill';
+import { bulkChange } from './bulk-change';
 import { cancellation } from './cancellation';
 import type { Job, JobKind, IndexRange, Task } from './job';
 
@@ -7,6 +8,8 @@ const KINDS: Record<Task['type'], JobKind> = {
   TagCancellation: cancellation,
   RunCancellation: cancellation,
   Backfill: backfill,
+  Retarget: bulkChange,
+  FilterCancellation: bulkChange,
 };
 
 export const kindOf = (job: Job): JobKind => KINDS[job.task.type];

@@ -13,20 +13,20 @@ export const START_WINDOW_MS = 10_000;
 /** Timers are only hints: what fires is what the state says is due. */
 export function fire(
   state: State,
-  { key, leaseMs }: TimerCommand,
+  command: TimerCommand,
   { now }: DecisionContext,
 ): Decision {
-  const trigger = triggerAt(state, key);
+  const trigger = triggerAt(state, command.key);
   if (trigger?.status !== 'pending') return NOTHING;
   const notBefore = isPulled(trigger.registration) ? trigger.statusAt : issueAtOf(trigger);
-  return notBefore > now ? NOTHING : { events: [attemptOn(trigger, now, leaseMs)] };
+  return notBefore > now ? NOTHING : { events: [attemptOn(trigger, now, command)] };
 }
 
-/** @param leaseMs What a worker has asked for. A dispatcher's lease follows from the time-out. */
+/** A worker's lease is as long as it has asked for. A dispatcher's follows from the time-out. */
 export function attemptOn(
   trigger: Trigger,
   now: number,
-  leaseMs?: number,
+  { leaseMs, waitedFor }: Pick<TimerCommand, 'leaseMs' | 'waitedFor'>,
 ): TriggerFired | TriggerExpired {
   if (isPastExpiry(trigger, now)) {
     return { type: 'TriggerExpired', ...subjectOf(trigger), failure: null };
@@ -49,5 +49,6 @@ export function attemptOn(
     traceparent,
     tracestate: trigger.registration.tracestate,
     precise: trigger.registration.precise,
+    waitedFor: waitedFor ?? null,
   };
 }

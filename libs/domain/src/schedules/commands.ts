@@ -11,6 +11,13 @@ export interface PutSchedule extends ScheduleName {
   readonly definition: ScheduleDefinition;
 }
 
+/** A put that was made from a read, and counts only if the schedule is still as it was read. */
+export interface ChangeSchedule extends Omit<PutSchedule, 'type'> {
+  readonly type: 'ChangeSchedule';
+  /** The fingerprint that was read. */
+  readonly replaces: string;
+}
+
 export interface PauseSchedule extends ScheduleName {
   readonly type: 'PauseSchedule';
 }
@@ -45,7 +52,7 @@ export interface BackfillSchedule extends ScheduleName {
 }
 
 /** The inputs that start no job, and so are complete once they have a verdict. */
-export type ScheduleRequest = PutSchedule | PauseSchedule | ResumeSchedule | RunSchedule;
+export type ScheduleRequest = PutSchedule | ChangeSchedule | PauseSchedule | ResumeSchedule | RunSchedule;
 
 export type ScheduleJobInput = DeleteSchedule | BackfillSchedule;
 
@@ -63,4 +70,5 @@ export interface ScheduleSummary extends Pick<Schedule, 'createdAt' | 'updatedAt
 export type ScheduleVerdict =
   | ScheduleSummary
   | { readonly type: 'RunStarted'; readonly triggerId: string }
-  | { readonly type: 'ScheduleNotFound' };
+  | { readonly type: 'ScheduleNotFound' }
+  | { readonly type: 'ScheduleOutdated' };

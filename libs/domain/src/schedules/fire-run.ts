@@ -15,7 +15,7 @@ import type { Schedule, ScheduleProgress } from './schedule';
 export function fireRun(
   state: State,
   run: Trigger,
-  { heldMs = 0, leaseMs }: TimerCommand,
+  command: TimerCommand,
   when: DecisionContext,
 ): Decision {
   const { now } = when;
@@ -23,13 +23,13 @@ export function fireRun(
   const schedule = scheduleOf(state, run);
   const upcoming = schedule?.progress.upcoming;
   if (!schedule || upcoming?.triggerId !== run.triggerId)
-    return { events: [attemptOn(run, now, leaseMs)] };
+    return { events: [attemptOn(run, now, command)] };
 
   const goOn = (events: Event[], progress: ScheduleProgress): Decision => {
     const next = plan(state, { ...schedule, progress }, when);
     return { events: [...events, ...next.events, advanced(schedule, next.progress)] };
   };
-  const slotAt = slotToFire(schedule, upcoming, heldMs, when);
+  const slotAt = slotToFire(schedule, upcoming, command.heldMs ?? 0, when);
   if (slotAt === null) {
     const missed: Event = { type: 'TriggerExpired', ...subjectOf(run), failure: null };
     return goOn([missed], passing(schedule.progress, now));
@@ -37,8 +37,8 @@ export function fireRun(
   if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule, slotAt)) {
     return goOn(cancelEvents(run), passing(schedule.progress, slotAt));
   }
-  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now, leaseMs);
-  const attempt = attemptOn(run, now, leaseMs);
+  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now, command);
+  const attempt = attemptOn(run, now, command);
   return goOn([attempt], progressAfter(schedule, attempt, slotAt));
 }
 
@@ -63,7 +63,7 @@ function fireForLaterSlot(
   run: Trigger,
   slotAt: number,
   now: number,
-  leaseMs: number | undefined,
+  command: TimerCommand,
 ): Decision {
   const { triggerId, jobsBefore } = run;
   // A PATCH of the run may have changed these two.
@@ -71,7 +71,7 @@ function fireForLaterSlot(
   const planned = registrationOfRun(schedule, { slotAt, cause: 'slot' }, slotAt, now);
   const registration = { ...planned, delivery, priority };
   const update = { triggerId, registration, jobsBefore, nextAttemptAt: slotAt };
-  const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now, leaseMs);
+  const attempt = attemptOn({ ...run, registration, statusAt: slotAt }, now, command);
   const progress = { ...progressAfter(schedule, attempt, slotAt), upcoming: null, wakeAt: now };
   return {
     events: [

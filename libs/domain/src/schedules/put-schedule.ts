@@ -4,8 +4,8 @@ import { tombstoneKey } from '../row-keys';
 import type { Trigger } from '../rows';
 import { cancelEvents } from '../rules/cancel';
 import { rowAt, type State } from '../state';
-import type { PutSchedule } from './commands';
-import { summaryOf } from './outcomes';
+import type { ChangeSchedule, PutSchedule } from './commands';
+import { NO_SUCH_SCHEDULE, summaryOf } from './outcomes';
 import { passing, plan } from './plan';
 import { scheduleAt, upcomingRunOf } from './runs';
 import type { Schedule, ScheduleDefinition, ScheduleProgress } from './schedule';
@@ -38,6 +38,13 @@ export function putSchedule(state: State, command: PutSchedule, when: DecisionCo
     events: [{ type: 'ScheduleDefined', schedule }, ...inPlaceOf(former, events)],
     verdict: summaryOf(before ? 'ScheduleChanged' : 'ScheduleCreated', schedule),
   };
+}
+
+export function changeSchedule(state: State, command: ChangeSchedule, when: DecisionContext): Decision {
+  const fingerprint = scheduleAt(state, command)?.definition.fingerprint;
+  if (fingerprint === undefined) return NO_SUCH_SCHEDULE;
+  if (fingerprint !== command.replaces) return { events: [], verdict: { type: 'ScheduleOutdated' } };
+  return putSchedule(state, { ...command, type: 'PutSchedule' }, when);
 }
 
 /** A schedule of this name may have run slots while its delete and this PUT were on their way. */

@@ -34,6 +34,8 @@ export interface ScheduleDefinition {
   readonly overlap: OverlapPolicy;
   readonly catchUp: CatchUpPolicy;
   readonly template: RunTemplate;
+  /** The label of the file for `apply` that it belongs to. */
+  readonly owner: string | null;
   /** A digest of the request. The definition cannot be compared, since sealing differs each time. */
   readonly fingerprint: string;
 }

@@ -22,6 +22,11 @@ export const DECISION_CONTEXT: DecisionContext = {
     nextRun: (_expression, _timezone, after) => hourBy(after) + HOUR_MS,
     latestRun: (_expression, _timezone, moment) => hourBy(moment),
   },
+  // Nor can it see the library for URLs. Here a prefix is a matter of spelling.
+  urls: {
+    covers: (prefix, url) => url.startsWith(prefix),
+    moved: (url, from, to) => (url.startsWith(from) ? to + url.slice(from.length) : undefined),
+  },
   retention: { endedMs: 24 * HOUR_MS, deadLetterMs: 720 * HOUR_MS },
 };
 

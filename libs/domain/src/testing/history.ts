@@ -28,6 +28,7 @@ export const fired = (lease = 1, attempt = lease): Events.TriggerFired => ({
   traceparent: null,
   tracestate: null,
   precise: false,
+  waitedFor: null,
 });
 
 export const retried = (nextAttemptAt = NOW): Events.TriggerRetried => ({

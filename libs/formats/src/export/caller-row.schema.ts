@@ -1,24 +1,8 @@
-import {
-  credentialUrlsSchema,
-  intakeTopicSchema,
-  MAX_ALLOWED_TOPICS,
-  MAX_ALLOWED_URLS,
-  MAX_BREAKER_ATTEMPTS,
-  MAX_BREAKER_SECONDS,
-  MAX_CONCURRENCY,
-  MAX_FIELDS_BYTES,
-  MAX_INTAKE_TOPICS,
-  MAX_JITTER_SECONDS,
-  MAX_PAYLOAD_BYTES,
-  MAX_RATE_PER_SECOND,
-  MIN_RATE_PER_SECOND,
-  nameSchema,
-  topicRuleSchema,
-} from '@tocsin/contracts';
+import { callbackUrlSchema, credentialUrlsSchema, intakeTopicSchema, keySchema, MAX_ALLOWED_TOPICS, MAX_ALLOWED_URLS, MAX_BREAKER_ATTEMPTS, MAX_BREAKER_SECONDS, MAX_CONCURRENCY, MAX_FIELDS_BYTES, MAX_INTAKE_TOPICS, MAX_JITTER_SECONDS, MAX_PAYLOAD_BYTES, MAX_RATE_PER_SECOND, MIN_RATE_PER_SECOND, nameSchema, topicRuleSchema, topicSchema } from '@tocsin/contracts';
 import { faultOfUrlRule } from '@tocsin/destinations';
-import { CREDENTIAL_TYPES, type SealedCredential } from '@tocsin/domain';
+import { CREDENTIAL_TYPES, INCIDENT_KINDS, type SealedCredential } from '@tocsin/domain';
 import { z } from 'zod';
-import { type CallerRecord, CONTROL_LIMITS } from '../control-events';
+import { type CallerRecord, CONTROL_LIMITS, MAX_OWNER_LABELS } from '../control-events';
 import {
   between,
   flag,
@@ -78,7 +62,18 @@ const key = record({
   keyId: nameSchema,
   hash: matching((hash) => /^[\da-f]{64}$/.test(hash), 'must be a SHA-256 in lower-case hex.'),
   createdAt: instant,
+  label: keySchema.nullable().default(null),
 });
+
+const notices = record({
+  url: callbackUrlSchema.nullable(),
+  credential: nameSchema.nullable(),
+  topic: topicSchema.nullable(),
+  on: list(oneOf(INCIDENT_KINDS), 1, INCIDENT_KINDS.length),
+  since: instant,
+}).refine(({ url, topic }) => (url === null) !== (topic === null), 'must have one of url and topic.');
+
+const label = record({ resource: keySchema, owner: nameSchema });
 
 const queue = record({
   name: nameSchema,
@@ -97,6 +92,8 @@ export const callerRow = record({
   secret: sealed.nullable(),
   retiring: record({ sealed: sealed.nullable(), until: instant }).nullable(),
   queues: list(queue, 0, CONTROL_LIMITS.queuesPerCaller),
+  notices: notices.nullable().default(null),
+  labels: list(label, 0, MAX_OWNER_LABELS).default([]),
 });
 
 export const credentialRow = record({

@@ -56,7 +56,11 @@ export function isPortable(row: Row): row is PortableRow {
 /** The oldest format that can hold a row. */
 export function formatNeededBy(row: ExportRow): FormatVersion {
   if (row.type === 'Credential') return 2;
-  if (row.type === 'Caller') return row.settings?.allowedQueueUrls.length ? 2 : 1;
+  if (row.type === 'Caller') {
+    const { settings, keys, notices, labels } = row;
+    const lists = [settings?.allowedQueueUrls ?? [], labels, keys.filter(({ label }) => label !== null)];
+    return notices || lists.some(({ length }) => length > 0) ? 2 : 1;
+  }
   const fits = (version: FormatVersion): boolean => fitsFormat({ type: 'ImportRow', row }, version);
   return FORMAT_VERSIONS.find(fits) ?? NEWEST_FORMAT;
 }
@@ -124,15 +128,21 @@ const quote = (value: unknown): string =>
   value === undefined ? 'none' : JSON.stringify(value).slice(0, MAX_QUOTED_LENGTH);
 
 function callerWithoutDefaults(row: CallerRow): Fields {
-  const { settings } = row;
-  if (settings?.allowedQueueUrls.length !== 0) return { ...row };
-  return { ...row, settings: { ...settings, allowedQueueUrls: undefined } };
+  const { settings, keys, notices, labels } = row;
+  const unlessEmpty = (list: readonly unknown[]) => (list.length > 0 ? list : undefined);
+  return {
+    ...row,
+    settings: settings && { ...settings, allowedQueueUrls: unlessEmpty(settings.allowedQueueUrls) },
+    keys: keys.map((key) => ({ ...key, label: key.label ?? undefined })),
+    notices: notices ?? undefined,
+    labels: unlessEmpty(labels),
+  };
 }
 
 function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule): Fields {
   const { template } = definition;
   const delivery = fieldsOfDelivery(template.delivery);
-  const withDelivery = { ...definition, template: { ...template, delivery } };
+  const withDelivery = { ...definition, template: { ...template, delivery }, owner: definition.owner ?? undefined };
   return { type, caller, name, definition: withDelivery, ...rest };
 }
 

@@ -49,6 +49,7 @@ const definition = record({
     jitterMs: whole(0, MAX_JITTER_SECONDS * 1000),
     expiresAfterMs: whole(1, MAX_DELAY_SECONDS * 1000).nullable(),
   }),
+  owner: nameSchema.nullable().default(null),
   fingerprint,
 });
 
