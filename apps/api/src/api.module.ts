@@ -5,6 +5,7 @@ import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
 import { LogFaults } from '@tocsin/log';
 import type { Host } from '@tocsin/system';
+import type { Tracer } from '@tocsin/telemetry';
 import { AdminController } from './admin/admin.controller';
 import { GetCallerHandler, ListCallersHandler, PutCallerHandler } from './admin/caller.handlers';
 import { CallersController } from './admin/callers.controller';
@@ -75,7 +76,7 @@ import { PartitionCounts, type PartitionSource } from './triggers/partition-coun
 import { PurgeTriggerHandler } from './triggers/purge-trigger.handler';
 import { RegisterBatchHandler } from './triggers/register-batch.handler';
 import { RegisterTriggerHandler } from './triggers/register-trigger.handler';
-import { RegistrationService } from './triggers/registration.service';
+import { registrationProviders } from './triggers/traced-registration.service';
 import { TriggersController } from './triggers/triggers.controller';
 import { UpdateTriggerHandler } from './triggers/update-trigger.handler';
 import { UpsertTriggerHandler } from './triggers/upsert-trigger.handler';
@@ -93,7 +94,9 @@ export interface ApiOptions {
   /** Without one, nobody may use the admin routes. */
   readonly adminKey?: string | undefined;
   /** Without these, only API keys are taken. */
-  readonly jwt?: JwtSettings | undefined;
+  readonly jwt?: readonly JwtSettings[] | undefined;
+  /** Without one, no spans are made. */
+  readonly tracer?: Tracer | undefined;
   readonly host: Host;
 }
 
@@ -105,7 +108,7 @@ export interface ApiOptions {
 export class ApiModule {
   static register(options: ApiOptions): DynamicModule {
     const { gateway, control, history, processes, retentionMs, adminKey, jwt, host } = options;
-    const tokens = jwt === undefined ? undefined : new TokenVerifier(jwt, host);
+    const tokens = jwt?.length ? new TokenVerifier(jwt, host) : undefined;
     return {
       module: ApiModule,
       imports: [CqrsModule.forRoot()],
@@ -143,7 +146,7 @@ export class ApiModule {
         AdmissionHook,
         HttpIngress,
         AcceptanceService,
-        RegistrationService,
+        ...registrationProviders(options.tracer),
         RegisterTriggerHandler,
         RegisterBatchHandler,
         UpsertTriggerHandler,

@@ -3,3 +3,4 @@ export const CONTROL = Symbol('Control');
 export const HOST = Symbol('Host');
 export const HISTORY = Symbol('History');
 export const PROCESSES = Symbol('Processes');
+export const TRACER = Symbol('Tracer');

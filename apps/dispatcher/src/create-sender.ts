@@ -2,12 +2,14 @@ import assert from 'node:assert';
 import type { CredentialStore } from '@tocsin/control';
 import type { TargetOf, Targets, TargetType } from '@tocsin/domain';
 import type { Context } from '@tocsin/runtime';
+import type { Tracer } from '@tocsin/telemetry';
 import { Bulkheads } from './bulkheads';
 import type { CallerDirectory } from './caller-directory';
 import { CredentialSender } from './credentials/credential-sender';
 import type { Attempt, Sender, SendOutcome } from './sender';
 import { SqsSender } from './sqs/sqs-sender';
 import { TopicSender } from './topic/topic-sender';
+import { traced } from './traced-sender';
 import { WebhookSender } from './webhook';
 
 export interface SenderOptions {
@@ -19,6 +21,8 @@ export interface SenderOptions {
   readonly webhookCa?: string;
   /** The URL of an HTTP proxy. */
   readonly webhookProxy?: string;
+  /** Without one, no spans are made. */
+  readonly tracer?: Tracer;
 }
 
 /**
@@ -26,19 +30,20 @@ export interface SenderOptions {
  * and the lanes already bound how many are in flight.
  */
 export function createSender(
-  { callers, credentials, isOurs, webhookCa, webhookProxy }: SenderOptions,
+  { callers, credentials, isOurs, webhookCa, webhookProxy, tracer }: SenderOptions,
   context: Context,
 ): Sender {
   const webhooks = new WebhookSender({ callers, ca: webhookCa, proxy: webhookProxy }, context);
   const bulkheads = new Bulkheads(webhooks, callers, context);
   const { requestToken } = webhooks;
   const topics = new TopicSender({ callers, isOurs, topics: context.log.foreign }, context);
-  return byTarget({
+  const sender = byTarget({
     Webhook: new CredentialSender(bulkheads, { callers, credentials, requestToken }, context),
     TopicTarget: topics,
     SqsTarget: new SqsSender(callers, context),
     Pull: NOT_SENT,
   });
+  return tracer ? traced(sender, tracer) : sender;
 }
 
 /** A worker gets its lease from the owner, and the dispatcher passes over the event. */

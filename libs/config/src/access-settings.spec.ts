@@ -74,18 +74,18 @@ describe('JWT', () => {
 
   it('takes keys from a URL, a file or a secret', () => {
     const jwksUrl = 'https://id.example/keys/?app=1';
-    expect(load('dev', `${line} --jwt-jwks-url ${jwksUrl}`).jwt).toEqual({
+    expect(load('dev', `${line} --jwt-jwks-url ${jwksUrl}`).jwt[0]).toEqual({
       issuer: 'https://id.example',
       audience: 'tocsin',
       callerClaim: 'sub',
       keys: { jwksUrl },
     });
     for (const text of [publicKey.export({ type: 'spki', format: 'pem' }), jwkOf(publicKey)]) {
-      const { keys } = load('dev', `${line} --jwt-key-file ${file('key', text)}`).jwt;
+      const { keys } = load('dev', `${line} --jwt-key-file ${file('key', text)}`).jwt[0];
       expect(keys).toEqual({ publicKey: text });
     }
     expect(
-      load('dev', `${line} --jwt-caller-claim azp`, { TOCSIN_JWT_SECRET: secret }).jwt,
+      load('dev', `${line} --jwt-caller-claim azp`, { TOCSIN_JWT_SECRET: secret }).jwt[0],
     ).toMatchObject({ callerClaim: 'azp', keys: { secret } });
   });
 

@@ -71,6 +71,13 @@ export const ACCESS_SETTINGS = {
     modes: SERVICE,
   },
 
+  jwtIssuersFile: {
+    flag: '--jwt-issuers-file <path>',
+    variable: 'TOCSIN_JWT_ISSUERS_FILE',
+    help: 'YAML file of token issuers, and of the callers that their subjects act as',
+    parser: parse.text,
+    modes: SERVICE,
+  },
   jwtIssuer: {
     flag: '--jwt-issuer <issuer>',
     variable: 'TOCSIN_JWT_ISSUER',

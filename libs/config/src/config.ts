@@ -24,10 +24,15 @@ export interface CallerConfig {
 export interface JwtConfig {
   readonly issuer: string;
   readonly audience: string;
-  readonly callerClaim: string;
+  /** Of a list, the first claim that a token has counts. */
+  readonly callerClaim: string | readonly string[];
+  /** By subject. Undefined means that a subject is a caller's id. */
+  readonly callers?: ReadonlyMap<string, string>;
   /** A public key is PEM, or a JWK as JSON text. */
   readonly keys:
-    { readonly jwksUrl: string } | { readonly publicKey: string } | { readonly secret: string };
+    | { readonly jwksUrl: string; readonly caFile?: string; readonly tokenFile?: string }
+    | { readonly publicKey: string }
+    | { readonly secret: string };
 }
 
 export interface BucketConfig {
@@ -85,7 +90,10 @@ export interface Config {
   /** New values are sealed under the current secret. The others only open. */
   readonly sealingSecrets: { readonly current: string; readonly previous: readonly string[] };
   readonly caller: CallerConfig | undefined;
-  readonly jwt: JwtConfig | undefined;
+  /** One for each issuer. With none, only API keys are accepted. */
+  readonly jwt: readonly JwtConfig[];
+  /** Undefined means that no spans are made. */
+  readonly tracing: { readonly endpoint: string; readonly sampleRatio: number } | undefined;
   /** PEM certificates, trusted for receivers besides Node's own. */
   readonly webhookCa: string | undefined;
   /** An http URL, which may hold a password. */

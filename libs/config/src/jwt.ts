@@ -1,5 +1,6 @@
 import type { JwtConfig } from './config';
-import type { Reading } from './reading';
+import { readIssuersFile } from './jwt-issuers-file';
+import { quote, type Reading } from './reading';
 import { labelOf } from './setting';
 import { SETTINGS } from './settings';
 
@@ -9,8 +10,29 @@ const PARTS = ['jwtIssuer', 'jwtAudience', 'jwtCallerClaim', ...KEY_SOURCES] as 
 /** The least that RFC 7518 allows for HS256. */
 const MIN_SECRET_BYTES = 32;
 
-/** Undefined means that only API keys are accepted. */
-export function jwtConfigOf(reading: Reading): JwtConfig | undefined {
+/** The issuer that the flags give, and those in the file. */
+export function jwtConfigOf(reading: Reading): JwtConfig[] {
+  const ofFlags = issuerOfFlags(reading);
+  const issuers = [...(ofFlags ? [ofFlags] : []), ...issuersOfFile(reading)];
+  const repeated = issuers.find(
+    ({ issuer }, index) => issuers.findIndex((other) => other.issuer === issuer) < index,
+  );
+  if (repeated) {
+    const found = `the issuer ${quote(repeated.issuer)} twice`;
+    reading.refuse('jwtIssuersFile', found, 'each once, here or in --jwt-issuer');
+  }
+  return issuers;
+}
+
+function issuersOfFile(reading: Reading): JwtConfig[] {
+  const path = reading.values.jwtIssuersFile;
+  const read = path === undefined ? [] : readIssuersFile(path);
+  if (Array.isArray(read)) return read;
+  reading.refuse('jwtIssuersFile', read.found, read.expected);
+  return [];
+}
+
+function issuerOfFlags(reading: Reading): JwtConfig | undefined {
   if (!PARTS.some((part) => reading.isStated(part))) return undefined;
   // Without these, a token that the same keys signed for another service would do.
   reading.require('jwtIssuer', "the tokens' iss, since another JWT setting is given");

@@ -31,6 +31,7 @@ describe('reading settings', () => {
   it('has the documented defaults', () => {
     expect(load('serve', '--kafka k:9092', SERVE)).toEqual({
       mode: 'serve',
+      jwt: [],
       workers: expect.any(Number),
       http: { port: 8080, host: '0.0.0.0' },
       dataDir: directory,

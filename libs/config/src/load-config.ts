@@ -72,6 +72,10 @@ export function loadConfig(
     ...credentialsOf(reading, dataDir, random),
     sealingSecrets,
     jwt,
+    tracing:
+      values.otlpEndpoint === undefined
+        ? undefined
+        : { endpoint: values.otlpEndpoint, sampleRatio: values.traceSampleRatio },
     webhookCa: values.webhookCaFile,
     webhookProxy: values.webhookProxy,
     logLevel: values.logLevel,

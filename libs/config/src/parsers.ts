@@ -234,6 +234,8 @@ export const certificateFile: Parser<string> = {
   expected: 'the path of a readable PEM file of certificates',
 };
 
+export const certificatePath = pathOf(certificateFile.schema, certificateFile.expected);
+
 /** Node would also take a private key, which has no business on this host. */
 function isPublicKey(key: string): boolean {
   if (/PRIVATE KEY-----|"d"\s*:/.test(key)) return false;

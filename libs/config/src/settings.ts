@@ -6,6 +6,7 @@ import { KAFKA_ACCESS_SETTINGS } from './kafka-access-settings';
 import * as parse from './parsers';
 import { REGISTRY_SETTINGS } from './registry-settings';
 import { SERVICE, type Setting } from './setting';
+import { TRACING_SETTINGS } from './tracing-settings';
 
 const MAX_RETENTION = '3650d';
 const WORKERS = parse.integer(1, 64);
@@ -145,6 +146,7 @@ export const SETTINGS = {
   ...REGISTRY_SETTINGS,
   ...ACCESS_SETTINGS,
   ...ARCHIVE_SETTINGS,
+  ...TRACING_SETTINGS,
 
   standbys: {
     flag: '--standbys <count>',

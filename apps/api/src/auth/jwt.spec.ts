@@ -108,7 +108,7 @@ describe('a public key', () => {
 
 describe('TokenVerifier', () => {
   const verifierOf = (keys) =>
-    new TokenVerifier({ ...jwt, keys }, testHost({ clock: new ManualClock(NOW) }));
+    new TokenVerifier([{ ...jwt, keys }], testHost({ clock: new ManualClock(NOW) }));
 
   it.each([
     ['a short secret', { secret: 'short' }],

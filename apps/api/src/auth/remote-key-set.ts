@@ -1,3 +1,4 @@
+import { readFile } from 'node:fs/promises';
 import { refusal } from '@tocsin/contracts';
 import type { Clock, Host } from '@tocsin/system';
 import {
@@ -8,6 +9,7 @@ import {
   type KeyLike,
 } from 'jose';
 import { Agent, request } from 'undici';
+import type { JwksSource } from './jwt-settings';
 
 export const FETCH_TIMEOUT_MS = 3000;
 /** Keys of this age are fetched again, so that one that the issuer has withdrawn stops working. */
@@ -16,6 +18,8 @@ export const REFRESH_AFTER_MS = 5 * 60_000;
 export const PAUSE_AFTER_SUCCESS_MS = 5000;
 export const PAUSE_AFTER_FAILURE_MS = 1000;
 const MAX_KEY_SET_BYTES = 1024 * 1024;
+/** The Kubernetes API server answers 406 unless the first is named. */
+const ACCEPT = 'application/jwk-set+json, application/json';
 
 /**
  * An issuer's published keys. jose's own remote set stops using its keys once they are old and
@@ -29,7 +33,7 @@ export class RemoteKeySet {
   private pausedUntil = -Infinity;
 
   constructor(
-    private readonly url: string,
+    private readonly source: JwksSource,
     private readonly host: Host,
   ) {}
 
@@ -66,30 +70,41 @@ export class RemoteKeySet {
 
   private async replaceKeys(): Promise<void> {
     const { clock, logger } = this.host;
+    // A query could hold a secret.
+    const [url] = this.source.jwksUrl.split('?');
     try {
-      this.keySet = createLocalJWKSet(await download(this.url, clock));
-      if (this.hasFailed) logger.info({}, 'The JWKS can be fetched again');
+      this.keySet = createLocalJWKSet(await download(this.source, clock));
+      if (this.hasFailed) logger.info({ url }, 'The JWKS can be fetched again');
       this.hasFailed = false;
       this.staleAt = clock.monotonic() + REFRESH_AFTER_MS;
       this.pausedUntil = clock.monotonic() + PAUSE_AFTER_SUCCESS_MS;
     } catch (error) {
       if (!this.hasFailed)
-        logger.warn({ error }, 'The JWKS cannot be fetched; known keys stay in use');
+        logger.warn({ url, error }, 'The JWKS cannot be fetched; known keys stay in use');
       this.hasFailed = true;
       this.pausedUntil = clock.monotonic() + PAUSE_AFTER_FAILURE_MS;
     }
   }
 }
 
-async function download(url: string, clock: Clock): Promise<JSONWebKeySet> {
+async function download(
+  { jwksUrl, caFile, tokenFile }: JwksSource,
+  clock: Clock,
+): Promise<JSONWebKeySet> {
+  const ca = caFile && (await readFile(caFile, 'utf8'));
+  const token = tokenFile && (await readFile(tokenFile, 'utf8')).trim();
   // Not the global dispatcher: destroying one's own also ends a connection that is still opening.
-  const dispatcher = new Agent({ maxResponseSize: MAX_KEY_SET_BYTES });
+  const dispatcher = new Agent({ maxResponseSize: MAX_KEY_SET_BYTES, connect: { ca } });
   const timer = clock.after(FETCH_TIMEOUT_MS, () => {
     void dispatcher.destroy(new Error(`Expected an answer in ${FETCH_TIMEOUT_MS} ms, found none`));
   });
   try {
-    const headers = { accept: 'application/json', 'user-agent': 'tocsin' };
-    const { statusCode, body } = await request(url, { dispatcher, headers });
+    const headers = {
+      accept: ACCEPT,
+      'user-agent': 'tocsin',
+      ...(token && { authorization: `Bearer ${token}` }),
+    };
+    const { statusCode, body } = await request(jwksUrl, { dispatcher, headers });
     const text = await body.text();
     if (statusCode !== 200) throw new Error(`Expected the status 200, found ${statusCode}`);
     return JSON.parse(text) as JSONWebKeySet;

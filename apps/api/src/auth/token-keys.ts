@@ -28,7 +28,7 @@ export interface TokenKeys {
 /** Throws an `OperatorError` for a key that could never verify a token safely. */
 export function tokenKeysOf(keys: JwtKeys, host: Host): TokenKeys {
   if ('jwksUrl' in keys) {
-    const keySet = new RemoteKeySet(keys.jwksUrl, host);
+    const keySet = new RemoteKeySet(keys, host);
     return {
       algorithms: [...RSA_ALGORITHMS, ...Object.values(CURVE_ALGORITHMS).flat()],
       candidates: (header) => keySet.candidates(header),

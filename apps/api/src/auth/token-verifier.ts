@@ -1,9 +1,10 @@
 import { hash } from 'node:crypto';
 import { ProblemError, refusal } from '@tocsin/contracts';
 import type { Clock, Host } from '@tocsin/system';
-import { decodeProtectedHeader, errors, type JWTPayload, jwtVerify } from 'jose';
+import { decodeJwt, decodeProtectedHeader, errors, type JWTPayload, jwtVerify } from 'jose';
 import type { JwtSettings } from './jwt-settings';
 import { type TokenKeys, tokenKeysOf } from './token-keys';
+import { callerNamedBy } from './token-subject';
 
 export const MAX_CACHED_TOKENS = 10_000;
 /** For `nbf` alone: a token that is used the moment it is issued must survive a clock that lags. */
@@ -12,6 +13,11 @@ const CLOCK_TOLERANCE_SECONDS = 5;
 const EXPIRED = 'The token has expired. Get a new one.';
 const WRONGLY_SIGNED = "The token is not a JWT signed with one of its issuer's keys.";
 
+interface Issuer {
+  readonly settings: JwtSettings;
+  readonly keys: TokenKeys;
+}
+
 interface Verified {
   readonly caller: string;
   readonly expiresAt: number;
@@ -19,16 +25,16 @@ interface Verified {
 
 /** Says which caller a JWT names. Whether that caller exists is not its concern. */
 export class TokenVerifier {
-  private readonly keys: TokenKeys;
+  private readonly issuers: readonly Issuer[];
   private readonly clock: Clock;
   /** By digest, so that an entry is small whatever the token's size. The oldest comes first. */
   private readonly verified = new Map<string, Verified>();
 
-  constructor(
-    private readonly settings: JwtSettings,
-    host: Host,
-  ) {
-    this.keys = tokenKeysOf(settings.keys, host);
+  constructor(issuers: readonly JwtSettings[], host: Host) {
+    this.issuers = issuers.map((settings) => ({
+      settings,
+      keys: tokenKeysOf(settings.keys, host),
+    }));
     this.clock = host.clock;
   }
 
@@ -40,35 +46,41 @@ export class TokenVerifier {
 
   /** Rejects with a `ProblemError`: 401, or 503 if the key cannot be had. */
   async verify(token: string): Promise<string> {
-    const claims = await this.claimsOf(token).catch((error: unknown) => {
+    const issuer = this.issuerOf(token);
+    const claims = await this.claimsOf(token, issuer).catch((error: unknown) => {
       throw error instanceof ProblemError ? error : unauthorized(faultOf(error));
     });
     const expiresAt = (claims.exp ?? 0) * 1000;
     if (this.clock.now() >= expiresAt) throw unauthorized(EXPIRED);
-    const { callerClaim } = this.settings;
-    const caller = claims[callerClaim];
-    if (typeof caller !== 'string') {
-      throw unauthorized(
-        `The token must name its caller with a string in the claim ${callerClaim}.`,
-      );
-    }
-    this.remember(token, { caller, expiresAt });
-    return caller;
+    const named = callerNamedBy(claims, issuer.settings);
+    if ('fault' in named) throw unauthorized(named.fault);
+    this.remember(token, { caller: named.caller, expiresAt });
+    return named.caller;
   }
 
-  private async claimsOf(token: string): Promise<JWTPayload> {
-    const { algorithms } = this.keys;
+  /** The unverified `iss` only chooses the keys. It is checked again once they have verified it. */
+  private issuerOf(token: string): Issuer {
+    const [first] = this.issuers;
+    if (first && this.issuers.length === 1) return first;
+    const claimed = claimedIssuerOf(token);
+    const issuer = this.issuers.find(({ settings }) => settings.issuer === claimed);
+    if (issuer) return issuer;
+    throw unauthorized("The token's claim iss is not one that this service accepts.");
+  }
+
+  private async claimsOf(token: string, { settings, keys }: Issuer): Promise<JWTPayload> {
+    const { algorithms } = keys;
     const header = decodeProtectedHeader(token);
     // Before the keys are looked for, so that such a token never causes a fetch.
     if (!algorithms.includes(header.alg ?? '')) {
       throw unauthorized(`The token's alg must be one of ${algorithms.join(', ')}.`);
     }
-    for (const key of await this.keys.candidates(header)) {
+    for (const key of await keys.candidates(header)) {
       try {
         const { payload } = await jwtVerify(token, key, {
           algorithms,
-          issuer: this.settings.issuer,
-          audience: this.settings.audience,
+          issuer: settings.issuer,
+          audience: settings.audience,
           requiredClaims: ['exp'],
           currentDate: new Date(this.clock.now()),
           clockTolerance: CLOCK_TOLERANCE_SECONDS,
@@ -87,6 +99,14 @@ export class TokenVerifier {
       if (this.verified.size <= MAX_CACHED_TOKENS) break;
       this.verified.delete(oldest);
     }
+  }
+}
+
+function claimedIssuerOf(token: string): string | undefined {
+  try {
+    return decodeJwt(token).iss;
+  } catch {
+    throw unauthorized(WRONGLY_SIGNED);
   }
 }
 

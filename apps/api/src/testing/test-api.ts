@@ -39,7 +39,10 @@ export interface TestApi extends LaggingControl {
 
 type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
-export async function startTestApi(jwt?: JwtSettings, format?: FormatVersion): Promise<TestApi> {
+export async function startTestApi(
+  jwt?: JwtSettings | JwtSettings[],
+  format?: FormatVersion,
+): Promise<TestApi> {
   const gateway = new RecordingGateway();
   const history = emptyHistory();
   const roster: TestApi['roster'] = { processes: [] };
@@ -62,7 +65,7 @@ export async function startTestApi(jwt?: JwtSettings, format?: FormatVersion): P
     foreignTopics: { partitionCount: () => Promise.resolve(TOPIC_PARTITIONS) },
     retentionMs: DAY_MS,
     adminKey: keys.admin,
-    jwt,
+    jwt: jwt && [jwt].flat(),
     host,
   });
   const app = await createHttpApp(module, host);

@@ -9,8 +9,10 @@ export class HealthController {
 
   /** It does not depend on the log, since restarting Tocsin does not bring Kafka back. */
   @Get('healthz')
-  health(): { status: string } {
-    return { status: 'ok' };
+  async health(): Promise<{ status: string }> {
+    const reason = await this.roles.workerHealth.whyNotHealthy();
+    if (reason === undefined) return { status: 'ok' };
+    throw refusal('unavailable', reason);
   }
 
   @Get('readyz')

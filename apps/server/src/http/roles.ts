@@ -1,7 +1,9 @@
 import type { Gateway, ProcessDirectory } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
+import type { Tracer } from '@tocsin/telemetry';
 import type { QuestionRouter } from '../service/question-router';
+import type { WorkerHealth } from '../workers/worker-health';
 
 export const ROLES = Symbol('Roles');
 
@@ -12,6 +14,8 @@ export interface Roles {
   readonly history: History;
   readonly processes: ProcessDirectory;
   readonly questionRouter: Pick<QuestionRouter, 'serve'>;
+  readonly tracer: Tracer | undefined;
+  readonly workerHealth: WorkerHealth;
   /** Undefined if it is ready. */
   whyNotReady(): Promise<string | undefined>;
   metrics(): Promise<string>;

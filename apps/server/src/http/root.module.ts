@@ -13,7 +13,7 @@ import { ROLES, type Roles } from './roles';
 @Module({})
 export class RootModule {
   static register(config: Config, context: Context, roles: Roles): DynamicModule {
-    const { control, gateway, history, processes } = roles;
+    const { control, gateway, history, processes, tracer } = roles;
     const { adminKey, jwt } = config;
     // A delay counts from the log's time while this clock is wrong, or its trigger would fire early.
     const host = { ...context, clock: { ...context.clock, now: () => context.clockCheck.now() } };
@@ -22,7 +22,9 @@ export class RootModule {
     const api = { foreignTopics, control, history, processes, retentionMs, adminKey, jwt, host };
     return {
       module: RootModule,
-      imports: gateway ? [ApiModule.register({ ...api, gateway, faults: context.log.faults })] : [],
+      imports: gateway
+        ? [ApiModule.register({ ...api, gateway, tracer, faults: context.log.faults })]
+        : [],
       controllers: [
         HealthController,
         InternalController,

@@ -3,6 +3,7 @@ import { createServer, type RequestListener, type Server } from 'node:http';
 import { type AnyAnswer, type AnyQuestion, type AskOwner, InternalCalls } from '@tocsin/cluster';
 import type { AskHistory } from '@tocsin/history';
 import type { Context } from '@tocsin/runtime';
+import { answeringPings } from '../workers/worker-health';
 import { socketOf, splitAddress, type WorkerInfo } from '../workers/worker-info';
 
 type Answerer = (question: AnyQuestion) => Promise<AnyAnswer | undefined>;
@@ -31,7 +32,7 @@ export class QuestionRouter {
     const { workerInfo } = this;
     this.url = url;
     if (!workerInfo) return url;
-    this.socketServer = createServer(serve).listen({
+    this.socketServer = createServer(answeringPings(serve)).listen({
       path: socketOf(workerInfo, workerInfo.index),
       exclusive: true,
     });

@@ -28,12 +28,15 @@ import { Publisher, Registry, RequestDecoder, subjectOf, subjectsOf } from '@toc
 import type { Context } from '@tocsin/runtime';
 import { RocksStore } from '@tocsin/store';
 import { type Host, thisRelease } from '@tocsin/system';
+import { openTracer, type Tracer } from '@tocsin/telemetry';
 import { contextFor, sealerFor } from '../context';
 import type { Roles } from '../http/roles';
 import { RootModule } from '../http/root.module';
 import { processorSettingsOf } from '../processor-settings';
 import { openTopics } from '../topics/open-topics';
+import { WorkerHealth } from '../workers/worker-health';
 import { newStartId, type WorkerInfo } from '../workers/worker-info';
+import { WorkerMetrics } from '../workers/worker-metrics';
 import { watchForCoreShortage } from './core-shortage';
 import { listen } from './listen';
 import { peersOf } from './peers';
@@ -46,11 +49,14 @@ export class Service implements Roles {
   readonly control: Control;
   readonly history: ClusterHistory;
   readonly processes: ProcessDirectory;
+  readonly workerHealth: WorkerHealth;
   gateway: ClusterGateway | undefined;
+  tracer: Tracer | undefined;
   private processor: Processor | undefined;
   private readonly context: Context;
   private readonly stopping = new AbortController();
   private readonly processMetrics: ProcessMetrics;
+  private readonly workerMetrics: WorkerMetrics;
   private store: RocksStore | undefined;
   private http: NestFastifyApplication | undefined;
   private registry: Registry | undefined;
@@ -70,6 +76,8 @@ export class Service implements Roles {
     const sealer = sealerFor(config);
     this.control = new Control(this.context, { sealer, configured: config.caller });
     this.processMetrics = new ProcessMetrics(this.context);
+    this.workerMetrics = new WorkerMetrics(workerInfo, host.logger);
+    this.workerHealth = new WorkerHealth(workerInfo);
     this.questionRouter = new QuestionRouter(
       config.clusterSecret,
       this.context,
@@ -84,6 +92,7 @@ export class Service implements Roles {
   async start(signal: AbortSignal): Promise<string> {
     const { config, context, questionRouter } = this;
     const { clock, clockCheck, log, logger, topics } = context;
+    if (config.tracing) this.tracer = await openTracer(config.tracing, context);
     if (config.roles.has('processor')) {
       this.store = await RocksStore.open(join(config.dataDir, 'state'), logger);
     }
@@ -151,9 +160,7 @@ export class Service implements Roles {
 
   async metrics(): Promise<string> {
     const answers = await this.questionRouter.askAllWorkers({ type: 'Measure' });
-    return renderMetrics(
-      answers.map((answer) => (answer?.type === 'Measured' ? answer.metrics : [])),
-    );
+    return renderMetrics(this.workerMetrics.figuresOf(answers));
   }
 
   async whyNotReady(): Promise<string | undefined> {
@@ -173,6 +180,7 @@ export class Service implements Roles {
       this.store?.close(),
       this.questionRouter.close(),
       this.registry?.close(),
+      this.tracer?.close(),
     ]);
   }
 
@@ -187,6 +195,7 @@ export class Service implements Roles {
       historyService,
       archive,
     ]);
+    this.workerMetrics.save(metrics);
     return { type: 'Measured', metrics };
   }
 
@@ -247,6 +256,6 @@ export class Service implements Roles {
     const { webhookCa, webhookProxy } = config;
     const { credentials } = control;
     const options = { callers: control, credentials, isOurs, webhookCa, webhookProxy };
-    return new Dispatcher(context, createSender(options, context));
+    return new Dispatcher(context, createSender({ ...options, tracer: this.tracer }, context));
   }
 }

@@ -38,6 +38,7 @@ export interface ApiResponse {
 
 export interface Operation {
   readonly operationId: string;
+  readonly tags: readonly string[];
   readonly summary: string;
   readonly description: string;
   readonly security?: readonly [];
@@ -48,12 +49,26 @@ export interface Operation {
 
 export type Paths = Readonly<Record<string, Readonly<Record<string, Operation>>>>;
 
+/** A request that Tocsin sends. Only the status and headers of its answer count. */
+export interface WebhookOperation extends Omit<Operation, 'responses'> {
+  readonly responses: Readonly<Record<string, Omit<ApiResponse, 'content'>>>;
+}
+
+export type Webhooks = Readonly<Record<string, { readonly post: WebhookOperation }>>;
+
+export interface Tag {
+  readonly name: string;
+  readonly description: string;
+}
+
 export interface OpenApiDocument {
   readonly openapi: string;
   readonly info: { readonly title: string; readonly version: string; readonly description: string };
   readonly servers: readonly { readonly url: string }[];
   readonly security: readonly Readonly<Record<string, readonly string[]>>[];
+  readonly tags: readonly Tag[];
   readonly paths: Paths;
+  readonly webhooks: Webhooks;
   readonly components: {
     readonly schemas: Readonly<Record<string, JsonSchema>>;
     readonly securitySchemes: Readonly<Record<string, object>>;
