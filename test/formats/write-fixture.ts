@@ -51,6 +51,10 @@ async function fill(api: Caller, callbackUrl: string): Promise<void> {
   await api.call('PUT', '/v1/queues/mail', JSON.stringify({ ratePerSecond: 5 }));
   const schedule = { callbackUrl, cron: '0 7 1 JUL *', timezone: 'Europe/Paris' };
   await api.call('PUT', '/v1/schedules/yearly', JSON.stringify(schedule));
+  const own = { schedules: { owned: schedule }, notices: { callbackUrl, on: ['expired'] } };
+  await api.call('POST', '/v1/apply', { owner: 'platform', callers: { dev: own } });
+  await api.call('POST', '/v1/triggers/retarget', { from: `${callbackUrl}/old`, to: callbackUrl });
+  await api.call('POST', '/v1/triggers/cancel', { queue: 'none' });
   for (const { triggerId } of now) await api.readWhen(triggerId, ({ attempts }) => attempts === 1);
 }
 

@@ -182,7 +182,8 @@ function drawDefinition(world: World): ScheduleDefinition {
     ? { type: 'Cron', expression: dice.pick(Object.keys(CRON_PERIODS_MS)), timezone: 'UTC' }
     : { type: 'Interval', everyMs: dice.pick([1000, 2000, 3000]) };
   const leftMs = Math.max(0, scenario.busyMs - clock.monotonic()) + OVERTIME_MS;
-  return { owner: null,
+  return {
+    owner: null,
     recurrence,
     startAt: dice.chance(0.4) ? clock.now() + dice.between(-5000, 3000) : null,
     endAt: clock.now() + dice.pick([leftMs, leftMs, dice.between(0, leftMs)]),

@@ -41,12 +41,17 @@ export class EventCounts {
     const samples = [...this.named.values(), this.others].flatMap(({ caller, queue, counts }) =>
       Object.entries(counts).map(([event, value]) => ({ value, labels: { caller, queue, event } })),
     );
-    return counter('tocsin_trigger_events_total', 'What has happened to triggers, by caller and queue.', samples);
+    return counter(
+      'tocsin_trigger_events_total',
+      'What has happened to triggers, by caller and queue.',
+      samples,
+    );
   }
 
   private of(registration: Registration): Counted {
     const key = `${registration.caller} ${registration.queue}`;
-    if (!this.named.has(key) && this.named.size < MAX_QUEUES_LABELLED) this.named.set(key, blank(registration));
+    if (!this.named.has(key) && this.named.size < MAX_QUEUES_LABELLED)
+      this.named.set(key, blank(registration));
     return this.named.get(key) ?? this.others;
   }
 }

@@ -15,7 +15,12 @@ export async function runBulk(
   onProgress?: (job: BulkJob) => void,
 ): Promise<Required<BulkJob>> {
   // A repeat would do no harm, but its counts would leave out what the first had done.
-  const { body } = await transport.send({ method: 'POST', path, body: { ...request, wait: false }, once: true });
+  const { body } = await transport.send({
+    method: 'POST',
+    path,
+    body: { ...request, wait: false },
+    once: true,
+  });
   const jobPath = `jobs/${segment((body as { jobId: string }).jobId)}`;
   for (let failures = 0; ; await sleep(LOOK_EVERY_MS)) {
     const job = await transport.get<Required<BulkJob>>(jobPath).catch((error: unknown) => {
@@ -25,6 +30,7 @@ export async function runBulk(
     failures = 0;
     onProgress?.(job);
     if (job.status === 'done') return job;
-    if (job.status === 'incomplete') throw new TocsinError('Some partition did not take the change. Repeat it.');
+    if (job.status === 'incomplete')
+      throw new TocsinError('Some partition did not take the change. Repeat it.');
   }
 }

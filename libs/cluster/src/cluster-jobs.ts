@@ -1,4 +1,10 @@
-import { type BulkChange, type CancelTag, isBulkChange, type Job, type StartBulkChange } from '@tocsin/domain';
+import {
+  type BulkChange,
+  type CancelTag,
+  isBulkChange,
+  type Job,
+  type StartBulkChange,
+} from '@tocsin/domain';
 import type { InboxWriter, Ticket } from '@tocsin/journal';
 import { ifAvailable } from '@tocsin/log';
 import type { Context } from '@tocsin/runtime';
@@ -27,7 +33,11 @@ export class ClusterJobs implements BulkChanges {
   async cancelTag(caller: string, tag: string): Promise<TagOutcome> {
     const jobs = await this.run({ type: 'CancelTag', caller, tag, jobId: this.parts.newJobId() });
     if (!Array.isArray(jobs)) return jobs;
-    return { type: 'TagCancelled', cancelled: total(jobs, 'cancelled'), inFlight: total(jobs, 'inFlight') };
+    return {
+      type: 'TagCancelled',
+      cancelled: total(jobs, 'cancelled'),
+      inFlight: total(jobs, 'inFlight'),
+    };
   }
 
   async start(caller: string, task: BulkChange, waits: boolean): Promise<BulkOutcome> {
@@ -42,7 +52,9 @@ export class ClusterJobs implements BulkChanges {
     const jobs = await Promise.all(
       topics.partitions.map(async (partition) => {
         const end = await ifAvailable(log.endOffset(topics.inbox(partition)));
-        return end === undefined ? end : this.parts.owners.job(partition, end - 1, { caller, jobId });
+        return end === undefined
+          ? end
+          : this.parts.owners.job(partition, end - 1, { caller, jobId });
       }),
     );
     if (!jobs.every((job) => job !== undefined)) return UNAVAILABLE;
@@ -52,7 +64,12 @@ export class ClusterJobs implements BulkChanges {
   private async run(
     input: CancelTag | StartBulkChange,
     waits = true,
-  ): Promise<Job[] | { readonly type: 'Unavailable' } | { readonly type: 'Undecided' } | { readonly type: 'TooManyJobs' }> {
+  ): Promise<
+    | Job[]
+    | { readonly type: 'Unavailable' }
+    | { readonly type: 'Undecided' }
+    | { readonly type: 'TooManyJobs' }
+  > {
     const { clock, topics } = this.context;
     const { hasRoom, offsetOf, owners, signal, writer } = this.parts;
     if (!hasRoom()) return UNAVAILABLE;
@@ -63,7 +80,9 @@ export class ClusterJobs implements BulkChanges {
     if (!waits) return { type: 'Undecided' };
 
     const jobs = await Promise.all(
-      offsets.map((offset, partition) => jobOnceEnded(clock, signal, () => owners.job(partition, offset, input))),
+      offsets.map((offset, partition) =>
+        jobOnceEnded(clock, signal, () => owners.job(partition, offset, input)),
+      ),
     );
     // This comes before `Undecided`, which would promise that every partition will carry it out.
     if (jobs.includes(null)) return { type: 'TooManyJobs' };

@@ -7,7 +7,7 @@ const DAY_SECONDS = 86_400;
  */
 /** The most that a caller's own limit may be. */
 export const MAX_PAYLOAD_BYTES = 256 * KIB;
-export const MAX_URL_LENGTH = 4096;
+export { MAX_URL_LENGTH } from '@tocsin/destinations';
 export const MAX_HEADERS = 50;
 /** Names and values together. */
 export const MAX_HEADERS_BYTES = 16 * KIB;

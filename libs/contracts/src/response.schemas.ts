@@ -1,4 +1,10 @@
-import { BODY_FORMATS, HTTP_METHODS, MAX_RESPONSE_BYTES, PARTITIONERS, WAIT_CAUSES } from '@tocsin/domain';
+import {
+  BODY_FORMATS,
+  HTTP_METHODS,
+  MAX_RESPONSE_BYTES,
+  PARTITIONERS,
+  WAIT_CAUSES,
+} from '@tocsin/domain';
 import { z } from 'zod';
 import { problemSchema } from './problem';
 import { warningsShape } from './warnings';
@@ -143,7 +149,11 @@ export const runViewSchema = z.object({
 
 export const waitSchema = z
   .object({
-    code: z.string().describe(`One of ${WAIT_CAUSES.map((cause) => `\`${cause}\``).join(', ')}. More may be added.`),
+    code: z
+      .string()
+      .describe(
+        `One of ${WAIT_CAUSES.map((cause) => `\`${cause}\``).join(', ')}. More may be added.`,
+      ),
     detail: z.string().describe('The same in words.'),
   })
   .describe('What keeps a due trigger from firing.');
@@ -164,7 +174,9 @@ export const triggerViewSchema = z
     leaseUntil: instant.optional().describe('While a worker has it: when its lease runs out.'),
     lastError: z.string().nullable().describe('Why the latest failed attempt failed.'),
     failures: z.array(failureSchema).describe('The latest failed attempts, oldest first.'),
-    waitingFor: waitSchema.optional().describe('In a read of one trigger that is due and has not fired.'),
+    waitingFor: waitSchema
+      .optional()
+      .describe('In a read of one trigger that is due and has not fired.'),
     cancelRequested: z.boolean().describe('Whether a cancel came during an attempt.'),
     ...runViewSchema.shape,
     schedule: z.string().nullable().describe('The name of the schedule that it is a run of.'),

@@ -20,7 +20,10 @@ export type ScheduleChange = (before: ScheduleDefinition) => ScheduleRequest;
 export function parseScheduleChange(name: string, body: Buffer | undefined): ScheduleChange {
   const { fields, payload: json } = readBody(body, readScheduleBody);
   if (Object.keys(fields).length === 0 && json === null) {
-    throw refusal('missing_field', 'There is nothing to change. Give at least one field of a schedule.');
+    throw refusal(
+      'missing_field',
+      'There is nothing to change. Give at least one field of a schedule.',
+    );
   }
   const [ofContent, others] = split(fields);
   const stated = validate(contentSchema, ofContent);
@@ -30,16 +33,26 @@ export function parseScheduleChange(name: string, body: Buffer | undefined): Sch
   return (before) => {
     const content = patchedDelivery(before.template.delivery, patch);
     if (typeof content === 'string') {
-      throw new ProblemError(problemOfVerdict({ type: 'InvalidUpdate', triggerId: '', fault: content }));
+      throw new ProblemError(
+        problemOfVerdict({ type: 'InvalidUpdate', triggerId: '', fault: content }),
+      );
     }
-    const request = scheduleRequestOf({ fields: merged(before, others), payload: null }, name, content);
+    const request = scheduleRequestOf(
+      { fields: merged(before, others), payload: null },
+      name,
+      content,
+    );
     return { ...request, warnings: warningsOf(stated, payload) };
   };
 }
 
 function split(fields: Fields): [ofContent: Fields, others: Fields] {
   const part = (isContent: boolean): Fields =>
-    Object.fromEntries(Object.entries(fields).filter(([name]) => Object.hasOwn(contentSchema.shape, name) === isContent));
+    Object.fromEntries(
+      Object.entries(fields).filter(
+        ([name]) => Object.hasOwn(contentSchema.shape, name) === isContent,
+      ),
+    );
   return [part(true), part(false)];
 }
 
@@ -52,6 +65,8 @@ function merged(before: ScheduleDefinition, given: Fields): Fields {
     ...(isGiven(everySeconds) && { cron: null, timezone: null }),
     ...(isGiven(cron) && { everySeconds: null }),
     ...given,
-    ...(isGiven(retry) && typeof retry === 'object' && !Array.isArray(retry) && { retry: { ...view.retry, ...retry } }),
+    ...(isGiven(retry) &&
+      typeof retry === 'object' &&
+      !Array.isArray(retry) && { retry: { ...view.retry, ...retry } }),
   };
 }

@@ -29,7 +29,9 @@ export function renderScheduleList(
   now: number,
   results?: ReadonlyMap<string, RunResults | null>,
 ): string {
-  const items = schedules.map((schedule) => renderSchedule(schedule, now, undefined, results?.get(schedule.name)));
+  const items = schedules.map((schedule) =>
+    renderSchedule(schedule, now, undefined, results?.get(schedule.name)),
+  );
   const nextCursor = next === null ? null : cursorOf(next);
   return `{"items":[${items.join()}],"nextCursor":${JSON.stringify(nextCursor)}}`;
 }

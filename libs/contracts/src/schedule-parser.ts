@@ -54,7 +54,11 @@ export function parseScheduleBatch(body: Buffer | undefined): (ScheduleRequest |
  *
  * @param content In place of the body's target and payload.
  */
-export function scheduleRequestOf(body: TriggerBody, knownName?: string, content?: Content): ScheduleRequest {
+export function scheduleRequestOf(
+  body: TriggerBody,
+  knownName?: string,
+  content?: Content,
+): ScheduleRequest {
   for (const [field, fix] of OF_TRIGGERS) {
     if (isGiven(body.fields[field])) {
       throw refusal('unknown_field', `${field} is not a field of a schedule. ${fix}`, field);

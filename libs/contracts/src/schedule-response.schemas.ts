@@ -41,11 +41,21 @@ export const scheduleViewSchema = scheduleStateSchema
     jitterSeconds: z.number(),
     owner: z.string().optional().describe('The label of the file for `apply` that it belongs to.'),
     lastResult: z
-      .object({ triggerId: z.string(), status: z.enum(['delivered', 'failed', 'expired']), at: instant, error: z.string().nullable() })
+      .object({
+        triggerId: z.string(),
+        status: z.enum(['delivered', 'failed', 'expired']),
+        at: instant,
+        error: z.string().nullable(),
+      })
       .nullable()
       .optional()
-      .describe('Of the run that ended last, or null if none has. Only reads have it, and only if history answers.'),
-    failuresInARow: z.int().optional().describe('Runs that have failed or expired since one was delivered.'),
+      .describe(
+        'Of the run that ended last, or null if none has. Only reads have it, and only if history answers.',
+      ),
+    failuresInARow: z
+      .int()
+      .optional()
+      .describe('Runs that have failed or expired since one was delivered.'),
     ...runViewSchema.shape,
     warnings: warningsShape.warnings.describe(
       'Only in the answer to a PUT, and only if there are any.',

@@ -1,5 +1,12 @@
 import { faultOfZone, latestRun, nextRun } from '@tocsin/cron';
-import { type Calendar, nextSlots, type RunResults, type Schedule, type ScheduleDefinition, type ScheduleProgress } from '@tocsin/domain';
+import {
+  type Calendar,
+  nextSlots,
+  type RunResults,
+  type Schedule,
+  type ScheduleDefinition,
+  type ScheduleProgress,
+} from '@tocsin/domain';
 import { NEXT_RUNS_SHOWN } from './limits';
 import { renderWithPayload } from './payload';
 import type { ScheduleState, ScheduleView } from './schedule-response.schemas';
@@ -14,15 +21,27 @@ const CALENDAR: Calendar = {
 };
 
 /** @param results Undefined if they are not known. */
-export function renderSchedule(schedule: Schedule, now: number, warnings?: Warning[], results?: RunResults | null): string {
+export function renderSchedule(
+  schedule: Schedule,
+  now: number,
+  warnings?: Warning[],
+  results?: RunResults | null,
+): string {
   const { delivery } = schedule.definition.template;
-  return renderWithPayload({ ...scheduleViewOf(schedule, now), ...resultsViewOf(schedule, results), warnings }, delivery);
+  return renderWithPayload(
+    { ...scheduleViewOf(schedule, now), ...resultsViewOf(schedule, results), warnings },
+    delivery,
+  );
 }
 
-function resultsViewOf({ createdAt }: Schedule, results: RunResults | null | undefined): Partial<ScheduleView> {
+function resultsViewOf(
+  { createdAt }: Schedule,
+  results: RunResults | null | undefined,
+): Partial<ScheduleView> {
   if (results === undefined) return {};
   // A run of a deleted schedule of this name may have ended after the delete.
-  if (results === null || results.last.at < createdAt) return { lastResult: null, failuresInARow: 0 };
+  if (results === null || results.last.at < createdAt)
+    return { lastResult: null, failuresInARow: 0 };
   const { last, failuresInARow } = results;
   return { lastResult: { ...last, at: formatInstant(last.at) }, failuresInARow };
 }

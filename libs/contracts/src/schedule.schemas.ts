@@ -78,7 +78,10 @@ export const scheduleRequestSchema = z
   .describe(`When to run, and what each run is. ${ONE_OF_EACH}`);
 
 export const scheduleChangeSchema = scheduleRequestSchema
-  .extend(patchRequestSchema.pick({ method: true, headers: true, bodyFormat: true, credential: true }).shape)
+  .extend(
+    patchRequestSchema.pick({ method: true, headers: true, bodyFormat: true, credential: true })
+      .shape,
+  )
   .describe(
     "What to change. What is left out stays as it is, and null returns a field to its default. The target and the payload change as a trigger's do.",
   );

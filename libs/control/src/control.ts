@@ -1,5 +1,11 @@
 import { hash } from 'node:crypto';
-import { type CallerSettings, type NoticeSettings, OPEN_QUEUE, type Policies, type QueueSettings } from '@tocsin/domain';
+import {
+  type CallerSettings,
+  type NoticeSettings,
+  OPEN_QUEUE,
+  type Policies,
+  type QueueSettings,
+} from '@tocsin/domain';
 import type { CallerEvent, FormatVersion, OwnerLabel } from '@tocsin/formats';
 import type { CallerAdmin, IssuedKey, KeyInfo } from './caller-admin';
 import { type ControlContext, ControlTopic } from './control-topic';
@@ -186,7 +192,11 @@ export class Control implements Policies, CallerAdmin {
     return this.change({ type: 'ResourcesLabelled', caller, owner, resources });
   }
 
-  async issueKey(caller: string, label: string | null = null, supplied?: string): Promise<IssuedKey> {
+  async issueKey(
+    caller: string,
+    label: string | null = null,
+    supplied?: string,
+  ): Promise<IssuedKey> {
     await this.requireCaller(caller);
     const { clock, random } = this.context;
     const apiKey = supplied ?? `tk_${random.bytes(API_KEY_BYTES).toString('hex')}`;
@@ -252,7 +262,8 @@ export class Control implements Policies, CallerAdmin {
   }
 
   private newSecret(caller: string, supplied?: string): { secret: string; sealed: string } {
-    const secret = supplied ?? `whsec_${this.context.random.bytes(SIGNING_SECRET_BYTES).toString('base64')}`;
+    const secret =
+      supplied ?? `whsec_${this.context.random.bytes(SIGNING_SECRET_BYTES).toString('base64')}`;
     return { secret, sealed: this.sealer.seal('signing-secret', caller, secret) };
   }
 

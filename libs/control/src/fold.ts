@@ -124,7 +124,9 @@ function evolve(state: CallerState, event: CallerEvent): CallerState {
     }
     case 'CredentialDeleted': {
       const credentials = new Map(state.credentials);
-      return credentials.delete(event.name) ? unlabelled({ ...state, credentials }, `credential/${event.name}`) : state;
+      return credentials.delete(event.name)
+        ? unlabelled({ ...state, credentials }, `credential/${event.name}`)
+        : state;
     }
     case 'NoticesConfigured':
       if (event.notices) return { ...state, notices: event.notices };
@@ -132,8 +134,13 @@ function evolve(state: CallerState, event: CallerEvent): CallerState {
     case 'ResourcesLabelled': {
       const { owner } = event;
       const resources = new Set(event.resources);
-      const others = state.labels.filter((each) => each.owner !== owner && !resources.has(each.resource));
-      return { ...state, labels: [...others, ...[...resources].map((resource) => ({ resource, owner }))] };
+      const others = state.labels.filter(
+        (each) => each.owner !== owner && !resources.has(each.resource),
+      );
+      return {
+        ...state,
+        labels: [...others, ...[...resources].map((resource) => ({ resource, owner }))],
+      };
     }
     // Its id stays known, so that importing an older export does not bring its keys back.
     case 'CallerDeleted':

@@ -3,4 +3,4 @@ export { isInternalTopic, refusalOfTopic, type TopicRefusal } from './topic-guar
 export { type QueueRefusal, refusalOfQueueUrl, regionOfQueueHost } from './queue-guard';
 export { isCoveredBy, refusalOfUrl } from './url-guard';
 export { ANY_URL, faultOfUrlRule } from './url-rule';
-export { URL_PREFIXES } from './url-prefixes';
+export { MAX_URL_LENGTH, URL_PREFIXES } from './url-prefixes';

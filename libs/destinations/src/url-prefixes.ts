@@ -2,6 +2,8 @@ import type { UrlPrefixes } from '@tocsin/domain';
 import { mayClimb, normalUrlOf, parseWebUrl } from './normal-url';
 import { coversOrigin, coversPath, parseUrlRule, type UrlRule } from './url-rule';
 
+export const MAX_URL_LENGTH = 4096;
+
 const MAX_REMEMBERED = 1000;
 /** A URL up to its query, and the rest. */
 const AT_QUERY = /^([^?#]*)(.*)$/s;
@@ -39,6 +41,7 @@ export const URL_PREFIXES: UrlPrefixes = {
     if (path === undefined || (covers(from, to) && covers(to, url))) return undefined;
     const [, start = '', query = ''] = AT_QUERY.exec(url) ?? [];
     const isBareHost = path === '/' && !start.endsWith('/');
-    return to.replace(/\/$/, '') + (isBareHost ? '' : path) + query;
+    const moved = to.replace(/\/$/, '') + (isBareHost ? '' : path) + query;
+    return moved.length > MAX_URL_LENGTH ? undefined : moved;
   },
 };

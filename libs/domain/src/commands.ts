@@ -91,7 +91,8 @@ export type TriggerInput =
 export type CallerInput = TriggerInput | CancelTag | ScheduleInput;
 
 /** A command that reaches a partition through its inbox. */
-export type Input = CallerInput | WorkerInput | RecordAttempt | HandBack | ImportRow | StartBulkChange | AddToNotice;
+export type Input =
+  CallerInput | WorkerInput | RecordAttempt | HandBack | ImportRow | StartBulkChange | AddToNotice;
 
 /** A command that a partition's owner gives itself when a row's time has come. */
 export interface TimerCommand {

@@ -9,7 +9,13 @@ export * from './history/figures';
 export * from './history/filters';
 export * from './history/record';
 export * from './history/timeline';
-export { concerns, isBulkChange, keyPrefixesOf, newFilterCancellation, newRetarget } from './jobs/bulk-change';
+export {
+  concerns,
+  isBulkChange,
+  keyPrefixesOf,
+  newFilterCancellation,
+  newRetarget,
+} from './jobs/bulk-change';
 export { jobThatWillCancel } from './jobs/cancellation';
 export * from './jobs/job';
 export { rangeOf } from './jobs/kinds';

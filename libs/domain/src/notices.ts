@@ -88,7 +88,9 @@ export function sumOfBoth(one: IncidentSum, other: IncidentSum): IncidentSum {
 }
 
 function countsBy(count: (kind: IncidentKind) => number): IncidentSum['counts'] {
-  return Object.fromEntries(INCIDENT_KINDS.map((kind) => [kind, count(kind)])) as IncidentSum['counts'];
+  return Object.fromEntries(
+    INCIDENT_KINDS.map((kind) => [kind, count(kind)]),
+  ) as IncidentSum['counts'];
 }
 
 /** One for each way in which things went wrong. */

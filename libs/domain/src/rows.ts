@@ -129,7 +129,16 @@ export type PortableRow = Trigger | Alias | Rejection | Reservation | Schedule;
 
 /** A partition's whole state is a set of rows, each under its own key. */
 export type Row =
-  PortableRow | KeyHolder | Writer | Source | Job | JobBoard | TagBlock | RunBlock | Tombstone | LatestNotice;
+  | PortableRow
+  | KeyHolder
+  | Writer
+  | Source
+  | Job
+  | JobBoard
+  | TagBlock
+  | RunBlock
+  | Tombstone
+  | LatestNotice;
 
 export function newTrigger(triggerId: string, registration: Registration, jobsBefore = 0): Trigger {
   return {

@@ -1,4 +1,9 @@
-import type { CallerSettings, NoticeSettings, QueueSettings, SealedCredential } from '@tocsin/domain';
+import type {
+  CallerSettings,
+  NoticeSettings,
+  QueueSettings,
+  SealedCredential,
+} from '@tocsin/domain';
 
 export interface StoredKey {
   readonly keyId: string;

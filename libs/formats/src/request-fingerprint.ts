@@ -40,7 +40,11 @@ export function fingerprintOfSchedule(definition: Omit<ScheduleDefinition, 'fing
     recurrence.type === 'Cron'
       ? { cron: recurrence.expression, timezone: recurrence.timezone }
       : { everyMs: recurrence.everyMs };
-  return digestOf(template, { ...slots, startAt, endAt, maxRuns, overlap, catchUp, owner: definition.owner ?? undefined }, null);
+  return digestOf(
+    template,
+    { ...slots, startAt, endAt, maxRuns, overlap, catchUp, owner: definition.owner ?? undefined },
+    null,
+  );
 }
 
 function digestOf(request: RunRequest, timing: object, key: string | null): string {

@@ -1,4 +1,24 @@
-import { byKey, type DeadLetterFilter, type DeadLetterGroups, type DestinationBacklog, type HistoryRecord, MAX_GROUPS, MAX_PAGE_ITEMS, type Page, type PageQuery, partitionOf, partitionOfRef, partitionOfSchedule, type QueueBacklog, type Recorded, type RunResults, type Statistics, type Trigger, type TriggerFilter, type Window } from '@tocsin/domain';
+import {
+  byKey,
+  type DeadLetterFilter,
+  type DeadLetterGroups,
+  type DestinationBacklog,
+  type HistoryRecord,
+  MAX_GROUPS,
+  MAX_PAGE_ITEMS,
+  type Page,
+  type PageQuery,
+  partitionOf,
+  partitionOfRef,
+  partitionOfSchedule,
+  type QueueBacklog,
+  type Recorded,
+  type RunResults,
+  type Statistics,
+  type Trigger,
+  type TriggerFilter,
+  type Window,
+} from '@tocsin/domain';
 import { recordFormat } from '@tocsin/formats';
 import type { Context } from '@tocsin/runtime';
 import { joinDestinations, joinGroups } from './groups';
@@ -69,12 +89,18 @@ export class ClusterHistory implements History {
   queues(caller: string): Promise<Answer<readonly QueueBacklog[]>> {
     const now = Math.floor(this.context.clock.now() / 1000) * 1000;
     return this.answer(caller, 'queues', { now }, (parts) =>
-      joinDestinations(parts).slice(0, MAX_PAGE_ITEMS).map(({ destination, ...counts }) => ({ queue: destination, ...counts })),
+      joinDestinations(parts)
+        .slice(0, MAX_PAGE_ITEMS)
+        .map(({ destination, ...counts }) => ({ queue: destination, ...counts })),
     );
   }
 
-  async runResults(caller: string, names: readonly string[]): Promise<Map<string, RunResults | null>> {
-    const partitionOfName = (name: string): number => partitionOfSchedule(caller, name, this.context.topics.partitionCount);
+  async runResults(
+    caller: string,
+    names: readonly string[],
+  ): Promise<Map<string, RunResults | null>> {
+    const partitionOfName = (name: string): number =>
+      partitionOfSchedule(caller, name, this.context.topics.partitionCount);
     const partitions = [...new Set(names.map(partitionOfName))];
     const { answers, missing } = await this.client.gather(
       { type: 'HistoryQuestion', partitions, caller, name: 'runResults', query: { names } },
@@ -104,14 +130,23 @@ export class ClusterHistory implements History {
     const after = cursors.keyIn(cursor);
     if (after === undefined) return { type: 'BadCursor' };
     const { partitionCount } = this.context.topics;
-    const ofKey = filter.key === undefined ? undefined : [partitionOfRef(caller, byKey(filter.key), partitionCount)];
-    return this.answer(caller, name, { ...page, after, filter }, (parts) => {
-      const { items, through } = joinPages(parts, page);
-      return {
-        items: items.map(({ record }) => decode(record).row as Item),
-        nextCursor: cursors.after(through),
-      };
-    }, ofKey);
+    const ofKey =
+      filter.key === undefined
+        ? undefined
+        : [partitionOfRef(caller, byKey(filter.key), partitionCount)];
+    return this.answer(
+      caller,
+      name,
+      { ...page, after, filter },
+      (parts) => {
+        const { items, through } = joinPages(parts, page);
+        return {
+          items: items.map(({ record }) => decode(record).row as Item),
+          nextCursor: cursors.after(through),
+        };
+      },
+      ofKey,
+    );
   }
 
   private async answer<Name extends QueryName, Value>(

@@ -1,4 +1,19 @@
-import type { Answered, DeadLetterFilter, DeadLetterGroups, DestinationBacklog, HistoryRecord, Page, PageQuery, QueueBacklog, Recorded, RunResults, Statistics, Trigger, TriggerFilter, Window } from '@tocsin/domain';
+import type {
+  Answered,
+  DeadLetterFilter,
+  DeadLetterGroups,
+  DestinationBacklog,
+  HistoryRecord,
+  Page,
+  PageQuery,
+  QueueBacklog,
+  Recorded,
+  RunResults,
+  Statistics,
+  Trigger,
+  TriggerFilter,
+  Window,
+} from '@tocsin/domain';
 
 /** Some partitions have nobody to answer for them, and a partial answer would mislead. */
 export interface Unavailable {

@@ -1,4 +1,12 @@
-import type { DeadLetterFilter, DeadLetterGroups, DestinationBacklog, PageQuery, RunResults, TriggerFilter, Window } from '@tocsin/domain';
+import type {
+  DeadLetterFilter,
+  DeadLetterGroups,
+  DestinationBacklog,
+  PageQuery,
+  RunResults,
+  TriggerFilter,
+  Window,
+} from '@tocsin/domain';
 import type { PartitionLag } from './history';
 import type { Tally } from './tally';
 

@@ -71,13 +71,11 @@ export class ListKeysHandler implements IQueryHandler<ListKeysQuery> {
 
   async execute({ caller }: ListKeysQuery): Promise<KeyList> {
     await findCaller(this.control, caller);
-    const items = this.control
-      .keys(caller)
-      .map(({ keyId, createdAt, label }) => ({
-        keyId,
-        createdAt: formatInstant(createdAt),
-        label: label ?? undefined,
-      }));
+    const items = this.control.keys(caller).map(({ keyId, createdAt, label }) => ({
+      keyId,
+      createdAt: formatInstant(createdAt),
+      label: label ?? undefined,
+    }));
     return { items };
   }
 }

@@ -12,6 +12,8 @@ export class ApplyController {
   @Serves(ROUTES.apply)
   @HttpCode(200)
   apply(@Req() request: ApiRequest): Promise<Applied> {
-    return this.commands.execute(new ApplyCommand(request.caller, parseManifest(jsonBodyOf(request))));
+    return this.commands.execute(
+      new ApplyCommand(request.caller, parseManifest(jsonBodyOf(request))),
+    );
   }
 }

@@ -16,7 +16,13 @@ import {
   problemOfUrl,
 } from '@tocsin/contracts';
 import { type CallerAdmin, ControlLimitError, IntakeTopicError } from '@tocsin/control';
-import { type CallerSettings, DEFAULT_CALLER_SETTINGS, OPEN_QUEUE, type Target, targetOfNotices } from '@tocsin/domain';
+import {
+  type CallerSettings,
+  DEFAULT_CALLER_SETTINGS,
+  OPEN_QUEUE,
+  type Target,
+  targetOfNotices,
+} from '@tocsin/domain';
 import { CONTROL_LIMITS, type ControlLimits, MAX_OWNER_LABELS } from '@tocsin/formats';
 import { DeleteCallerCommand } from '../admin/delete-caller.handler';
 import type { Authenticator } from '../auth/authenticator';
@@ -39,7 +45,8 @@ type Kind = Change['kind'];
 const ADMIN_KINDS: readonly string[] = ['caller', 'key', 'signingSecret'] satisfies Kind[];
 
 /** The name under which a resource has its owner's label. */
-const resourceOf = (kind: Kind, name: string | null): string => (name === null ? kind : `${kind}/${name}`);
+const resourceOf = (kind: Kind, name: string | null): string =>
+  name === null ? kind : `${kind}/${name}`;
 
 /** Works out what makes one caller's settings match a file. It throws for what could not be done, and changes nothing itself. */
 export class CallerPlan {
@@ -59,17 +66,29 @@ export class CallerPlan {
     const { control } = tools;
     this.id = caller.id;
     const settings = caller.settings ?? control.caller(caller.id);
-    if (!settings) this.refuse([], problemOf('caller_not_found', 'No caller has this id. To create it, give it settings.'));
+    if (!settings)
+      this.refuse(
+        [],
+        problemOf('caller_not_found', 'No caller has this id. To create it, give it settings.'),
+      );
     this.settings = settings;
-    this.owned = control.labels(caller.id).flatMap(({ resource, owner }) => (owner === manifest.owner ? resource : []));
+    this.owned = control
+      .labels(caller.id)
+      .flatMap(({ resource, owner }) => (owner === manifest.owner ? resource : []));
     this.wanted = new Set(isInFile ? [resourceOf('schedule', manifest.owner)] : []);
   }
 
   /** In an order in which each finds what it needs. */
   addPuts(): void {
     const { caller, manifest, plan } = this;
-    if (!manifest.isAdmin && (caller.settings ?? caller.signingSecret ?? (caller.keys.size || undefined))) {
-      this.refuse([], problemOf('forbidden', 'settings, keys and signingSecret need the admin key.'));
+    if (
+      !manifest.isAdmin &&
+      (caller.settings ?? caller.signingSecret ?? (caller.keys.size || undefined))
+    ) {
+      this.refuse(
+        [],
+        problemOf('forbidden', 'settings, keys and signingSecret need the admin key.'),
+      );
     }
     this.putSettings();
     const labelsAt = plan.steps.length;
@@ -79,8 +98,17 @@ export class CallerPlan {
     this.putQueues();
     this.putNotices();
     const labels = new Set([...this.owned, ...this.wanted]);
-    if (this.tools.control.labels(this.id).length + labels.size - this.owned.length > MAX_OWNER_LABELS) {
-      this.refuse([], problemOf('limit_reached', `Files may name at most ${MAX_OWNER_LABELS} resources of a caller, besides its schedules.`));
+    if (
+      this.tools.control.labels(this.id).length + labels.size - this.owned.length >
+      MAX_OWNER_LABELS
+    ) {
+      this.refuse(
+        [],
+        problemOf(
+          'limit_reached',
+          `Files may name at most ${MAX_OWNER_LABELS} resources of a caller, besides its schedules.`,
+        ),
+      );
     }
     // Labels go first, so that nothing is left without one if the rest is cut short.
     if (labels.size > this.owned.length) plan.steps.splice(labelsAt, 0, this.relabel([...labels]));
@@ -91,18 +119,31 @@ export class CallerPlan {
     const { commands, control } = this.tools;
     const { id } = this;
     const gone = this.owned.filter((resource) => this.isPruned(resource));
+    const other = control.labels(id).find(({ owner }) => owner !== this.manifest.owner);
+    // A caller that cannot go yet still needs its keys and credentials to finish its work.
+    if (gone.includes('caller') && !other) return this.deleteCaller();
+
     for (const resource of gone) {
       const [kind, name = ''] = resource.split('/');
       if (kind === 'key') this.revoke(name);
-      if (kind === 'notices') this.add('delete', kind, null, [], () => control.configureNotices(id, null));
-      if (kind === 'credential') this.add('delete', kind, name, [], () => control.credentials.delete(id, name));
+      if (kind === 'notices')
+        this.add('delete', kind, null, [], () => control.configureNotices(id, null));
+      if (kind === 'credential')
+        this.add('delete', kind, name, [], () => control.credentials.delete(id, name));
       if (kind === 'queue' && control.queues(id).has(name)) {
-        this.add('delete', kind, name, [], () => commands.execute(new ConfigureQueueCommand(id, name, OPEN_QUEUE)));
+        this.add('delete', kind, name, [], () =>
+          commands.execute(new ConfigureQueueCommand(id, name, OPEN_QUEUE)),
+        );
       }
     }
-    const kept = [...new Set([...this.owned, ...this.wanted])].filter((resource) => resource === 'caller' || !gone.includes(resource));
+    const kept = [...new Set([...this.owned, ...this.wanted])].filter(
+      (resource) => resource === 'caller' || !gone.includes(resource),
+    );
     if (gone.some((resource) => resource !== 'caller')) this.plan.steps.push(this.relabel(kept));
-    if (gone.includes('caller')) this.deleteCaller();
+    if (other && gone.includes('caller')) {
+      const changes = [this.keptFor(`The owner ${other.owner} has resources of this caller.`)];
+      this.plan.steps.push({ changes, run: () => Promise.resolve(undefined) });
+    }
   }
 
   /** By the settings and credentials that the caller will have. */
@@ -113,7 +154,10 @@ export class CallerPlan {
       settings: this.settings,
       isOurTopic: (topic) => control.isOurTopic(topic) || bound.includes(topic),
       credential: (name) =>
-        this.caller.credentials.get(name) ?? (this.isPruned(resourceOf('credential', name)) ? undefined : control.credentials.find(this.id, name)),
+        this.caller.credentials.get(name) ??
+        (this.isPruned(resourceOf('credential', name))
+          ? undefined
+          : control.credentials.find(this.id, name)),
     });
     if (problem) this.refuse(path, problem);
   }
@@ -136,11 +180,21 @@ export class CallerPlan {
     if (!settings) return;
     this.expectNoOtherOwner(['settings'], 'caller');
     for (const topic of settings.intakeTopics) {
-      const rival = this.manifest.callers.find((other) => other.id !== id && other.settings?.intakeTopics.includes(topic));
-      const holder = rival?.id ?? control.intakeTopics().get(topic) ?? (control.isOurTopic(topic) ? null : id);
-      if (holder !== id) this.refuse(['settings', 'intakeTopics'], problemOf('topic_in_use', new IntakeTopicError(topic, holder).message));
+      const rival = this.manifest.callers.find(
+        (other) => other.id !== id && other.settings?.intakeTopics.includes(topic),
+      );
+      const holder =
+        rival?.id ?? control.intakeTopics().get(topic) ?? (control.isOurTopic(topic) ? null : id);
+      if (holder !== id)
+        this.refuse(
+          ['settings', 'intakeTopics'],
+          problemOf('topic_in_use', new IntakeTopicError(topic, holder).message),
+        );
     }
-    const fields = differences(callerViewOf(id, before ?? DEFAULT_CALLER_SETTINGS), callerViewOf(id, settings));
+    const fields = differences(
+      callerViewOf(id, before ?? DEFAULT_CALLER_SETTINGS),
+      callerViewOf(id, settings),
+    );
     this.put('caller', null, before !== undefined, fields, () => control.putCaller(id, settings));
   }
 
@@ -152,7 +206,9 @@ export class CallerPlan {
     const [before] = control.signingSecrets(id);
     const overlapMs = before === undefined ? 0 : DEFAULT_OVERLAP_SECONDS * 1000;
     const fields = before === signingSecret ? [] : [{ field: 'secret' }];
-    this.put('signingSecret', null, before !== undefined, fields, () => control.rotateSigningSecret(id, overlapMs, signingSecret));
+    this.put('signingSecret', null, before !== undefined, fields, () =>
+      control.rotateSigningSecret(id, overlapMs, signingSecret),
+    );
   }
 
   private putKeys(): void {
@@ -167,13 +223,27 @@ export class CallerPlan {
       const isInForce = former.some(({ keyId }) => keyId === control.keyIdOf(id, apiKey));
       const isTaken = !isInForce && authenticator.recognize(`Bearer ${apiKey}`) !== undefined;
       if (isTaken || supplied.indexOf(apiKey) !== supplied.lastIndexOf(apiKey)) {
-        this.refuse(['keys', label], problemOf('invalid_field', 'This key is in use under another name. Give each label a key of its own.'));
+        this.refuse(
+          ['keys', label],
+          problemOf(
+            'invalid_field',
+            'This key is in use under another name. Give each label a key of its own.',
+          ),
+        );
       }
-      if (!isInForce) this.expectRoom(['keys', label], 'keysPerCaller', former.length > 0 ? count + 1 : ++count);
-      this.put('key', label, former.length > 0, isInForce ? [] : [{ field: 'key' }], async () => {
-        await control.issueKey(id, label, apiKey);
-        for (const { keyId } of former) await control.revokeKey(id, keyId);
-      });
+      if (!isInForce)
+        this.expectRoom(['keys', label], 'keysPerCaller', former.length > 0 ? count + 1 : ++count);
+      const stale = former.filter(({ keyId }) => keyId !== control.keyIdOf(id, apiKey));
+      this.put(
+        'key',
+        label,
+        former.length > 0,
+        isInForce && stale.length === 0 ? [] : [{ field: 'key' }],
+        async () => {
+          if (!isInForce) await control.issueKey(id, label, apiKey);
+          for (const { keyId } of stale) await control.revokeKey(id, keyId);
+        },
+      );
     }
   }
 
@@ -185,13 +255,20 @@ export class CallerPlan {
       const path = ['credentials', name];
       this.claim(path, 'credential', name);
       const { secret, urls } = request;
-      const refused = secret.type === 'oauth2' && problemOfUrl(secret.tokenUrl, 'oauth2.tokenUrl', this.settings);
+      const refused =
+        secret.type === 'oauth2' && problemOfUrl(secret.tokenUrl, 'oauth2.tokenUrl', this.settings);
       if (refused) this.refuse(path, refused);
       const before = control.credentials.find(id, name);
       if (!before) this.expectRoom(path, 'credentialsPerCaller', ++count);
-      const isNewSecret = control.credentials.changeBy(id, name, { urls: before?.urls ?? urls, secret }) !== 'none';
-      const fields = [...differences({ urls: before?.urls }, { urls }), ...(isNewSecret ? [{ field: secret.type }] : [])];
-      this.put('credential', name, before !== undefined, fields, () => commands.execute(new PutCredentialCommand(id, name, request)));
+      const isNewSecret =
+        control.credentials.changeBy(id, name, { urls: before?.urls ?? urls, secret }) !== 'none';
+      const fields = [
+        ...differences({ urls: before?.urls }, { urls }),
+        ...(isNewSecret ? [{ field: secret.type }] : []),
+      ];
+      this.put('credential', name, before !== undefined, fields, () =>
+        commands.execute(new PutCredentialCommand(id, name, request)),
+      );
     }
   }
 
@@ -206,7 +283,9 @@ export class CallerPlan {
       const fields = differences(before, { ...before, ...patch });
       const exists = control.queues(id).has(name) || fields.length === 0;
       if (!exists) this.expectRoom(['queues', name], 'queuesPerCaller', ++count);
-      this.put('queue', name, exists, fields, () => commands.execute(new ConfigureQueueCommand(id, name, patch)));
+      this.put('queue', name, exists, fields, () =>
+        commands.execute(new ConfigureQueueCommand(id, name, patch)),
+      );
     }
   }
 
@@ -217,7 +296,9 @@ export class CallerPlan {
     this.expectAllowed(['notices'], targetOfNotices(notices));
     const before = this.tools.control.notices(id);
     const fields = differences(before ? noticesViewOf(before) : {}, noticesViewOf(notices));
-    this.put('notices', null, before !== undefined, fields, () => this.tools.notices.put(id, notices));
+    this.put('notices', null, before !== undefined, fields, () =>
+      this.tools.notices.put(id, notices),
+    );
   }
 
   private revoke(label: string): void {
@@ -229,23 +310,23 @@ export class CallerPlan {
 
   /** If it cannot go yet, it keeps its label, and a later prune tries again. */
   private deleteCaller(): void {
-    const { commands, control } = this.tools;
-    const change: Change = { action: 'delete', caller: this.id, kind: 'caller', name: null, fields: [] };
-    const kept = (reason: string): Change[] => [{ ...change, action: 'keep', reason }];
-    const other = control.labels(this.id).find(({ owner }) => owner !== this.manifest.owner);
-    if (other) {
-      this.plan.steps.push({ changes: kept(`The owner ${other.owner} has resources of this caller.`), run: () => Promise.resolve(undefined) });
-      return;
-    }
     const run = () =>
-      commands.execute(new DeleteCallerCommand(this.id)).then(
+      this.tools.commands.execute(new DeleteCallerCommand(this.id)).then(
         () => undefined,
         (error: unknown) => {
-          if (error instanceof ProblemError && error.problem.code === 'caller_in_use') return kept(error.message);
+          if (error instanceof ProblemError && error.problem.code === 'caller_in_use')
+            return [this.keptFor(error.message)];
           throw error;
         },
       );
-    this.plan.steps.push({ changes: [change], run });
+    this.plan.steps.push({
+      changes: [{ action: 'delete', caller: this.id, kind: 'caller', name: null, fields: [] }],
+      run,
+    });
+  }
+
+  private keptFor(reason: string): Change {
+    return { action: 'keep', caller: this.id, kind: 'caller', name: null, fields: [], reason };
   }
 
   private isPruned(resource: string): boolean {
@@ -260,12 +341,15 @@ export class CallerPlan {
   }
 
   private expectNoOtherOwner(path: FieldPath, resource: string): void {
-    const owner = this.tools.control.labels(this.id).find((label) => label.resource === resource)?.owner;
+    const owner = this.tools.control
+      .labels(this.id)
+      .find((label) => label.resource === resource)?.owner;
     if (owner !== undefined && owner !== this.manifest.owner) this.refuse(path, otherOwner(owner));
   }
 
   private expectRoom(path: FieldPath, limit: keyof ControlLimits, count: number): void {
-    if (count > CONTROL_LIMITS[limit]) this.refuse(path, problemOf('limit_reached', new ControlLimitError(limit).message));
+    if (count > CONTROL_LIMITS[limit])
+      this.refuse(path, problemOf('limit_reached', new ControlLimitError(limit).message));
   }
 
   private relabel(resources: readonly string[]): Plan['steps'][number] {
@@ -277,16 +361,34 @@ export class CallerPlan {
     return { changes: [], run };
   }
 
-  private put(kind: Kind, name: string | null, exists: boolean, fields: Change['fields'], work: () => Promise<unknown>): void {
+  private put(
+    kind: Kind,
+    name: string | null,
+    exists: boolean,
+    fields: Change['fields'],
+    work: () => Promise<unknown>,
+  ): void {
     if (exists && fields.length === 0) this.plan.unchanged++;
     else this.add(exists ? 'update' : 'create', kind, name, fields, work);
   }
 
-  private add(action: Change['action'], kind: Kind, name: string | null, fields: Change['fields'], work: () => Promise<unknown>): void {
-    this.plan.steps.push({ changes: [{ action, caller: this.id, kind, name, fields }], run: () => work().then(() => undefined) });
+  private add(
+    action: Change['action'],
+    kind: Kind,
+    name: string | null,
+    fields: Change['fields'],
+    work: () => Promise<unknown>,
+  ): void {
+    this.plan.steps.push({
+      changes: [{ action, caller: this.id, kind, name, fields }],
+      run: () => work().then(() => undefined),
+    });
   }
 }
 
 export function otherOwner(owner: string): Problem {
-  return problemOf('other_owner', `This belongs to the file whose owner is ${owner}. Take it out of one of the two, and prune it there.`);
+  return problemOf(
+    'other_owner',
+    `This belongs to the file whose owner is ${owner}. Take it out of one of the two, and prune it there.`,
+  );
 }

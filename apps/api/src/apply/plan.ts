@@ -14,11 +14,16 @@ export interface Plan {
 
 /** The fields that differ. An object is compared member by member, and a list as a whole. */
 export function differences(before: object, after: object, prefix = ''): Change['fields'] {
-  const [was, is] = [new Map<string, unknown>(Object.entries(before)), new Map<string, unknown>(Object.entries(after))];
+  const [was, is] = [
+    new Map<string, unknown>(Object.entries(before)),
+    new Map<string, unknown>(Object.entries(after)),
+  ];
   return [...new Set([...was.keys(), ...is.keys()])].flatMap((name) => {
     const [from = null, to = null] = [was.get(name), is.get(name)];
     if (isDeepStrictEqual(from, to)) return [];
-    return isObject(from) && isObject(to) ? differences(from, to, `${prefix}${name}.`) : { field: prefix + name, from, to };
+    return isObject(from) && isObject(to)
+      ? differences(from, to, `${prefix}${name}.`)
+      : { field: prefix + name, from, to };
   });
 }
 

@@ -1,7 +1,17 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { CommandBus } from '@nestjs/cqrs';
 import type { Gateway } from '@tocsin/cluster';
-import { type CallerManifest, type Change, definitionViewOf, type Manifest, problemAt, ProblemError, refusal, type ScheduleRequest } from '@tocsin/contracts';
+import {
+  type CallerManifest,
+  type Change,
+  definitionViewOf,
+  isProblem,
+  type Manifest,
+  problemAt,
+  ProblemError,
+  refusal,
+  type ScheduleRequest,
+} from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import { mapSecrets, type Schedule, type ScheduleDefinition } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
@@ -10,6 +20,7 @@ import type { DefinitionService } from '../schedules/definition.service';
 import { DeleteScheduleCommand } from '../schedules/delete-schedule.handler';
 import { PauseScheduleCommand, ResumeScheduleCommand } from '../schedules/pause.handlers';
 import { SCHEDULES_UNAVAILABLE } from '../schedules/schedule-problems';
+import type { AcceptanceService } from '../triggers/acceptance.service';
 import type { HttpIngress } from '../triggers/ingress';
 import { type CallerPlan, otherOwner } from './caller-plan';
 import { differences, type Plan } from './plan';
@@ -23,6 +34,7 @@ export interface ScheduleTools {
   readonly control: CallerAdmin;
   readonly commands: CommandBus;
   readonly gateway: Gateway;
+  readonly acceptances: AcceptanceService;
   readonly definitions: DefinitionService;
   readonly ingress: HttpIngress;
   readonly host: Host;
@@ -32,7 +44,8 @@ interface Edit {
   readonly change: Change;
   readonly put: ScheduleRequest | undefined;
   /** For after the put. */
-  readonly command: PauseScheduleCommand | ResumeScheduleCommand | DeleteScheduleCommand | undefined;
+  readonly command:
+    PauseScheduleCommand | ResumeScheduleCommand | DeleteScheduleCommand | undefined;
 }
 
 /** Works out what makes one caller's schedules match a file. */
@@ -51,11 +64,31 @@ export class SchedulePlan {
       const found = await Promise.all(names.map((name) => this.find(name)));
       edits.push(...names.flatMap((name, index) => this.editOf(name, found[index]) ?? []));
     }
+    await this.admit(edits.flatMap(({ put }) => put ?? []));
     this.plan.unchanged += this.caller.schedules.size - edits.length;
     const deletes = this.manifest.prune ? await this.deletes() : [];
     for (const part of inParts([...edits, ...deletes])) {
-      this.plan.steps.push({ changes: part.map(({ change }) => change), run: () => this.carryOut(part) });
+      this.plan.steps.push({
+        changes: part.map(({ change }) => change),
+        run: () => this.carryOut(part),
+      });
     }
+  }
+
+  /** The checks that a put would otherwise fail after other changes have been made. */
+  private async admit(puts: readonly ScheduleRequest[]): Promise<void> {
+    const { acceptances, control, ingress } = this.tools;
+    const { id } = this.caller;
+    const checked = await acceptances.checkPartitions(
+      puts,
+      ({ template }: ScheduleRequest) => template.delivery.target,
+      ingress,
+    );
+    for (const [index, each] of checked.entries()) {
+      if (isProblem(each)) this.callerPlan.refuse(['schedules', puts[index]?.name ?? ''], each);
+    }
+    if (puts.length > 0 && !this.manifest.dryRun && control.caller(id))
+      acceptances.countRegisters(id, puts.length);
   }
 
   private async find(name: string): Promise<Schedule | undefined> {
@@ -74,7 +107,13 @@ export class SchedulePlan {
     if (owner !== this.manifest.owner) callerPlan.refuse(path, otherOwner(owner));
     callerPlan.expectAllowed(path, request.template.delivery.target);
     const { settings } = callerPlan;
-    const acceptance = { caller, settings, acceptedAt: tools.ingress.acceptedAt(), random: tools.host.random, seal: (value: string) => value };
+    const acceptance = {
+      caller,
+      settings,
+      acceptedAt: tools.ingress.acceptedAt(),
+      random: tools.host.random,
+      seal: (value: string) => value,
+    };
     const after = callerPlan.check(path, () => definitionOf(request, acceptance));
 
     const isSame = before?.definition.fingerprint === after.fingerprint;
@@ -84,7 +123,14 @@ export class SchedulePlan {
     const fields = isSame ? [] : fieldsBetween(before && opened(before, tools.control), after);
     const Switch = paused ? PauseScheduleCommand : ResumeScheduleCommand;
     return {
-      change: { action: before ? 'update' : 'create', caller, kind: 'schedule', name, fields: [...fields, ...pause], warnings: request.warnings },
+      change: {
+        action: before ? 'update' : 'create',
+        caller,
+        kind: 'schedule',
+        name,
+        fields: [...fields, ...pause],
+        warnings: request.warnings,
+      },
       put: isSame ? undefined : request,
       command: pause.length > 0 ? new Switch(caller, name) : undefined,
     };
@@ -96,11 +142,19 @@ export class SchedulePlan {
     const edits: Edit[] = [];
     let after: string | null = null;
     do {
-      const page = await gateway.listSchedules(caller, { after, limit: AT_ONCE, filter: { owner: this.manifest.owner } });
+      const page = await gateway.listSchedules(caller, {
+        after,
+        limit: AT_ONCE,
+        filter: { owner: this.manifest.owner },
+      });
       if (page.type === 'Unavailable') throw new ProblemError(SCHEDULES_UNAVAILABLE);
       for (const { name } of page.schedules.filter((each) => !schedules.has(each.name))) {
         const change: Change = { action: 'delete', caller, kind: 'schedule', name, fields: [] };
-        edits.push({ change, put: undefined, command: new DeleteScheduleCommand(caller, name, ingress) });
+        edits.push({
+          change,
+          put: undefined,
+          command: new DeleteScheduleCommand(caller, name, ingress),
+        });
       }
       after = page.next;
     } while (after !== null);
@@ -111,35 +165,51 @@ export class SchedulePlan {
     const { commands, definitions, ingress } = this.tools;
     const { id } = this.caller;
     const puts = edits.flatMap(({ put }) => put ?? []);
-    const answers = await definitions.putAll(id, puts, ingress);
+    const answers = await definitions.putAll(id, puts, ingress, true);
     const results = await Promise.all(
       edits.flatMap(({ command, put }) => {
         const answer = put && answers[puts.indexOf(put)];
-        return command && !(answer && 'error' in answer) ? commands.execute<object, object>(command) : [];
+        return command && !(answer && 'error' in answer)
+          ? commands.execute<object, object>(command)
+          : [];
       }),
     );
     for (const [index, answer] of answers.entries()) {
-      if ('error' in answer) throw problemAt(['callers', id, 'schedules', puts[index]?.name ?? ''], answer.error);
+      if ('error' in answer)
+        throw problemAt(['callers', id, 'schedules', puts[index]?.name ?? ''], answer.error);
     }
     if ([...answers, ...results].some((each) => 'outcome' in each)) {
-      throw refusal('unavailable', 'Some changes to schedules were not confirmed in time. Apply the file again.');
+      throw refusal(
+        'unavailable',
+        'Some changes to schedules were not confirmed in time. Apply the file again.',
+      );
     }
   }
 }
 
 /** The secrets of both are in the clear, and none gets into the result. */
-function fieldsBetween(before: ScheduleDefinition | undefined, after: ScheduleDefinition): Change['fields'] {
+function fieldsBetween(
+  before: ScheduleDefinition | undefined,
+  after: ScheduleDefinition,
+): Change['fields'] {
   const shown = differences(before ? definitionViewOf(before) : {}, definitionViewOf(after));
   if (!before) return shown.filter(({ field }) => SUMMARY.includes(field));
   const [was, is] = [before, after].map(({ template: { delivery } }) => {
     const secrets: Record<string, string[]> = {};
     mapSecrets(delivery.target, (value, name) => ((secrets[`:${name}`] ??= []).push(value), value));
-    return { payload: [delivery.payloadType, delivery.payload?.toString('base64')], 'header values': secrets };
+    return {
+      payload: [delivery.payloadType, delivery.payload?.toString('base64')],
+      'header values': secrets,
+    };
   });
-  const hidden = (['payload', 'header values'] as const).filter((field) => !isDeepStrictEqual(was?.[field], is?.[field]));
+  const hidden = (['payload', 'header values'] as const).filter(
+    (field) => !isDeepStrictEqual(was?.[field], is?.[field]),
+  );
   return [...shown, ...hidden.map((field) => ({ field }))];
 }
 
 function inParts<Item>(items: readonly Item[]): Item[][] {
-  return Array.from({ length: Math.ceil(items.length / AT_ONCE) }, (_, part) => items.slice(part * AT_ONCE, (part + 1) * AT_ONCE));
+  return Array.from({ length: Math.ceil(items.length / AT_ONCE) }, (_, part) =>
+    items.slice(part * AT_ONCE, (part + 1) * AT_ONCE),
+  );
 }

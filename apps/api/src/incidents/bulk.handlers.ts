@@ -1,5 +1,12 @@
 import { Inject } from '@nestjs/common';
-import { Command, CommandHandler, type ICommandHandler, type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
+import {
+  Command,
+  CommandHandler,
+  type ICommandHandler,
+  type IQueryHandler,
+  Query,
+  QueryHandler,
+} from '@nestjs/cqrs';
 import type { Gateway } from '@tocsin/cluster';
 import {
   type BreakerWasReset,
@@ -18,6 +25,8 @@ import type { CallerAdmin } from '@tocsin/control';
 import { findCaller } from '../admin/find-caller';
 import { expectUpgraded } from '../catch-up';
 import { CONTROL, GATEWAY } from '../tokens';
+import { URL_PREFIXES } from '@tocsin/destinations';
+import type { Retarget } from '@tocsin/domain';
 
 const NO_ANSWER = 'Some partition did not answer in time. Try again.';
 
@@ -42,8 +51,11 @@ export class BulkChangeHandler implements ICommandHandler<BulkChangeCommand> {
   async execute({ caller, request: { task, waits } }: BulkChangeCommand): Promise<BulkAnswer> {
     await expectUpgraded(this.control);
     // An entry that covers the new prefix covers every URL below it.
-    const refused = task.type === 'Retarget' && problemOfUrl(task.to, 'to', await findCaller(this.control, caller));
+    const refused =
+      task.type === 'Retarget' &&
+      problemOfUrl(task.to, 'to', await findCaller(this.control, caller));
     if (refused) throw new ProblemError(refused);
+    if (task.type === 'Retarget' && !task.isDryRun) await this.moveNotices(caller, task);
 
     const outcome = await this.gateway.bulkChanges.start(caller, task, waits);
     switch (outcome.type) {
@@ -54,8 +66,17 @@ export class BulkChangeHandler implements ICommandHandler<BulkChangeCommand> {
       case 'TooManyJobs':
         throw new ProblemError(TOO_MANY_JOBS);
       case 'Unavailable':
-        throw refusal('unavailable', 'The log did not confirm this in time. It may take effect in part, and it is safe to repeat.');
+        throw refusal(
+          'unavailable',
+          'The log did not confirm this in time. It may take effect in part, and it is safe to repeat.',
+        );
     }
+  }
+
+  private async moveNotices(caller: string, { from, to }: Retarget): Promise<void> {
+    const notices = this.control.notices(caller);
+    const url = notices?.url && URL_PREFIXES.moved(notices.url, from, to);
+    if (notices && url) await this.control.configureNotices(caller, { ...notices, url });
   }
 }
 
@@ -76,11 +97,24 @@ export class GetJobHandler implements IQueryHandler<GetJobQuery> {
     const found = await this.gateway.bulkChanges.find(caller, jobId);
     if (found.type === 'Unavailable') throw refusal('unavailable', NO_ANSWER);
     if (found.type !== 'BulkStatus') {
-      throw refusal('job_not_found', 'This caller has no such job. One is kept for a day after its end.', 'jobId');
+      throw refusal(
+        'job_not_found',
+        'This caller has no such job. One is kept for a day after its end.',
+        'jobId',
+      );
     }
     const { status, task, partitions, partitionsDone } = found;
     const type = task.type === 'Retarget' ? 'retarget' : 'cancel';
-    return { jobId, type, status, dryRun: task.isDryRun, partitions, partitionsDone, examined: task.examined, ...countsOf(task) };
+    return {
+      jobId,
+      type,
+      status,
+      dryRun: task.isDryRun,
+      partitions,
+      partitionsDone,
+      examined: task.examined,
+      ...countsOf(task),
+    };
   }
 }
 

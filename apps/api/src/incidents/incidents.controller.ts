@@ -48,13 +48,17 @@ export class IncidentsController {
 
   @Serves(ROUTES.getJob)
   job(@Req() request: ApiRequest<{ jobId: string }>): Promise<BulkJob> {
-    return this.queries.execute(new GetJobQuery(callerOf(request), parseName(request.params.jobId, 'jobId')));
+    return this.queries.execute(
+      new GetJobQuery(callerOf(request), parseName(request.params.jobId, 'jobId')),
+    );
   }
 
   @Serves(ROUTES.resetBreaker)
   @HttpCode(200)
   resetBreaker(@Req() request: ApiRequest): Promise<BreakerWasReset> {
-    return this.commands.execute(new ResetBreakerCommand(callerOf(request), parseBreakerReset(jsonBodyOf(request))));
+    return this.commands.execute(
+      new ResetBreakerCommand(callerOf(request), parseBreakerReset(jsonBodyOf(request))),
+    );
   }
 
   @Serves(ROUTES.putNotices)

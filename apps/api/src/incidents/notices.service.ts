@@ -1,6 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Inject, Injectable } from '@nestjs/common';
-import { isProblem, type NoticesRequest, type NoticesView, noticesViewOf, ProblemError, refusal } from '@tocsin/contracts';
+import {
+  isProblem,
+  type NoticesRequest,
+  type NoticesView,
+  noticesViewOf,
+  ProblemError,
+  refusal,
+} from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import { targetOfNotices } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
@@ -25,21 +32,33 @@ export class NoticesService {
     @Inject(HttpIngress) private readonly ingress: HttpIngress,
     @Inject(HOST) host: Host,
   ) {
-    this.limiter = new RateLimiter(host.clock, 'limit on changes to notices per second', BURST_SECONDS);
+    this.limiter = new RateLimiter(
+      host.clock,
+      'limit on changes to notices per second',
+      BURST_SECONDS,
+    );
   }
 
   async get(caller: string): Promise<NoticesView> {
     await catchUp(this.control);
     const settings = this.control.notices(caller);
     if (settings) return noticesViewOf(settings);
-    throw refusal('notices_not_found', 'This caller has asked for no notices. PUT to this route to turn them on.');
+    throw refusal(
+      'notices_not_found',
+      'This caller has asked for no notices. PUT to this route to turn them on.',
+    );
   }
 
   async put(caller: string, request: NoticesRequest): Promise<NoticesView> {
     const { acceptances, control, ingress } = this;
     await catchUp(control);
     await expectUpgraded(control);
-    const [judged] = await acceptances.judge(caller, ingress, (acceptance) => [acceptances.problemOfTarget(targetOfNotices(request), acceptance) ?? request] as const);
+    const [judged] = await acceptances.judge(
+      caller,
+      ingress,
+      (acceptance) =>
+        [acceptances.problemOfTarget(targetOfNotices(request), acceptance) ?? request] as const,
+    );
     if (isProblem(judged)) throw new ProblemError(judged);
 
     const before = control.notices(caller);

@@ -11,8 +11,14 @@ export function tellOfRefusals(
   const byCaller = new Map<string, Incident[]>();
   for (const { caller: named, problem } of refused) {
     const caller = boundCaller ?? (named && control.caller(named)?.kafkaIntake ? named : undefined);
-    const incident: Incident = { kind: 'rejected', triggerId: null, destination: null, error: problem.code };
-    if (caller !== undefined && !byCaller.get(caller)?.push(incident)) byCaller.set(caller, [incident]);
+    const incident: Incident = {
+      kind: 'rejected',
+      triggerId: null,
+      destination: null,
+      error: problem.code,
+    };
+    if (caller !== undefined && !byCaller.get(caller)?.push(incident))
+      byCaller.set(caller, [incident]);
   }
   for (const [caller, incidents] of byCaller) {
     const settings = control.notices(caller);

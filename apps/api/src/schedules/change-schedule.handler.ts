@@ -36,13 +36,24 @@ export class ChangeScheduleHandler implements ICommandHandler<ChangeScheduleComm
   async execute({ caller, name, change }: ChangeScheduleCommand): Promise<Accepted> {
     await expectUpgraded(this.control);
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const before = opened(await this.queries.execute(new GetScheduleQuery(caller, name)), this.control);
-      const answer = await this.definitions.change(caller, change(before), before.fingerprint, this.ingress);
+      const before = opened(
+        await this.queries.execute(new GetScheduleQuery(caller, name)),
+        this.control,
+      );
+      const answer = await this.definitions.change(
+        caller,
+        change(before),
+        before.fingerprint,
+        this.ingress,
+      );
       if (answer && 'error' in answer) throw new ProblemError(answer.error);
       // A change with no verdict may have lost a race, so it is not sure to take effect.
       if (answer?.httpStatus === 202) break;
       if (answer) return answer;
     }
-    throw refusal('unavailable', 'The change was not confirmed in time. It may have taken effect, and it is safe to repeat.');
+    throw refusal(
+      'unavailable',
+      'The change was not confirmed in time. It may have taken effect, and it is safe to repeat.',
+    );
   }
 }

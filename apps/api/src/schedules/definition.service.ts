@@ -10,7 +10,7 @@ import {
   type Warned,
   warnedOf,
 } from '@tocsin/contracts';
-import type { ChangeSchedule, PutSchedule, Schedule } from '@tocsin/domain';
+import type { PutSchedule, Schedule } from '@tocsin/domain';
 import { AcceptanceService } from '../triggers/acceptance.service';
 import type { Ingress } from '../triggers/ingress';
 import type { Acceptance } from '../triggers/registration';
@@ -36,23 +36,25 @@ export class DefinitionService {
   ): Promise<PutAnswer | undefined> {
     const [entry] = await this.judge(caller, [request], ingress);
     if (entry === undefined || isProblem(entry)) return entry && failure(entry);
-    const [outcome] = await this.submit(
-      caller,
-      [{ ...entry, type: 'ChangeSchedule', replaces }],
-      ingress,
-    );
+    this.acceptances.countRegisters(caller, 1);
+    const [outcome] = await ingress.submitSchedules([
+      { ...entry, type: 'ChangeSchedule', replaces },
+    ]);
     if (outcome?.type === 'ScheduleNotFound') return failure(SCHEDULE_NOT_FOUND);
     return outcome?.type === 'ScheduleOutdated' ? undefined : answerOf(entry, outcome, request);
   }
 
+  /** @param isCounted Whether they have been counted towards the caller's register rate already. */
   async putAll(
     caller: string,
     items: readonly (ScheduleRequest | Problem)[],
     ingress: Ingress,
+    isCounted = false,
   ): Promise<PutAnswer[]> {
     const entries = await this.judge(caller, items, ingress);
     const inputs = entries.filter((entry): entry is PutSchedule => !isProblem(entry));
-    const outcomes = inputs.length === 0 ? [] : await this.submit(caller, inputs, ingress);
+    if (inputs.length > 0 && !isCounted) this.acceptances.countRegisters(caller, inputs.length);
+    const outcomes = inputs.length === 0 ? [] : await ingress.submitSchedules(inputs);
     let next = 0;
     return entries.map((entry, index) =>
       isProblem(entry) ? failure(entry) : answerOf(entry, outcomes[next++], warnedOf(items[index])),
@@ -72,15 +74,6 @@ export class DefinitionService {
       ({ definition }: PutSchedule) => definition.template.delivery.target,
       ingress,
     );
-  }
-
-  private submit(
-    caller: string,
-    inputs: readonly (PutSchedule | ChangeSchedule)[],
-    ingress: Ingress,
-  ): Promise<ScheduleOutcome[]> {
-    this.acceptances.countRegisters(caller, inputs.length);
-    return ingress.submitSchedules(inputs);
   }
 
   private entryOf(request: ScheduleRequest, acceptance: Acceptance): PutSchedule | Problem {

@@ -12,7 +12,10 @@ const PAGE = { count: 2000, bytes: 4 * 1024 * 1024 };
  * @param after Empty at the start.
  * @returns Where to go on, or undefined at the end.
  */
-export async function recountQueues({ keys, store, table }: PartitionHistory, after: string): Promise<string | undefined> {
+export async function recountQueues(
+  { keys, store, table }: PartitionHistory,
+  after: string,
+): Promise<string | undefined> {
   const range = keys.queueTallies;
   if (after === '') await store.clear(range);
   const { rows, isCut } = await table.rowsBetween(after, '~', PAGE);
@@ -23,6 +26,8 @@ export async function recountQueues({ keys, store, table }: PartitionHistory, af
   }
   const changes = [...draft.finish()].filter(([key]) => key > range.after && key < range.before);
   const values = await store.get(changes.map(([key]) => key));
-  await store.write(changes.map(([key, { by }], index): Write => ({ key, value: tallyAfter(values[index], by) })));
+  await store.write(
+    changes.map(([key, { by }], index): Write => ({ key, value: tallyAfter(values[index], by) })),
+  );
   return isCut ? rows.at(-1)?.key : undefined;
 }

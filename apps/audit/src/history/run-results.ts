@@ -12,7 +12,8 @@ interface Change {
   readonly goesOn: boolean;
 }
 
-const resultsIn = (value: Buffer): RunResults => decoding(() => JSON.parse(value.toString()) as RunResults);
+const resultsIn = (value: Buffer): RunResults =>
+  decoding(() => JSON.parse(value.toString()) as RunResults);
 
 /** What a batch of events does to the results of schedules. */
 export class RunResultsDraft {
@@ -23,10 +24,15 @@ export class RunResultsDraft {
   /** For a trigger whose status has just changed. */
   note({ triggerId, registration, status, statusAt: at, failures }: Trigger): void {
     const { caller, schedule } = registration;
-    if (!schedule || (status !== 'delivered' && status !== 'failed' && status !== 'expired')) return;
+    if (!schedule || (status !== 'delivered' && status !== 'failed' && status !== 'expired'))
+      return;
     const key = this.keys.runResults(caller, schedule.name);
     if (status === 'delivered') {
-      this.changes.set(key, { last: { triggerId, status, at, error: null }, failures: 0, goesOn: false });
+      this.changes.set(key, {
+        last: { triggerId, status, at, error: null },
+        failures: 0,
+        goesOn: false,
+      });
       return;
     }
     const before = this.changes.get(key) ?? { failures: 0, goesOn: true };
@@ -35,7 +41,11 @@ export class RunResultsDraft {
   }
 
   forget(caller: string, name: string): void {
-    this.changes.set(this.keys.runResults(caller, name), { last: undefined, failures: 0, goesOn: false });
+    this.changes.set(this.keys.runResults(caller, name), {
+      last: undefined,
+      failures: 0,
+      goesOn: false,
+    });
   }
 
   async writes(store: KeyValueStore): Promise<Write[]> {

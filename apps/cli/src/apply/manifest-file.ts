@@ -3,7 +3,17 @@ import { dirname, resolve } from 'node:path';
 import { fieldName, type FieldPath } from '@tocsin/contracts';
 import { codeOf, messageOf, OperatorError } from '@tocsin/system';
 import { stringify } from 'lossless-json';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type ScalarTag } from 'yaml';
+import {
+  type Document,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseDocument,
+  type ScalarTag,
+  visit,
+} from 'yaml';
 import { variable } from '../remote/secrets';
 
 /** An alias may be used this often. A file that multiplies itself by aliases is refused. */
@@ -31,12 +41,19 @@ export class ManifestFile {
       // The pretty form quotes the line, which may hold a secret.
       prettyErrors: false,
     });
+    this.expectAnchors(document);
     const [fault] = [...document.errors, ...document.warnings];
-    if (fault) throw this.errorAt(this.counter.linePos(fault.pos[0]).line, fault.message);
-    if (!isMap(document.contents)) throw this.errorAt(1, 'Expected a mapping with owner and callers.');
+    if (fault) {
+      const message =
+        fault.code === 'MULTIPLE_DOCS' ? 'Expected one document in a file.' : fault.message;
+      throw this.errorAt(this.counter.linePos(fault.pos[0]).line, message);
+    }
+    if (!isMap(document.contents))
+      throw this.errorAt(1, 'Expected a mapping with owner and callers.');
     this.noteLines(document.contents, []);
     const option = OPTIONS.find((each) => this.lines.has(each));
-    if (option) throw this.errorIn(option, 'This is a flag of the command, and has no place in the file.');
+    if (option)
+      throw this.errorIn(option, 'This is a flag of the command, and has no place in the file.');
     try {
       this.content = document.toJS({ maxAliasCount: MAX_ALIASES }) as object;
     } catch (error) {
@@ -60,6 +77,22 @@ export class ManifestFile {
     return new OperatorError(`${this.name}:${line}: ${message}`);
   }
 
+  /** To YAML, a cron expression that starts with a bare `*` is an alias. */
+  private expectAnchors(document: Document): void {
+    const anchors = new Set<string | undefined>();
+    visit(document, {
+      Node: (_, node) => void anchors.add(node.anchor),
+      Alias: (_, { source, range }) => {
+        if (anchors.has(source)) return;
+        const { line } = this.counter.linePos(range?.[0] ?? 0);
+        throw this.errorAt(
+          line,
+          'No anchor has this name. If it is text that starts with *, put it in quotes.',
+        );
+      },
+    });
+  }
+
   private get references(): ScalarTag[] {
     const reference = (tag: string, read: (name: string) => string): ScalarTag => ({
       tag,
@@ -69,13 +102,17 @@ export class ManifestFile {
         return value;
       },
     });
-    return [reference('!env', fromVariable), reference('!file', (path) => fromFile(resolve(dirname(this.name), path)))];
+    return [
+      reference('!env', fromVariable),
+      reference('!file', (path) => fromFile(resolve(dirname(this.name), path))),
+    ];
   }
 
   private noteLines(node: unknown, path: FieldPath): void {
     const note = (start: unknown, value: unknown, step: string | number): void => {
       const offset = isNode(start) ? start.range?.[0] : undefined;
-      if (offset !== undefined) this.lines.set(fieldName([...path, step]), this.counter.linePos(offset).line);
+      if (offset !== undefined)
+        this.lines.set(fieldName([...path, step]), this.counter.linePos(offset).line);
       this.noteLines(value, [...path, step]);
     };
     if (isSeq(node)) node.items.forEach((item, index) => note(item, item, index));
@@ -94,6 +131,8 @@ function fromFile(path: string): string {
   try {
     return readFileSync(path, 'utf8').trim();
   } catch (error) {
-    throw new Error(`Cannot read ${path} (${codeOf(error) ?? messageOf(error)}).`, { cause: error });
+    throw new Error(`Cannot read ${path} (${codeOf(error) ?? messageOf(error)}).`, {
+      cause: error,
+    });
   }
 }

@@ -14,11 +14,18 @@ interface ApplyOptions {
 }
 
 export function applyCommand(): Command {
-  return new RemoteCommand('apply', 'Make callers, queues, credentials, notices and schedules match a file', 'either')
+  return new RemoteCommand(
+    'apply',
+    'Make callers, queues, credentials, notices and schedules match a file',
+    'either',
+  )
     .requiredOption('-f, --file <file>', 'YAML or JSON; - is standard input')
     .option('--dry-run', 'show the changes, and make none')
     .option('--prune', "also remove what has the file's owner label and is no longer in it")
-    .addHelpText('after', examples('apply -f tocsin.yaml --dry-run', 'apply -f tocsin.yaml --prune'))
+    .addHelpText(
+      'after',
+      examples('apply -f tocsin.yaml --dry-run', 'apply -f tocsin.yaml --prune'),
+    )
     .does<ApplyOptions>(async ({ tocsin, output, options }) => {
       const file = new ManifestFile(options.file, await readText(options.file));
       const answer = await tocsin.apply(file.request(options)).catch((error: unknown) => {
@@ -29,7 +36,8 @@ export function applyCommand(): Command {
       const applied = withoutSecrets(answer, file.secrets);
       for (const change of applied.changes) {
         if (!output.isJson) for (const line of linesOf(change)) output.line({}, line);
-        for (const warning of change.warnings ?? []) output.warn(warning, ` for ${change.name ?? change.kind}`);
+        for (const warning of change.warnings ?? [])
+          output.warn(warning, ` for ${change.name ?? change.kind}`);
       }
       output.line(applied, summaryOf(applied));
       if (applied.changes.some(({ action }) => action === 'keep')) process.exitCode = EXIT.conflict;

@@ -15,7 +15,10 @@ interface CancelOptions extends TriggerFilterOptions {
 }
 
 export function cancelCommand(): Command {
-  const command = new RemoteCommand('cancel [id-or-key]', 'Cancel a trigger, or all that meet a filter');
+  const command = new RemoteCommand(
+    'cancel [id-or-key]',
+    'Cancel a trigger, or all that meet a filter',
+  );
   return withTriggerFilter(command, 'pending, in_flight, failed or expired (default: all four)')
     .option('--dry-run', 'only count those that meet the filter')
     .option('--purge', 'also erase the trigger and its history')
@@ -30,7 +33,9 @@ export function cancelCommand(): Command {
     .does<CancelOptions>(async (remote, name?: string) => {
       const { tocsin, output, options } = remote;
       const { purge, dryRun } = options;
-      const isFiltered = Object.values(triggerFilterOf(options)).some((value) => value !== undefined);
+      const isFiltered = Object.values(triggerFilterOf(options)).some(
+        (value) => value !== undefined,
+      );
       if (isFiltered && name === undefined && !purge) return cancelMany(remote);
       if (isFiltered || dryRun || name === undefined) {
         throw new UsageError('Give an id or a key, or else a filter such as --tag.');
@@ -45,21 +50,38 @@ export function cancelCommand(): Command {
     });
 }
 
-async function cancelMany({ tocsin: { triggers }, output, options }: Remote<CancelOptions>): Promise<void> {
+async function cancelMany({
+  tocsin: { triggers },
+  output,
+  options,
+}: Remote<CancelOptions>): Promise<void> {
   const { tag, ...others } = { ...triggerFilterOf(options), dryRun: options.dryRun };
-  const counts = await (tag !== undefined && Object.values(others).every((value) => value === undefined)
+  const counts = await (tag !== undefined &&
+  Object.values(others).every((value) => value === undefined)
     ? triggers.cancelByTag(tag)
     : triggers.cancelAll({ tag, ...others } as CancelFilter, progressTo(output)));
-  output.line(counts, `${options.dryRun ? 'Would cancel' : 'Cancelled'} ${counts.cancelled}; ${counts.inFlight} in flight`);
+  output.line(
+    counts,
+    `${options.dryRun ? 'Would cancel' : 'Cancelled'} ${counts.cancelled}; ${counts.inFlight} in flight`,
+  );
 }
 
 export function retargetCommand(): Command {
-  return new RemoteCommand('retarget <from> <to>', 'Replace a URL prefix in waiting triggers, dead letters and schedules')
+  return new RemoteCommand(
+    'retarget <from> <to>',
+    'Replace a URL prefix in waiting triggers, dead letters and schedules',
+  )
     .option('--dry-run', 'only count them')
-    .addHelpText('after', examples('triggers retarget https://old.shop.example https://shop.example/hooks'))
+    .addHelpText(
+      'after',
+      examples('triggers retarget https://old.shop.example https://shop.example/hooks'),
+    )
     .does<{ dryRun?: true }>(async ({ tocsin, output, options: { dryRun } }, from, to) => {
       const counts = await tocsin.triggers.retarget({ from, to, dryRun }, progressTo(output));
-      output.line(counts, `${dryRun ? 'Would move' : 'Moved'} triggers: ${counts.triggers}; schedules: ${counts.schedules}`);
+      output.line(
+        counts,
+        `${dryRun ? 'Would move' : 'Moved'} triggers: ${counts.triggers}; schedules: ${counts.schedules}`,
+      );
     });
 }
 
@@ -68,6 +90,8 @@ function progressTo(output: Output): (job: BulkJob) => void {
   return ({ examined, partitions, partitionsDone, triggers, cancelled }) => {
     if (performance.now() < reportAt) return;
     reportAt = performance.now() + REPORT_EVERY_MS;
-    output.note(`${triggers ?? cancelled ?? 0} so far, of ${examined} examined; ${partitionsDone} of ${partitions} partitions are done.`);
+    output.note(
+      `${triggers ?? cancelled ?? 0} so far, of ${examined} examined; ${partitionsDone} of ${partitions} partitions are done.`,
+    );
   };
 }

@@ -21,7 +21,10 @@ export function destinationsCommand(): Command {
     .addHelpText('after', examples('destinations reset https://shop.example'))
     .does(async ({ tocsin, output }, destination) => {
       const result = await tocsin.triggers.resetBreaker(destination);
-      output.line(result, `The breaker for ${result.destination} ${result.wasOpen ? 'is closed now' : 'was not open'}`);
+      output.line(
+        result,
+        `The breaker for ${result.destination} ${result.wasOpen ? 'is closed now' : 'was not open'}`,
+      );
     });
   return new Command('destinations')
     .description('See where triggers are held up, and close circuit breakers')

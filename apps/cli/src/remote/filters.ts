@@ -10,7 +10,8 @@ export interface SharedFilterOptions extends TimeOptions {
   readonly acceptedTo?: string;
 }
 
-export interface TriggerFilterOptions extends SharedFilterOptions, Pick<TriggerFilter, 'status' | 'schedule'> {
+export interface TriggerFilterOptions
+  extends SharedFilterOptions, Pick<TriggerFilter, 'status' | 'schedule'> {
   readonly from?: string;
   readonly to?: string;
 }
@@ -36,7 +37,9 @@ export function withTriggerFilter<Self extends Command>(command: Self, statuses:
 
 export function sharedFilterOf(options: SharedFilterOptions) {
   const { tag, queue, urlPrefix } = options;
-  const [acceptedFrom, acceptedTo] = [options.acceptedFrom, options.acceptedTo].map((time) => instantIfGiven(time, options));
+  const [acceptedFrom, acceptedTo] = [options.acceptedFrom, options.acceptedTo].map((time) =>
+    instantIfGiven(time, options),
+  );
   return { tag, queue, urlPrefix, acceptedFrom, acceptedTo };
 }
 

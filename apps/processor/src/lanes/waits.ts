@@ -36,7 +36,8 @@ export class Waits {
   /** For a trigger that is about to fire. Format 1 has no room for the answer. */
   before(lane: Lane, { at }: IndexEntry, now: number, outageMs: number): WaitCause | undefined {
     const waitedMs = now - at;
-    if (waitedMs < NOTICED_AFTER_MS || this.context.format.version === OLDEST_FORMAT) return undefined;
+    if (waitedMs < NOTICED_AFTER_MS || this.context.format.version === OLDEST_FORMAT)
+      return undefined;
     if (outageMs > waitedMs / 2) return 'outage';
     const noted = this.noted.get(lane);
     return noted && noted.at >= at ? noted.cause : undefined;

@@ -1,4 +1,4 @@
-import { jobKey } from '@tocsin/domain';
+import { jobKey, newRetarget } from '@tocsin/domain';
 import { cancelTag, NOW } from '@tocsin/domain/testing';
 import { FULL_FRAME_BYTES } from '@tocsin/formats';
 import { silentLogger } from '@tocsin/system';
@@ -120,4 +120,63 @@ it('takes about half of a frame at most, with the longest keys', async () => {
   await bench.timerService.jobs.advance(draft);
   expect(draft.events.count).toBeGreaterThan(200);
   expect(draft.events.bytes).toBeLessThan(FULL_FRAME_BYTES / 2);
+});
+
+describe('a retarget', () => {
+  const task = newRetarget('https://shop.example', 'https://new.example', false);
+  const start = { type: 'StartBulkChange', caller: 'shop', jobId: 'first', task };
+
+  it('finds rows that are only in memory, and is finished by the next owner, with each row counted once', async () => {
+    await open();
+    const ids = await load('trg_a', 30);
+    await bench.replica.flush();
+    ids.push(...(await load('trg_b', 30)));
+    await load('trg_c', 3, { caller: 'bank' });
+    const fired = await bench.fire();
+    await bench.submit([start]);
+    for (let frame = 0; frame < 4; frame++) await bench.advanceJobs();
+    const { endedAt, task: soFar } = await jobOf();
+    expect([endedAt, soFar.triggers > 0]).toEqual([null, true]);
+
+    const heir = new Jobs(bench.context, bench.replica);
+    await heir.load();
+    await finish(heir);
+    expect((await jobOf()).task).toMatchObject({ triggers: 60, examined: 63 });
+    const urls = ids.map((id) => bench.latest.get(id).registration.delivery.target.url);
+    expect(new Set(urls)).toEqual(new Set(['https://new.example/holds']));
+
+    await bench.answer(fired, 200);
+    expect(new Set(fired.map((id) => bench.statusOf(id)))).toEqual(new Set(['delivered']));
+    expect(alarms).toEqual([]);
+  });
+
+  it("runs after its caller's last, and many of them hold up no other job", async () => {
+    await open();
+    const ids = await load('trg_a', 40);
+    await load('b', 2, { tags: ['small'] });
+    const onward = newRetarget('https://new.example', 'https://newer.example', false);
+    const many = Array.from({ length: 20 }, (_, index) => ({
+      ...start,
+      jobId: `next${index}`,
+      task: onward,
+    }));
+    for (const command of [start, ...many, cancelTag('small', 'small')])
+      await bench.submit([command]);
+    for (let frame = 0; frame < 3; frame++) await bench.advanceJobs();
+    expect([(await jobOf()).endedAt, (await jobOf('small')).endedAt]).toEqual([null, NOW]);
+
+    await finish();
+    expect((await jobOf('next0')).task.triggers).toBe(ids.length);
+    expect(await jobOf('next19')).toMatchObject({ endedAt: NOW, task: { triggers: 0 } });
+  });
+
+  it('fits a frame with the longest new URL', async () => {
+    await open({ batching: DEFAULT_BATCHING });
+    await load('trg_a', 600);
+    await bench.submit([
+      { ...start, task: { ...task, to: 'https://new.example/'.padEnd(4000, 'x') } },
+    ]);
+    await finish();
+    expect([(await jobOf()).task.triggers, alarms]).toEqual([600, []]);
+  });
 });

@@ -11,6 +11,7 @@ import { FULL_FRAME_BYTES } from '@tocsin/formats';
 import type { PartitionContext } from '../partition-context';
 import type { Replica } from '../replica/replica';
 import type { FrameDraft } from '../replica/frame-draft';
+import { BulkLines } from './bulk-lines';
 import { nextPageOf } from './row-scan';
 
 /** Even if every entry leads to the largest events, jobs take only half of a frame. */
@@ -27,6 +28,7 @@ export class Jobs {
    * joins a job's range after its start.
    */
   private readonly unflushed = new Set<string>();
+  private readonly bulkLines = new BulkLines();
   private pages: AdvanceJob[] = [];
 
   constructor(
@@ -39,7 +41,7 @@ export class Jobs {
   }
 
   has(key: string): boolean {
-    return this.turns.has(key);
+    return this.turns.has(key) || this.bulkLines.has(key);
   }
 
   add(key: string): void {
@@ -50,6 +52,8 @@ export class Jobs {
   /** The job gets no turn until it is added again. */
   drop(key: string): void {
     this.turns.delete(key);
+    const next = this.bulkLines.leave(key);
+    if (next !== undefined) this.turns.add(next);
   }
 
   /** Takes over the jobs of the last owner. */
@@ -75,8 +79,8 @@ export class Jobs {
     const pages = this.pages.splice(0);
     if (pages.length === 0) return;
     for (const { key, isLastPage } of pages.slice(0, await draft.run(pages))) {
-      const hasTurn = this.turns.delete(key);
-      if (hasTurn && !isLastPage) this.turns.add(key);
+      if (isLastPage) this.drop(key);
+      else if (this.turns.delete(key)) this.turns.add(key);
     }
   }
 
@@ -86,11 +90,15 @@ export class Jobs {
     const [job] = await rows.read([key], () => rowAt(rows, 'Job', key));
     const isNew = this.unflushed.delete(key);
     if (job?.endedAt !== null) {
-      this.turns.delete(key);
+      this.drop(key);
       return 0;
     }
 
     if (isBulkChange(job)) {
+      if (!this.bulkLines.join(key, job.caller)) {
+        this.turns.delete(key);
+        return 0;
+      }
       // Its page takes all of a frame's room, so it waits until it is first in line.
       if (this.pages.length === 0)
         this.pages.push(await nextPageOf(job, this.context, this.replica));

@@ -67,7 +67,9 @@ export function at<Result>(path: FieldPath, work: () => Result): Result {
 /** Each part is read by the parser of its own route, so it keeps to the same rules, and a payload keeps its bytes. */
 export function parseManifest(body: Buffer | undefined): Manifest {
   const members = membersOf(body, applyRequestSchema);
-  const options = [...members].filter(([name]) => name !== 'callers').map(([name, text]) => [name, readScalar(text)] as const);
+  const options = [...members]
+    .filter(([name]) => name !== 'callers')
+    .map(([name, text]) => [name, readScalar(text)] as const);
   const { owner, dryRun, prune } = validate(applyOptionsSchema, Object.fromEntries(options));
   if (!members.has('callers')) {
     throw refusal('missing_field', 'callers is required. To have none, give {}.', 'callers');
@@ -94,16 +96,22 @@ function callerOf(id: string, text: Buffer, owner: string): CallerManifest {
       parseName(label, 'label');
       return validateValue(suppliedKeySchema, readScalar(key), 'key');
     }),
-    signingSecret: secret && validateValue(suppliedSecretSchema, readScalar(secret), 'signingSecret'),
+    signingSecret:
+      secret && validateValue(suppliedSecretSchema, readScalar(secret), 'signingSecret'),
     queues: each(members, 'queues', (name, part) => parseQueuePatch(parseName(name, 'name'), part)),
-    credentials: each(members, 'credentials', (name, part) => parseCredential(parseName(name, 'name'), part)),
+    credentials: each(members, 'credentials', (name, part) =>
+      parseCredential(parseName(name, 'name'), part),
+    ),
     notices: one('notices', parseNotices),
     schedules: each(members, 'schedules', (name, part) => scheduleOf(name, part, owner)),
   };
 }
 
 function scheduleOf(name: string, text: Buffer, owner: string): WantedSchedule {
-  const { fields: { paused, ...fields }, payload } = readBody(text, readScheduleBody);
+  const {
+    fields: { paused, ...fields },
+    payload,
+  } = readBody(text, readScheduleBody);
   return {
     request: scheduleRequestOf({ fields: { ...fields, owner }, payload }, parseScheduleName(name)),
     paused: validateValue(pausedSchema, paused, 'paused') ?? undefined,
@@ -117,7 +125,13 @@ function membersOf(text: Buffer | undefined, { shape }: z.ZodObject): Members {
   return members;
 }
 
-function each<Part>(members: Members, section: string, parse: (name: string, text: Buffer) => Part): Map<string, Part> {
+function each<Part>(
+  members: Members,
+  section: string,
+  parse: (name: string, text: Buffer) => Part,
+): Map<string, Part> {
   const parts = at([section], () => readBody(members.get(section) ?? EMPTY, readMembers));
-  return new Map(Array.from(parts, ([name, text]) => [name, at([section, name], () => parse(name, text))]));
+  return new Map(
+    Array.from(parts, ([name, text]) => [name, at([section, name], () => parse(name, text))]),
+  );
 }

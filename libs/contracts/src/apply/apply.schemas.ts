@@ -13,7 +13,10 @@ export const MAX_APPLIED_SCHEDULES = 10_000;
 
 export const suppliedKeySchema = z
   .string('must be a string.')
-  .regex(/^[!-~]{32,256}$/, 'must be 32 to 256 printable ASCII characters with no space, such as the output of `openssl rand -hex 32`.');
+  .regex(
+    /^[!-~]{32,256}$/,
+    'must be 32 to 256 printable ASCII characters with no space, such as the output of `openssl rand -hex 32`.',
+  );
 
 export const suppliedSecretSchema = z
   .string('must be a string.')
@@ -22,17 +25,23 @@ export const suppliedSecretSchema = z
     'must be whsec_ and the base64 of 24 to 120 bytes, such as the output of `openssl rand -base64 32`.',
   );
 
-export const pausedSchema = flagSchema.nullish().describe('If it is left out, a pause stays as it is.');
+export const pausedSchema = flagSchema
+  .nullish()
+  .describe('If it is left out, a pause stays as it is.');
 
 export const manifestCallerSchema = z
   .strictObject({
-    settings: callerRequestSchema.optional().describe('They replace all of its settings. Without them, the caller must exist.'),
+    settings: callerRequestSchema
+      .optional()
+      .describe('They replace all of its settings. Without them, the caller must exist.'),
     keys: z.record(z.string(), suppliedKeySchema).optional().describe('API keys, by their labels.'),
     signingSecret: suppliedSecretSchema.optional(),
     queues: z.record(z.string(), queueRequestSchema).optional(),
     credentials: z.record(z.string(), credentialRequestSchema).optional(),
     notices: noticesRequestSchema.optional(),
-    schedules: z.record(z.string(), scheduleRequestSchema.extend({ paused: pausedSchema })).optional(),
+    schedules: z
+      .record(z.string(), scheduleRequestSchema.extend({ paused: pausedSchema }))
+      .optional(),
   })
   .describe('All that a file says of one caller. The first three need the admin key.');
 
@@ -48,12 +57,16 @@ export const applyRequestSchema = applyOptionsSchema
 
 export const changeSchema = z
   .object({
-    action: z.enum(['create', 'update', 'delete', 'keep']).describe('`keep`: it was to be pruned, and cannot be yet.'),
+    action: z
+      .enum(['create', 'update', 'delete', 'keep'])
+      .describe('`keep`: it was to be pruned, and cannot be yet.'),
     caller: z.string(),
     kind: z.enum(['caller', 'key', 'signingSecret', 'queue', 'credential', 'notices', 'schedule']),
     name: z.string().nullable().describe('Null if a caller has only one of its kind.'),
     fields: z
-      .array(z.object({ field: z.string(), from: z.unknown().optional(), to: z.unknown().optional() }))
+      .array(
+        z.object({ field: z.string(), from: z.unknown().optional(), to: z.unknown().optional() }),
+      )
       .describe('A secret or a payload has only its name here.'),
     reason: z.string().optional().describe('Why it is kept.'),
     warnings: z.array(warningSchema).optional(),

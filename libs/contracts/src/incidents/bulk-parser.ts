@@ -4,7 +4,12 @@ import { refusal } from '../problem';
 import type { TagCancelled } from '../response.schemas';
 import { parseSettings } from '../settings-reader';
 import { isGiven } from '../validation';
-import { breakerResetRequestSchema, cancelRequestSchema, type Retargeted, retargetRequestSchema } from './bulk.schemas';
+import {
+  breakerResetRequestSchema,
+  cancelRequestSchema,
+  type Retargeted,
+  retargetRequestSchema,
+} from './bulk.schemas';
 
 export interface BulkRequest {
   readonly task: BulkChange;
@@ -22,7 +27,10 @@ export function parseBulkCancel(body: Buffer | undefined): BulkRequest | { reado
   expectBoundsInOrder(filter);
   const waits = wait ?? true;
   if (given.length === 1 && isGiven(filter.tag) && waits && !dryRun) return { tag: filter.tag };
-  return { task: newFilterCancellation({ ...ANY_TRIGGER, ...Object.fromEntries(given) }, dryRun ?? false), waits };
+  return {
+    task: newFilterCancellation({ ...ANY_TRIGGER, ...Object.fromEntries(given) }, dryRun ?? false),
+    waits,
+  };
 }
 
 export function parseRetarget(body: Buffer | undefined): BulkRequest {

@@ -10,7 +10,8 @@ const CANCELLABLE = ['pending', 'in_flight', 'failed', 'expired'] as const;
 const manner = {
   dryRun: flagSchema.nullish().describe('Counts them, and changes none.'),
   wait: flagSchema.nullish().meta({
-    description: 'With false, the answer is a 202 with a `jobId` as soon as the log has the request.',
+    description:
+      'With false, the answer is a 202 with a `jobId` as soon as the log has the request.',
     default: true,
   }),
 };
@@ -38,20 +39,29 @@ export const retargetRequestSchema = z
 
 export const retargetedSchema = z
   .object({
-    triggers: z.int().describe("Those that may yet be sent, with dead letters and schedules' upcoming runs."),
+    triggers: z
+      .int()
+      .describe("Those that may yet be sent, with dead letters and schedules' upcoming runs."),
     schedules: z.int(),
   })
   .describe('What a retarget came to.');
 
 export const bulkUndecidedSchema = undecidedSchema
-  .extend({ jobId: z.string().optional().describe('Read its progress at `/v1/jobs/{jobId}`. A cancel by tag alone has none.') })
+  .extend({
+    jobId: z
+      .string()
+      .optional()
+      .describe('Read its progress at `/v1/jobs/{jobId}`. A cancel by tag alone has none.'),
+  })
   .describe('A bulk change that is in the log, and is not known to have ended.');
 
 export const bulkJobSchema = z
   .object({
     jobId: z.string(),
     type: z.enum(['cancel', 'retarget']),
-    status: z.enum(['running', 'done', 'incomplete']).describe('`incomplete`: some partition did not take it. Repeat the request.'),
+    status: z
+      .enum(['running', 'done', 'incomplete'])
+      .describe('`incomplete`: some partition did not take it. Repeat the request.'),
     dryRun: z.boolean(),
     partitions: z.int(),
     partitionsDone: z.int(),

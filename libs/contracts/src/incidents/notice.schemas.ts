@@ -11,9 +11,13 @@ const onError = `must be an array with some of ${INCIDENT_KINDS.join(', ')}.`;
 
 export const noticesRequestSchema = z
   .strictObject({
-    callbackUrl: callbackUrlSchema.nullish().describe("It must be within the caller's `allowedUrls`."),
+    callbackUrl: callbackUrlSchema
+      .nullish()
+      .describe("It must be within the caller's `allowedUrls`."),
     credential: nameSchema.nullish().describe('The name of a credential to send them with.'),
-    kafka: z.strictObject({ topic: topicSchema }, 'must be an object, such as {"topic": "notices"}.').nullish(),
+    kafka: z
+      .strictObject({ topic: topicSchema }, 'must be an object, such as {"topic": "notices"}.')
+      .nullish(),
     on: z.array(kind, onError).min(1, onError).nullish().describe('By default, all.'),
   })
   .describe('Where a caller hears of what goes wrong. Give one of `callbackUrl` and `kafka`.');
@@ -27,7 +31,9 @@ export const noticesViewSchema = z
   })
   .describe('Where a caller hears of what goes wrong.');
 
-export const noticesDeletedSchema = z.object({ status: z.literal('deleted') }).describe('No more notices are begun.');
+export const noticesDeletedSchema = z
+  .object({ status: z.literal('deleted') })
+  .describe('No more notices are begun.');
 
 export const noticeSchema = z
   .object({
@@ -35,9 +41,21 @@ export const noticeSchema = z
     caller: z.string(),
     from: instantViewSchema.describe('When the first of its incidents happened.'),
     to: instantViewSchema,
-    counts: z.object({ deadLettered: z.int(), expired: z.int(), rejected: z.int(), breakerOpened: z.int() }),
+    counts: z.object({
+      deadLettered: z.int(),
+      expired: z.int(),
+      rejected: z.int(),
+      breakerOpened: z.int(),
+    }),
     examples: z
-      .array(z.object({ kind, triggerId: z.string().nullable(), destination: z.string().nullable(), error: z.string().nullable() }))
+      .array(
+        z.object({
+          kind,
+          triggerId: z.string().nullable(),
+          destination: z.string().nullable(),
+          error: z.string().nullable(),
+        }),
+      )
       .describe('Up to ten, each of a different kind, destination or error.'),
   })
   .describe('The payload of a notice: what has gone wrong since the last.');

@@ -142,13 +142,16 @@ export const ADMIN_ROUTES = {
     path: '/v1/apply',
     access: 'any key',
     summary: 'Make callers and their resources match a description',
-    description: "It checks everything before it changes anything, and is safe to repeat. A caller's key can apply only its own queues, credentials, notices and schedules.",
+    description:
+      "It checks everything before it changes anything, and is safe to repeat. A caller's key can apply only its own queues, credentials, notices and schedules.",
     body: body('ApplyRequest', { owner: 'platform', dryRun: true, callers: {} }),
     responses: {
       200: answer('The changes.', referenceTo('Applied')),
       403: problem('The key may not change this, or the caller may not use a target.'),
       404: problem('A caller has no `settings` here, and does not exist.'),
-      409: problem('A resource has another owner, a limit would be passed, or the cluster needs an upgrade.'),
+      409: problem(
+        'A resource has another owner, a limit would be passed, or the cluster needs an upgrade.',
+      ),
       413: problem('A payload or the body is too large.'),
       429: problem('A caller is past one of its rates. Some changes may have been made.'),
     },
@@ -159,7 +162,8 @@ export const ADMIN_ROUTES = {
     path: '/v1/admin/callers/{id}',
     access: 'admin',
     summary: 'Delete a caller',
-    description: 'Needs the admin key. Its keys, secrets and settings are dropped, and its dead letters are cancelled.',
+    description:
+      'Needs the admin key. Its keys, secrets and settings are dropped, and its dead letters are cancelled.',
     parameters: [id],
     responses: {
       200: answer('It is gone.', referenceTo('CallerDeleted')),

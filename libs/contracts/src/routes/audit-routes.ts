@@ -114,7 +114,10 @@ export const AUDIT_ROUTES = {
     access: 'caller',
     summary: "Read the caller's own signing secret",
     description: 'During a rotation, it is the new one.',
-    responses: { 200: answer('The secret.', referenceTo('SigningSecret')), 404: problem('It has none, or `caller` names no known caller.') },
+    responses: {
+      200: answer('The secret.', referenceTo('SigningSecret')),
+      404: problem('It has none, or `caller` names no known caller.'),
+    },
   },
 
   whoami: {

@@ -1,9 +1,19 @@
 import { deadLetterListQuerySchema } from '../audit/filter.schemas';
 import { referenceTo } from '../openapi/components';
-import { answer, body, pathParameter, problem, problemWithRetry, targetRefused, upgradeNeeded } from './parts';
+import {
+  answer,
+  body,
+  pathParameter,
+  problem,
+  problemWithRetry,
+  targetRefused,
+  upgradeNeeded,
+} from './parts';
 import type { Route } from './route';
 
-const noNotices = problem('The caller has asked for no notices, or `caller` names no known caller.');
+const noNotices = problem(
+  'The caller has asked for no notices, or `caller` names no known caller.',
+);
 
 export const INCIDENT_ROUTES = {
   retarget: {
@@ -11,13 +21,19 @@ export const INCIDENT_ROUTES = {
     path: '/v1/triggers/retarget',
     access: 'caller',
     summary: 'Replace a URL prefix everywhere',
-    description: 'Changes waiting triggers, dead letters and schedules, and keeps all else about them. After its 200, no attempt of theirs is issued to the old URL.',
-    body: body('RetargetRequest', { from: 'https://old.shop.example', to: 'https://shop.example/hooks' }),
+    description:
+      'Changes waiting triggers, dead letters and schedules, and keeps all else about them. After its 200, no attempt of theirs is issued to the old URL.',
+    body: body('RetargetRequest', {
+      from: 'https://old.shop.example',
+      to: 'https://shop.example/hooks',
+    }),
     responses: {
       200: answer('Done.', referenceTo('Retargeted')),
       202: answer('In the log, but not known to have finished.', referenceTo('BulkUndecided')),
       403: targetRefused,
-      409: problem('The caller has as many of these under way as it may, or the cluster needs an upgrade.'),
+      409: problem(
+        'The caller has as many of these under way as it may, or the cluster needs an upgrade.',
+      ),
     },
   },
 
@@ -49,8 +65,12 @@ export const INCIDENT_ROUTES = {
     path: '/v1/notices',
     access: 'caller',
     summary: 'Ask to be told of what goes wrong',
-    description: 'Each notice is a trigger in the queue `tocsin.notices`, with a `Notice` as its payload. A flood is summed up.',
-    body: body('NoticesRequest', { callbackUrl: 'https://shop.example/hooks/notices', on: ['deadLettered', 'expired'] }),
+    description:
+      'Each notice is a trigger in the queue `tocsin.notices`, with a `Notice` as its payload. A flood is summed up.',
+    body: body('NoticesRequest', {
+      callbackUrl: 'https://shop.example/hooks/notices',
+      on: ['deadLettered', 'expired'],
+    }),
     responses: {
       200: answer('They are on.', referenceTo('Notices')),
       403: targetRefused,

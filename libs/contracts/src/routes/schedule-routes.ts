@@ -9,7 +9,16 @@ import {
 } from '../limits';
 import { referenceTo } from '../openapi/components';
 import type { Parameter } from '../openapi/openapi.types';
-import { answer, body, pathParameter, problem, targetRefused, text, tooFast, upgradeNeeded } from './parts';
+import {
+  answer,
+  body,
+  pathParameter,
+  problem,
+  targetRefused,
+  text,
+  tooFast,
+  upgradeNeeded,
+} from './parts';
 import type { Route } from './route';
 
 const name = pathParameter(

@@ -195,7 +195,9 @@ export const TRIGGER_ROUTES = {
     responses: {
       200: answer('Done.', referenceTo('TagCancelled')),
       202: answer('In the log, but not known to have finished.', referenceTo('BulkUndecided')),
-      409: problem('The caller has as many of these under way as it may, or the cluster needs an upgrade.'),
+      409: problem(
+        'The caller has as many of these under way as it may, or the cluster needs an upgrade.',
+      ),
     },
   },
 

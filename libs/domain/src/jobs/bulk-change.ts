@@ -8,6 +8,7 @@ import type { Schedule } from '../schedules/schedule';
 import type { Delivery } from '../trigger';
 import { ID_PREFIX } from '../trigger-id';
 import type { BulkChange, FilterCancellation, Job, JobKind, Retarget } from './job';
+import { NOTICE_QUEUE } from '../notices';
 
 const FINGERPRINT_BYTES = 16;
 
@@ -58,25 +59,40 @@ interface Step {
   readonly task: BulkChange;
 }
 
-function stepOn(caller: string, task: BulkChange, row: Row, when: DecisionContext): Step | undefined {
+function stepOn(
+  caller: string,
+  task: BulkChange,
+  row: Row,
+  when: DecisionContext,
+): Step | undefined {
   if (row.type === 'Schedule' && task.type === 'Retarget') return retargetSchedule(task, row, when);
   if (row.type !== 'Trigger' || row.registration.caller !== caller) return undefined;
   if (!isCancellable(row) && row.status !== 'in_flight') return undefined;
   return task.type === 'Retarget' ? retargetTrigger(task, row, when) : cancel(task, row, when);
 }
 
-function cancel(task: FilterCancellation, trigger: Trigger, { urls }: DecisionContext): Step | undefined {
+function cancel(
+  task: FilterCancellation,
+  trigger: Trigger,
+  { urls }: DecisionContext,
+): Step | undefined {
   const { filter, cancelled, inFlight } = task;
   const { registration, status } = trigger;
   // A pending trigger may be in an attempt just as the job passes, and would then be retried.
   const isAsked = [null, status, status === 'in_flight' && 'pending'].includes(filter.status);
+  // A notice may tell of the very incident that is being cleared up.
+  if (registration.queue === NOTICE_QUEUE && filter.queue === null) return undefined;
   if (!isAsked || !registrationMeets(registration, filter, urls)) return undefined;
   const count = status === 'in_flight' ? { inFlight: inFlight + 1 } : { cancelled: cancelled + 1 };
   return { events: cancelEvents(trigger), task: { ...task, ...count } };
 }
 
 /** An attempt that is under way goes on, and any retry goes to the new URL. */
-function retargetTrigger(task: Retarget, trigger: Trigger, when: DecisionContext): Step | undefined {
+function retargetTrigger(
+  task: Retarget,
+  trigger: Trigger,
+  when: DecisionContext,
+): Step | undefined {
   const { triggerId, registration, jobsBefore, status, statusAt } = trigger;
   const delivery = moved(registration.delivery, task, when);
   if (!delivery) return undefined;
@@ -92,7 +108,11 @@ function retargetTrigger(task: Retarget, trigger: Trigger, when: DecisionContext
 }
 
 /** It is no longer what any request asked for, so it gets a fingerprint that matches none. */
-function retargetSchedule(task: Retarget, before: Schedule, when: DecisionContext): Step | undefined {
+function retargetSchedule(
+  task: Retarget,
+  before: Schedule,
+  when: DecisionContext,
+): Step | undefined {
   const { template } = before.definition;
   const delivery = moved(template.delivery, task, when);
   if (!delivery) return undefined;
@@ -104,7 +124,11 @@ function retargetSchedule(task: Retarget, before: Schedule, when: DecisionContex
   };
 }
 
-function moved(delivery: Delivery, { from, to }: Retarget, { urls }: DecisionContext): Delivery | undefined {
+function moved(
+  delivery: Delivery,
+  { from, to }: Retarget,
+  { urls }: DecisionContext,
+): Delivery | undefined {
   const { target } = delivery;
   if (target.type !== 'Webhook') return undefined;
   const url = urls.moved(target.url, from, to);

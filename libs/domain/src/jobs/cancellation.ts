@@ -63,7 +63,7 @@ export function jobThatWillCancel(state: State, trigger: Trigger): Job<Cancellat
   return undefined;
 }
 
-const isCancellation = (job: Job): job is Job<Cancellation> => 
+const isCancellation = (job: Job): job is Job<Cancellation> =>
   job.task.type === 'TagCancellation' || job.task.type === 'RunCancellation';
 
 /** The block's key is also the name of the list in the `tag` index that the job reads. */

@@ -34,7 +34,9 @@ export function advanceJob(state: State, command: AdvanceJob, when: DecisionCont
   const triggers = command.entries.map(({ key }) => triggerAt(state, key));
   const events = [...withFollowUps(state, triggers, page.events, now)];
   const { scanned } = command;
-  const { at, key } = scanned ? { at: 0, key: scanned.through } : (command.entries.at(-1) ?? before.cursor);
+  const { at, key } = scanned
+    ? { at: 0, key: scanned.through }
+    : (command.entries.at(-1) ?? before.cursor);
   const examined = scanned && 'examined' in task && { examined: task.examined + scanned.rows };
   const job = { ...before, task: { ...task, ...examined }, cursor: { at, key } };
   if (!isLast) return { events: [...events, { type: 'JobAdvanced', job }] };

@@ -31,7 +31,9 @@ export function addToNotice(state: State, input: AddToNotice, when: DecisionCont
   const { now } = when;
   const latest = rowAt(state, 'LatestNotice', noticeKey(caller));
   const marks = new Map(latest?.marks.map((mark) => [mark.partition, mark]));
-  const sums = input.reports.filter(({ mark }) => !mark || takeMark(marks, mark)).map(({ sum }) => sum);
+  const sums = input.reports
+    .filter(({ mark }) => !mark || takeMark(marks, mark))
+    .map(({ sum }) => sum);
   if (sums.length === 0) return NOTHING;
 
   const trigger = latest && triggerAt(state, latest.triggerId);
@@ -41,9 +43,18 @@ export function addToNotice(state: State, input: AddToNotice, when: DecisionCont
     marks: [...marks.values()],
     sum: (isOpen ? [latest.sum, ...sums] : sums).reduce(sumOfBoth),
   };
-  const change = { triggerId: notice.triggerId, registration: registrationOf(notice, settings, now) };
+  const change = {
+    triggerId: notice.triggerId,
+    registration: registrationOf(notice, settings, now),
+  };
   const event: Event = isOpen
-    ? { type: 'TriggerUpdated', ...change, jobsBefore: 0, nextAttemptAt: notice.dueAt, isReplacement: false }
+    ? {
+        type: 'TriggerUpdated',
+        ...change,
+        jobsBefore: 0,
+        nextAttemptAt: notice.dueAt,
+        isReplacement: false,
+      }
     : registeredBy(state, change);
   return { events: [event, { type: 'NoticeChanged', notice }] };
 }
@@ -72,11 +83,19 @@ function nextAfter(
 ): Omit<LatestNotice, 'marks' | 'sum'> {
   const goesOn = latest !== undefined && now < latest.dueAt + 2 * latest.gatherMs;
   const gatherMs = goesOn ? Math.min(2 * latest.gatherMs, LONGEST_GATHER_MS) : SHORTEST_GATHER_MS;
-  const triggerId = newTriggerId(now, shardOfKey(caller, NOTICE_QUEUE), randomBytes(ID_ENTROPY_BYTES));
+  const triggerId = newTriggerId(
+    now,
+    shardOfKey(caller, NOTICE_QUEUE),
+    randomBytes(ID_ENTROPY_BYTES),
+  );
   return { type: 'LatestNotice', caller, triggerId, dueAt: now + gatherMs, gatherMs };
 }
 
-function registrationOf({ caller, dueAt, sum }: LatestNotice, settings: NoticeSettings, now: number): Registration {
+function registrationOf(
+  { caller, dueAt, sum }: LatestNotice,
+  settings: NoticeSettings,
+  now: number,
+): Registration {
   return {
     caller,
     acceptedAt: now,

@@ -11,11 +11,7 @@ import { type State, triggerAt } from '../state';
 export const START_WINDOW_MS = 10_000;
 
 /** Timers are only hints: what fires is what the state says is due. */
-export function fire(
-  state: State,
-  command: TimerCommand,
-  { now }: DecisionContext,
-): Decision {
+export function fire(state: State, command: TimerCommand, { now }: DecisionContext): Decision {
   const trigger = triggerAt(state, command.key);
   if (trigger?.status !== 'pending') return NOTHING;
   const notBefore = isPulled(trigger.registration) ? trigger.statusAt : issueAtOf(trigger);

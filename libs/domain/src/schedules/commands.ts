@@ -52,7 +52,8 @@ export interface BackfillSchedule extends ScheduleName {
 }
 
 /** The inputs that start no job, and so are complete once they have a verdict. */
-export type ScheduleRequest = PutSchedule | ChangeSchedule | PauseSchedule | ResumeSchedule | RunSchedule;
+export type ScheduleRequest =
+  PutSchedule | ChangeSchedule | PauseSchedule | ResumeSchedule | RunSchedule;
 
 export type ScheduleJobInput = DeleteSchedule | BackfillSchedule;
 

@@ -10,7 +10,13 @@ import { passing, plan } from './plan';
 import { scheduleAt, upcomingRunOf } from './runs';
 import type { Schedule, ScheduleDefinition, ScheduleProgress } from './schedule';
 
+/** A request with no owner keeps the label, or the file that made the schedule could no longer prune it. */
 export function putSchedule(state: State, command: PutSchedule, when: DecisionContext): Decision {
+  const owner = command.definition.owner ?? scheduleAt(state, command)?.definition.owner ?? null;
+  return define(state, { ...command, definition: { ...command.definition, owner } }, when);
+}
+
+function define(state: State, command: PutSchedule, when: DecisionContext): Decision {
   const { caller, name, definition } = command;
   const before = scheduleAt(state, command);
   if (before?.definition.fingerprint === definition.fingerprint) {
@@ -40,11 +46,16 @@ export function putSchedule(state: State, command: PutSchedule, when: DecisionCo
   };
 }
 
-export function changeSchedule(state: State, command: ChangeSchedule, when: DecisionContext): Decision {
+export function changeSchedule(
+  state: State,
+  command: ChangeSchedule,
+  when: DecisionContext,
+): Decision {
   const fingerprint = scheduleAt(state, command)?.definition.fingerprint;
   if (fingerprint === undefined) return NO_SUCH_SCHEDULE;
-  if (fingerprint !== command.replaces) return { events: [], verdict: { type: 'ScheduleOutdated' } };
-  return putSchedule(state, { ...command, type: 'PutSchedule' }, when);
+  if (fingerprint !== command.replaces)
+    return { events: [], verdict: { type: 'ScheduleOutdated' } };
+  return define(state, { ...command, type: 'PutSchedule' }, when);
 }
 
 /** A schedule of this name may have run slots while its delete and this PUT were on their way. */

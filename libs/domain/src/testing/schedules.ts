@@ -28,8 +28,8 @@ export function aDefinition(overrides: Partial<ScheduleDefinition> = {}): Schedu
     overlap: 'allow',
     catchUp: 'latest',
     template: aTemplate(),
-owner: null,
-fingerprint: 'first',
+    owner: null,
+    fingerprint: 'first',
     ...overrides,
   };
 }

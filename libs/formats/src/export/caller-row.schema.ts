@@ -1,4 +1,23 @@
-import { callbackUrlSchema, credentialUrlsSchema, intakeTopicSchema, keySchema, MAX_ALLOWED_TOPICS, MAX_ALLOWED_URLS, MAX_BREAKER_ATTEMPTS, MAX_BREAKER_SECONDS, MAX_CONCURRENCY, MAX_FIELDS_BYTES, MAX_INTAKE_TOPICS, MAX_JITTER_SECONDS, MAX_PAYLOAD_BYTES, MAX_RATE_PER_SECOND, MIN_RATE_PER_SECOND, nameSchema, topicRuleSchema, topicSchema } from '@tocsin/contracts';
+import {
+  callbackUrlSchema,
+  credentialUrlsSchema,
+  intakeTopicSchema,
+  keySchema,
+  MAX_ALLOWED_TOPICS,
+  MAX_ALLOWED_URLS,
+  MAX_BREAKER_ATTEMPTS,
+  MAX_BREAKER_SECONDS,
+  MAX_CONCURRENCY,
+  MAX_FIELDS_BYTES,
+  MAX_INTAKE_TOPICS,
+  MAX_JITTER_SECONDS,
+  MAX_PAYLOAD_BYTES,
+  MAX_RATE_PER_SECOND,
+  MIN_RATE_PER_SECOND,
+  nameSchema,
+  topicRuleSchema,
+  topicSchema,
+} from '@tocsin/contracts';
 import { faultOfUrlRule } from '@tocsin/destinations';
 import { CREDENTIAL_TYPES, INCIDENT_KINDS, type SealedCredential } from '@tocsin/domain';
 import { z } from 'zod';
@@ -71,7 +90,10 @@ const notices = record({
   topic: topicSchema.nullable(),
   on: list(oneOf(INCIDENT_KINDS), 1, INCIDENT_KINDS.length),
   since: instant,
-}).refine(({ url, topic }) => (url === null) !== (topic === null), 'must have one of url and topic.');
+}).refine(
+  ({ url, topic }) => (url === null) !== (topic === null),
+  'must have one of url and topic.',
+);
 
 const label = record({ resource: keySchema, owner: nameSchema });
 

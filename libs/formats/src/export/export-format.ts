@@ -58,7 +58,11 @@ export function formatNeededBy(row: ExportRow): FormatVersion {
   if (row.type === 'Credential') return 2;
   if (row.type === 'Caller') {
     const { settings, keys, notices, labels } = row;
-    const lists = [settings?.allowedQueueUrls ?? [], labels, keys.filter(({ label }) => label !== null)];
+    const lists = [
+      settings?.allowedQueueUrls ?? [],
+      labels,
+      keys.filter(({ label }) => label !== null),
+    ];
     return notices || lists.some(({ length }) => length > 0) ? 2 : 1;
   }
   const fits = (version: FormatVersion): boolean => fitsFormat({ type: 'ImportRow', row }, version);
@@ -142,7 +146,11 @@ function callerWithoutDefaults(row: CallerRow): Fields {
 function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule): Fields {
   const { template } = definition;
   const delivery = fieldsOfDelivery(template.delivery);
-  const withDelivery = { ...definition, template: { ...template, delivery }, owner: definition.owner ?? undefined };
+  const withDelivery = {
+    ...definition,
+    template: { ...template, delivery },
+    owner: definition.owner ?? undefined,
+  };
   return { type, caller, name, definition: withDelivery, ...rest };
 }
 
