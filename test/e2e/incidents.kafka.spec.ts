@@ -111,7 +111,7 @@ it.concurrent(
     await listOf(() => client.deadLetters.list({ destination: mended.url }), 1);
     await client.deadLetters.replay(triggerId);
     expect((await firstArrival(mended, triggerId)).path).toBe('/a');
-    const { events } = await client.triggers.history(triggerId);
+    const events = await client.triggers.history(triggerId);
     expect(events.find(({ type }) => type === 'TriggerUpdated').change).toMatch(
       new RegExp(`${gone.url}/a.*${mended.url}/a`),
     );

@@ -1,11 +1,10 @@
-import { partitionOf } from '@tocsin/domain';
 import { decodeJournalRecord } from '@tocsin/formats';
 import { KafkaLog, recordsBetween } from '@tocsin/log';
 import { Topics } from '@tocsin/runtime';
-import { sleep, systemClock } from '@tocsin/system';
 import { testHost } from '@tocsin/system/testing';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { kafkaAt } from './support/back-ends';
+import { bystandersUntil, latenessOf } from './support/bystanders';
 import { idsOf } from './support/caller';
 import { firstArrival, PARTITIONS, sharedSite } from './support/site';
 import { until } from './support/until';
@@ -14,7 +13,6 @@ const IS_SOAK = process.env.TOCSIN_TEST_SOAK === 'true';
 const TAGGED = IS_SOAK ? 200_000 : 3000;
 const PUTS = IS_SOAK ? 1000 : 100;
 const CLIENTS = 10;
-const BYSTANDER_EVERY_MS = 50;
 const LIMIT_MS = 600_000;
 
 const site = sharedSite();
@@ -106,21 +104,6 @@ async function firstCancel(journal, fromOffset) {
   }
 }
 
-async function bystandersUntil(signal, receiver) {
-  const registering = [];
-  while (!signal.aborted) {
-    registering.push(api.add({ callbackUrl: receiver.url, delaySeconds: 0.5 }));
-    await sleep(systemClock, BYSTANDER_EVERY_MS, signal);
-  }
-  return Promise.all(registering);
-}
-
-function summaryOf(lateness) {
-  const sorted = lateness.toSorted((a, b) => a - b);
-  const at = (share) => sorted[Math.ceil(share * sorted.length) - 1];
-  return `${sorted.length} late by p50 ${at(0.5)} ms, p99 ${at(0.99)} ms, at most ${at(1)} ms`;
-}
-
 it(
   'cancels a tag across a failover: none of it fires afterwards, and other triggers do',
   async () => {
@@ -140,7 +123,7 @@ it(
       return epoch;
     });
     const answered = new AbortController();
-    const standingBy = bystandersUntil(answered.signal, others);
+    const standingBy = bystandersUntil(answered.signal, api, others);
     const startedAt = Date.now();
     const { status, json } = await api.call('POST', '/v1/triggers/cancel', { tag: 'spring' });
     const [tookMs, firedBefore] = [Date.now() - startedAt, campaign.arrivals.items.length];
@@ -156,12 +139,7 @@ it(
     expect(TAGGED - json.cancelled - json.inFlight).toBeLessThanOrEqual(fired);
     expect(json.cancelled + fired).toBeLessThanOrEqual(TAGGED);
 
-    const lateness = topics.partitions.map(() => []);
-    for (const { triggerId, fireAt } of bystanders) {
-      const { at } = await firstArrival(others, triggerId);
-      lateness[partitionOf(triggerId, PARTITIONS)].push(at - Date.parse(fireAt));
-    }
-    expect(Math.min(...lateness.flat())).toBeGreaterThanOrEqual(0);
+    const lateness = await latenessOf(bystanders, others);
     if (!IS_SOAK) return;
 
     const { partitions } = (await site.admin(survivor.tocsin).call('GET', '/v1/admin/cluster'))
@@ -170,8 +148,8 @@ it(
     expect(await firstCancel(journal, epoch)).toBeGreaterThan(killedEpoch);
     console.log(
       `${JSON.stringify(json)} after ${tookMs} ms, with ${fired} delivered before that.\n` +
-        `Bystanders where the owner stayed: ${summaryOf(lateness[1 - victimsPartition])}.\n` +
-        `Bystanders where it was killed: ${summaryOf(lateness[victimsPartition])}.`,
+        `Bystanders where the owner stayed: ${lateness[1 - victimsPartition]}.\n` +
+        `Bystanders where it was killed: ${lateness[victimsPartition]}.`,
     );
   },
   LIMIT_MS,

@@ -1,6 +1,6 @@
-import { Tocsin } from '@tocsin/client';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { kafkaAt } from './support/back-ends';
+import { bystandersUntil, latenessOf } from './support/bystanders';
 import { idsOf } from './support/caller';
 import { nameOf } from './support/schedules';
 import { sharedSite } from './support/site';
@@ -19,12 +19,12 @@ it('moves 100,000 triggers and 1,000 schedules to a new host across a failover',
   const [oldHost, newHost] = await Promise.all([site.receiver(), site.receiver()]);
   const { api, tocsin } = survivor;
   const admin = site.admin(tocsin);
-  await until(
+  const owners = await until(
     async () =>
       (await admin.call('GET', '/v1/admin/cluster')).json.partitions.map(({ owner }) => owner),
     (owners) => [tocsin, victim.tocsin].every(({ url }) => owners.includes(url)),
   );
-  const other = new Tocsin({ url: tocsin.url, apiKey: await admin.createCaller('other') });
+  const other = site.caller(tocsin, await admin.createCaller('other'));
   const client = site.client(tocsin);
 
   // All are due, and only the queue's rate holds them back, so some are in flight throughout.
@@ -43,18 +43,19 @@ it('moves 100,000 triggers and 1,000 schedules to a new host across a failover',
   );
   await oldHost.arrivals.find(() => true, 'the first trigger');
 
-  const move = { from: `${oldHost.url}/v1`, to: `${newHost.url}/v2` };
-  const bystander = () =>
-    other.triggers.add({ callbackUrl: `${oldHost.url}/v1/other`, delaySeconds: 1 });
-  const bystanders = [await bystander()];
+  const move = { from: oldHost.url, to: `${newHost.url}/v2` };
+  const answered = new AbortController();
+  const standingBy = bystandersUntil(answered.signal, other, oldHost);
+  const startedAt = Date.now();
   const moving = api.call('POST', '/v1/triggers/retarget', move);
   // The first arrival at the new host shows that the job is under way.
   await newHost.arrivals.find(() => true, 'the first moved trigger');
   const killedAt = Date.now();
   await victim.tocsin.stop('SIGKILL');
-  bystanders.push(await bystander());
   const { status, json } = await moving;
   const answeredAt = Date.now();
+  answered.abort();
+  const lateness = await latenessOf(await standingBy, oldHost);
   expect(status).toBe(200);
   expect(json.schedules).toBe(SCHEDULES);
   await tocsin.serving(2);
@@ -72,20 +73,19 @@ it('moves 100,000 triggers and 1,000 schedules to a new host across a failover',
       'a run of each schedule',
       120_000,
     ),
-    oldHost.receive(bystanders.map(({ triggerId }) => triggerId)),
   ]);
 
   expect(json.triggers).toBeGreaterThanOrEqual(TRIGGERS - wentToOld.size);
   const shapes = new Set(
     newHost.arrivals.items.map(({ path, headers }) => `${path} ${headers['x-token']}`),
   );
-  expect([...shapes]).toEqual(['/v2/mail?x=1 sealed']);
+  expect([...shapes]).toEqual(['/v2/v1/mail?x=1 sealed']);
   // An attempt that was issued before the answer may arrive after it, so the timeline decides.
   for (const { triggerId, path, at } of oldHost.arrivals.items) {
-    if (at < answeredAt || path === '/v1/other') continue;
-    const { events } = await until(
+    if (at < answeredAt || path === '/') continue;
+    const events = await until(
       () => client.triggers.history(triggerId),
-      ({ events }) => events.length > 1,
+      ({ length }) => length > 1,
     );
     expect(Date.parse(events.find(({ type }) => type === 'TriggerFired').at)).toBeLessThan(
       answeredAt,
@@ -95,4 +95,12 @@ it('moves 100,000 triggers and 1,000 schedules to a new host across a failover',
   const tookOver = tocsin.log.items.findLast(({ message }) => message === 'Serving the partition');
   expect(Date.parse(tookOver.time)).toBeGreaterThan(killedAt);
   expect(Date.parse(tookOver.time)).toBeLessThan(answeredAt);
+  if (process.env.TOCSIN_TEST_SOAK !== 'true') return;
+
+  const killed = owners.indexOf(victim.tocsin.url);
+  console.log(
+    `${JSON.stringify(json)} after ${answeredAt - startedAt} ms.\n` +
+      `Bystanders where the owner stayed: ${lateness[1 - killed]}.\n` +
+      `Bystanders where it was killed: ${lateness[killed]}.`,
+  );
 });

@@ -1,10 +1,11 @@
-import { parseCancelTag, parsePurge } from './cancel-parser';
+import { parsePurge } from './cancel-parser';
+import { parseBulkCancel } from './incidents/bulk-parser';
 import { orProblem } from './problem';
 
-const parse = (text) => orProblem(() => parseCancelTag(Buffer.from(text)));
+const parse = (text) => orProblem(() => parseBulkCancel(Buffer.from(text)));
 
 it('reads a tag', () => {
-  expect(parse('\ufeff{"tag": "заказ/7"}\n')).toBe('заказ/7');
+  expect(parse('\ufeff{"tag": "заказ/7"}\n')).toEqual({ tag: 'заказ/7' });
 });
 
 it.each([

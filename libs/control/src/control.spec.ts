@@ -106,7 +106,7 @@ describe('an intake topic', () => {
 describe('keys', () => {
   it('work until they are revoked, which only their own caller can do', async () => {
     const { keyId, apiKey } = await control.issueKey('shop');
-    expect(control.keys('shop')).toEqual([{ keyId, createdAt: expect.any(Number) }]);
+    expect(control.keys('shop')).toEqual([{ keyId, createdAt: expect.any(Number), label: null }]);
     expect(await control.revokeKey('dev', keyId)).toBe(false);
     expect(control.callerOfKey(apiKey)).toBe('shop');
     expect(await control.revokeKey('shop', keyId)).toBe(true);

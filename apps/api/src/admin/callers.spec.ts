@@ -126,7 +126,7 @@ describe('a signing secret', () => {
     jest.spyOn(api.control, 'signingSecrets').mockReturnValue([]);
     expect((await admin('GET', '/shop/signing-secret')).json()).toMatchObject({
       status: 404,
-      detail: expect.stringContaining('POST'),
+      detail: expect.stringContaining('rotation'),
     });
   });
 

@@ -22,6 +22,7 @@ function scheduleOwners() {
   };
   const verdicts = {
     PutSchedule: 'ScheduleCreated',
+    ChangeSchedule: 'ScheduleChanged',
     PauseSchedule: 'SchedulePaused',
     ResumeSchedule: 'ScheduleResumed',
     RunSchedule: 'RunStarted',
@@ -29,7 +30,8 @@ function scheduleOwners() {
   return {
     submitSchedules: async (requests) =>
       requests.map(({ type, caller, name, definition }) => {
-        if (definition) schedules.set(caller, { ...CREATED, type: 'Schedule', name, definition });
+        if (definition)
+          schedules.set(caller, { ...CREATED, type: 'Schedule', caller, name, definition });
         return change(caller, { type: verdicts[type] });
       }),
     deleteSchedule: async (caller) =>

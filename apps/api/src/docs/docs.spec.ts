@@ -11,6 +11,7 @@ import {
 import { newTriggerId } from '@tocsin/domain';
 import { NOW, startTestApi } from '../testing/test-api';
 import { renderReference } from './reference-page';
+import { CREATED } from '../testing/recording-gateway';
 
 const document = openApiDocument();
 const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
@@ -48,20 +49,25 @@ describe('the OpenAPI document', () => {
   });
 
   it('has examples that are accepted', async () => {
+    api.gateway.lookUpSchedule = async (caller, name) => {
+      const put = api.gateway.scheduleCalls.find((call) => call.definition && call.name === name);
+      return put ? { ...CREATED, ...put, type: 'Schedule' } : { type: 'NotFound' };
+    };
     for (const { method, path, requestBody } of operations.filter(
       ({ requestBody }) => requestBody,
     )) {
-      const key = path.startsWith('/v1/admin') ? api.keys.admin : api.keys.shop;
+      const key = /^\/v1\/(admin|apply)/.test(path) ? api.keys.admin : api.keys.shop;
       const name = path.startsWith('/v1/triggers')
         ? newTriggerId(NOW, 0, Buffer.alloc(10))
         : 'bank';
       api.gateway.outcomes = [{ type: 'Undecided' }];
+      api.gateway.scheduleOutcomes = [{ ...CREATED, type: 'ScheduleChanged' }];
       api.gateway.backfillOutcome = { type: 'Undecided' };
       const { statusCode } = await api.call(method.toUpperCase(), path.replace(/{\w+}/, name), {
         headers: { authorization: `Bearer ${key}` },
         payload: requestBody.content['application/json'].example,
       });
-      expect(statusCode).toBeLessThan(300);
+      expect(`${method} ${path} ${statusCode}`).toMatch(/ 2\d\d$/);
     }
     expect(api.gateway.submissions).toHaveLength(5);
   });

@@ -40,5 +40,7 @@ it('a deposed owner tells a new home nothing, though it has yet to notice', asyn
 it('an owner out of touch with the log answers neither an offer nor a nudge', async () => {
   const gate = new QueueGate(owner.context, undefined, ownership(false), () => undefined);
   expect(await gate.ask(OFFER)).toBeUndefined();
-  expect(new QueueHomes(owner.context, undefined, ownership(false)).answer(NUDGE)).toBeUndefined();
+  expect(
+    await new QueueHomes(owner.context, undefined, ownership(false)).answer(NUDGE),
+  ).toBeUndefined();
 });
