@@ -160,7 +160,7 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
       fireAt: '2020-01-01T00:00:00Z',
     });
     await signIn(TEST_SECRETS.TOCSIN_API_KEY, `/triggers/${triggerId}`);
-    await sees('No worker is pulling its queue.');
+    await sees('No worker of its queue is free to take it.');
     await click('link', 'See the queues and destinations');
     const row = card('Destinations').getByRole('row', { name: 'pull:jobs' });
     await sees('No worker', row);

@@ -1,6 +1,7 @@
 import type { Problem } from '@tocsin/contracts';
 
-const TIMEOUT_MS = 30_000;
+const READ_WITHIN_MS = 10_000;
+const CHANGE_WITHIN_MS = 30_000;
 
 export type Parameters = Readonly<Record<string, string | number | null | undefined>>;
 
@@ -27,6 +28,16 @@ export class ApiError extends Error {
     super(message);
   }
 }
+
+export const hasStatus = (error: unknown, status: number): boolean =>
+  error instanceof ApiError && error.status === status;
+
+/** Tocsin has said no. After any other failure it is away, and a change may still have been made. */
+export const isRefusal = (error: unknown): boolean =>
+  error instanceof ApiError && error.status !== null && error.status < 500;
+
+export const messageOf = (error: unknown): string =>
+  error instanceof Error ? error.message : String(error);
 
 /** With its question mark, or empty. An empty parameter is left out. */
 export function queryOf(parameters: Parameters): string {
@@ -61,12 +72,11 @@ async function exchange(key: string, call: Call): Promise<{ status: number; text
       },
       body: typeof body === 'object' ? JSON.stringify(body) : body,
       cache: 'no-store',
-      signal: AbortSignal.timeout(TIMEOUT_MS),
+      signal: AbortSignal.timeout(method === 'GET' ? READ_WITHIN_MS : CHANGE_WITHIN_MS),
     });
     return { status: response.status, text: await response.text() };
   } catch {
-    const doubt = method === 'GET' ? '' : ' The change may still have been made.';
-    throw new ApiError(`Tocsin did not answer.${doubt}`, null);
+    throw new ApiError('Tocsin did not answer.', null);
   }
 }
 

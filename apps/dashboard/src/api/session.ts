@@ -1,11 +1,10 @@
 import { createContext, use } from 'react';
-
-const STORED_KEY = 'tocsin.key';
+import { type Answer, type Call, send } from './client';
 
 export interface Session {
   readonly key: string;
   readonly isAdmin: boolean;
-  /** Whose things are shown. Null for an admin while there is no caller. */
+  /** Whose things are shown. Null for an admin whose address names no caller. */
   readonly caller: string | null;
   readonly isLive: boolean;
 }
@@ -18,14 +17,13 @@ export function useSession(): Session {
   return session;
 }
 
-export function storedKey(): string | null {
-  return sessionStorage.getItem(STORED_KEY) ?? localStorage.getItem(STORED_KEY);
-}
+export type Send = <Body>(call: Call) => Promise<Answer<Body>>;
 
-export function storeKey(key: string, outlastsTab: boolean): void {
-  (outlastsTab ? localStorage : sessionStorage).setItem(STORED_KEY, key);
-}
-
-export function forgetKey(): void {
-  for (const storage of [sessionStorage, localStorage]) storage.removeItem(STORED_KEY);
+/** The admin has to say whose things it means, except on its own routes. */
+export function useSend(): Send {
+  const { key, isAdmin, caller } = useSession();
+  return (call) => {
+    const namesCaller = isAdmin && !call.path.startsWith('/admin/');
+    return send(key, namesCaller ? { ...call, parameters: { ...call.parameters, caller } } : call);
+  };
 }

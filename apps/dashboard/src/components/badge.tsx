@@ -20,10 +20,15 @@ const TONES: Readonly<Partial<Record<string, Tone>>> = {
   unowned: 'bad',
 };
 
-export function statusText(status: string): string {
+function statusText(status: string): string {
   return status.charAt(0).toUpperCase() + status.slice(1).replace('_', ' ');
 }
 
 export function Badge({ status }: { readonly status: string }): ReactNode {
   return <span className={`badge ${TONES[status] ?? 'plain'}`}>{statusText(status)}</span>;
+}
+
+/** For `Segments`: each status, after a choice of them all. */
+export function statusChoices(statuses: readonly string[]): (readonly [string, string])[] {
+  return [['', 'All'], ...statuses.map((status) => [status, statusText(status)] as const)];
 }

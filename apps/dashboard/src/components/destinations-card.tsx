@@ -1,6 +1,7 @@
-import type { DestinationList, DestinationView } from '@tocsin/contracts';
+import type { BreakerWasReset, DestinationList, DestinationView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { useRead } from '../api/hooks';
+import { ActionButton } from '../actions/action-button';
+import { useRead } from '../api/reading';
 import { Link } from '../shell/address';
 import { numberText } from '../text/numbers';
 import { Badge } from './badge';
@@ -18,12 +19,30 @@ function stateOf({ breaker, isPulled, inFlight, backlog }: DestinationView) {
   return backlog > 0 ? 'no_worker' : 'idle';
 }
 
+const isOpen = ({ breaker }: DestinationView): boolean => breaker === 'open';
+
+function ResetBreaker({ destination }: { readonly destination: string }): ReactNode {
+  return (
+    <ActionButton<BreakerWasReset>
+      label="Reset breaker"
+      className="small"
+      aim="reset the breaker"
+      done={({ wasOpen }) =>
+        wasOpen
+          ? `Closed the breaker of ${destination}. What waits is sent again, slowly at first.`
+          : `The breaker of ${destination} had closed already.`
+      }
+      call={{ method: 'POST', path: '/destinations/reset', body: { destination } }}
+    />
+  );
+}
+
 export function DestinationsCard({ limit }: { readonly limit?: number }): ReactNode {
   const reading = useRead<DestinationList>('/destinations');
   return (
     <Card title="Destinations" aside="The longest overdue first">
       <Loaded reading={reading}>
-        {({ items }) => (
+        {({ body: { items } }) => (
           <Table
             rows={items.slice(0, limit)}
             keyOf={({ destination }) => destination}
@@ -31,7 +50,11 @@ export function DestinationsCard({ limit }: { readonly limit?: number }): ReactN
             columns={[
               { name: 'Destination', kind: 'wide', cell: (row) => <Line text={row.destination} /> },
               { name: 'State', cell: (row) => <Badge status={stateOf(row)} /> },
-              { name: 'Next probe', cell: ({ nextProbeAt }) => <Relative at={nextProbeAt} /> },
+              {
+                name: 'Next probe',
+                cell: ({ nextProbeAt }) => <Relative at={nextProbeAt} />,
+                isShown: items.some(isOpen),
+              },
               { name: 'Oldest due', cell: ({ oldestDueAt }) => <Relative at={oldestDueAt} /> },
               { name: 'Due', kind: 'number', cell: ({ backlog }) => numberText(backlog) },
               { name: 'Pending', kind: 'number', cell: ({ pending }) => numberText(pending) },
@@ -47,6 +70,12 @@ export function DestinationsCard({ limit }: { readonly limit?: number }): ReactN
                   ) : (
                     0
                   ),
+              },
+              {
+                name: 'Actions',
+                kind: 'actions',
+                cell: (row) => isOpen(row) && <ResetBreaker destination={row.destination} />,
+                isShown: items.some(isOpen),
               },
             ]}
           />

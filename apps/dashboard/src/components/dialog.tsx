@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect, useId, useRef } from 'react';
+import { createPortal } from 'react-dom';
 
 interface Props {
   readonly title: string;
@@ -17,13 +18,15 @@ export function Dialog({ title, onClose, children }: Props): ReactNode {
       if (opener instanceof HTMLElement) opener.focus();
     };
   }, []);
-  return (
+  // Within a table's row, it would stop being modal when the row moves.
+  return createPortal(
     <dialog ref={dialog} aria-labelledby={titleId} onClose={onClose}>
       <h2 id={titleId}>{title}</h2>
       {children}
       <button className="quiet close" aria-label="Close" onClick={onClose}>
         ×
       </button>
-    </dialog>
+    </dialog>,
+    document.body,
   );
 }

@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { Link } from '../shell/address';
+import { Line } from './user-text';
 
 interface PageProps {
   readonly title: string;
@@ -20,7 +21,9 @@ export function Page({ title, parent, badge, actions, children }: PageProps): Re
             {parent.name}
           </Link>
         )}
-        <h1>{title}</h1>
+        <h1>
+          <Line text={title} />
+        </h1>
         {badge}
         <div className="buttons">{actions}</div>
       </header>

@@ -1,7 +1,8 @@
-import { type ReactNode, useState } from 'react';
-import { ApiError } from '../api/client';
-import type { Reading } from '../api/hooks';
+import type { ReactNode } from 'react';
+import { hasStatus, isRefusal } from '../api/client';
+import type { Reading } from '../api/reading';
 import { dateTimeText } from '../text/time';
+import { useReportStale } from './staleness';
 
 export function Loading(): ReactNode {
   return (
@@ -27,45 +28,37 @@ export function Empty({ title, children }: EmptyProps): ReactNode {
   );
 }
 
-const isNotFound = (error: Error | null): boolean =>
-  error instanceof ApiError && error.status === 404;
-
 export function Failure({ error }: { readonly error: Error }): ReactNode {
+  const title = hasStatus(error, 404)
+    ? 'This is gone, or never existed'
+    : 'This could not be loaded';
   return (
     <div role="alert">
-      <Empty title={isNotFound(error) ? 'Not found' : 'This could not be loaded'}>
-        {error.message}
-      </Empty>
+      <Empty title={title}>{error.message}</Empty>
     </div>
   );
 }
 
-interface LoadedProps<Body> {
-  readonly reading: Reading<Body>;
-  /** Shown for a 404, where that is no failure. */
-  readonly missing?: ReactNode;
-  readonly children: (body: Body, text: string) => ReactNode;
+interface LoadedProps<Value> {
+  readonly reading: Reading<Value>;
+  readonly children: (value: Value) => ReactNode;
 }
 
 /** Shows what was read. In an outage the last answer stays, marked with its time. */
-export function Loaded<Body>({ reading, missing, children }: LoadedProps<Body>): ReactNode {
-  const { data, dataUpdatedAt, errorUpdateCount } = reading;
-  // A reading with no data forgets its error during each new try, which would flicker.
-  const [lastError, setLastError] = useState(reading.error);
-  if (reading.error !== null && reading.error !== lastError) setLastError(reading.error);
+export function Loaded<Value>({ reading, children }: LoadedProps<Value>): ReactNode {
+  const { value, readAt, error, isOverdue } = reading;
+  const trouble = error?.message ?? (isOverdue ? 'Tocsin is not answering.' : null);
+  useReportStale(trouble !== null && (value !== undefined || !isRefusal(error)));
 
-  if (missing && isNotFound(data === undefined ? lastError : reading.error)) return missing;
-  if (data === undefined) {
-    return errorUpdateCount > 0 && lastError ? <Failure error={lastError} /> : <Loading />;
-  }
+  if (value === undefined && error) return <Failure error={error} />;
   return (
     <>
-      {reading.error && (
+      {trouble !== null && (
         <p role="alert" className="notice warn">
-          {reading.error.message} This is how it stood at {dateTimeText(dataUpdatedAt)}.
+          {trouble} {value !== undefined && `This is how it stood at ${dateTimeText(readAt)}.`}
         </p>
       )}
-      {children(data.body, data.text)}
+      {value === undefined ? <Loading /> : children(value)}
     </>
   );
 }

@@ -3,8 +3,10 @@ import type { ReactNode } from 'react';
 export interface Column<Row> {
   readonly name: string;
   readonly cell: (row: Row) => ReactNode;
-  /** `wide` columns share the spare room, and cut what does not fit. */
+  /** `wide` columns share the spare room, and wrap what does not fit. */
   readonly kind?: 'number' | 'wide' | 'actions';
+  /** False for one that no row has anything in, which leaves its room to the others. */
+  readonly isShown?: boolean;
 }
 
 interface Props<Row> {
@@ -16,12 +18,13 @@ interface Props<Row> {
 
 export function Table<Row>({ rows, keyOf, columns, empty }: Props<Row>): ReactNode {
   if (rows.length === 0) return empty;
+  const shown = columns.filter(({ isShown = true }) => isShown);
   return (
     <div className="scroller">
       <table>
         <thead>
           <tr>
-            {columns.map(({ name, kind }) => (
+            {shown.map(({ name, kind }) => (
               <th key={name} scope="col" className={kind}>
                 <span>{name}</span>
               </th>
@@ -31,8 +34,8 @@ export function Table<Row>({ rows, keyOf, columns, empty }: Props<Row>): ReactNo
         <tbody>
           {rows.map((row) => (
             <tr key={keyOf(row)}>
-              {columns.map(({ name, kind, cell }) => (
-                <td key={name} className={kind}>
+              {shown.map(({ name, kind, cell }) => (
+                <td key={name} className={kind} data-name={name}>
                   {cell(row)}
                 </td>
               ))}

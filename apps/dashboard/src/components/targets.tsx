@@ -6,8 +6,6 @@ import { Line } from './user-text';
 
 interface ShownTarget {
   readonly address: string;
-  /** As the list of destinations names it. */
-  readonly destination: string;
   /** What the kind has besides its address. */
   readonly facts: Record<string, ReactNode>;
 }
@@ -15,11 +13,7 @@ interface ShownTarget {
 const namesOf = (names: readonly string[]): ReactNode =>
   names.length > 0 && <Line text={names.join(', ')} />;
 
-const named = (address: string, facts = {}): ShownTarget => ({
-  address,
-  destination: address,
-  facts,
-});
+const named = (address: string, facts = {}): ShownTarget => ({ address, facts });
 
 /** Each gives null for a read whose target is of another kind. */
 const KINDS: Readonly<Record<TargetType, (run: RunView) => ShownTarget | null>> = {
@@ -30,12 +24,7 @@ const KINDS: Readonly<Record<TargetType, (run: RunView) => ShownTarget | null>> 
       Credential: credential,
       Body: bodyFormat,
     };
-    const origin = /^[^/]*\/\/[^/?#]*/.exec(callbackUrl)?.[0].toLowerCase() ?? callbackUrl;
-    return {
-      address: callbackUrl,
-      destination: credential ? `${origin}#${credential}` : origin,
-      facts,
-    };
+    return named(callbackUrl, facts);
   },
   TopicTarget({ kafka }) {
     if (kafka === null) return null;

@@ -1,5 +1,5 @@
 import { type ReactNode, useSyncExternalStore } from 'react';
-import { dateTimeText, type Instant, relativeText } from '../text/time';
+import { dateTimeText, type Instant, relativeText, TIME_ZONE, zonedText } from '../text/time';
 
 const TICK_MS = 1000;
 
@@ -38,11 +38,23 @@ export function Relative({ at }: Props): ReactNode {
   return at === null ? NONE : <span title={dateTimeText(at)}>{relativeText(at, current)}</span>;
 }
 
-export function TimeAndRelative({ at }: Props): ReactNode {
+interface ZonedProps extends Props {
+  /** A schedule's zone. Where its clocks differ from the browser's, both times are shown. */
+  readonly zone?: string | null;
+}
+
+export function TimeAndRelative({ at, zone }: ZonedProps): ReactNode {
   if (at === null) return NONE;
+  const there = zone ? zonedText(at, zone) : null;
+  const differs = there !== null && there !== dateTimeText(at);
   return (
     <>
-      <Time at={at} />{' '}
+      {differs && (
+        <span className="zoned">
+          <time>{there}</time> <span className="muted">{zone}</span>
+        </span>
+      )}
+      <Time at={at} /> {differs && <span className="muted">{TIME_ZONE} </span>}
       <span className="muted relative">
         <Relative at={at} />
       </span>

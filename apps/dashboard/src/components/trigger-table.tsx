@@ -9,14 +9,20 @@ import { type Column, Table } from './table';
 import { NONE, TimeAndRelative } from './time';
 import { Line } from './user-text';
 
-type Listed = TriggerList['items'][number];
+/** It names its caller only in a list of all callers' triggers. */
+export type Listed = TriggerList['items'][number] & { readonly caller?: string };
 
 /** Less than this is how history always is. */
 const NOTABLE_LAG_MS = 5000;
 
-export function TriggerLink({ id }: { readonly id: string }): ReactNode {
+interface LinkProps {
+  readonly id: string;
+  readonly caller?: string;
+}
+
+export function TriggerLink({ id, caller }: LinkProps): ReactNode {
   return (
-    <Link to={path`/triggers/${id}`} title={id}>
+    <Link to={path`/triggers/${id}`} parameters={caller === undefined ? {} : { caller }} title={id}>
       <code>trg_…{id.slice(-8)}</code>
     </Link>
   );
@@ -33,18 +39,34 @@ const textOrNone = (text: string | null): ReactNode =>
 interface Props {
   readonly triggers: readonly Listed[];
   readonly time?: 'fireAt' | 'endedAt';
+  /** The zone of the schedule that they are runs of. */
+  readonly zone?: string | null;
   readonly empty: ReactNode;
 }
 
-export function TriggerTable({ triggers, time = 'fireAt', empty }: Props): ReactNode {
+export function TriggerTable({ triggers, time = 'fireAt', zone, empty }: Props): ReactNode {
   const columns: Column<Listed>[] = [
-    { name: 'Trigger', cell: ({ triggerId }) => <TriggerLink id={triggerId} /> },
+    {
+      name: 'Trigger',
+      cell: ({ triggerId, caller }) => <TriggerLink id={triggerId} caller={caller} />,
+    },
+    {
+      name: 'Caller',
+      kind: 'wide',
+      cell: ({ caller }) => caller,
+      isShown: triggers.some(({ caller }) => caller),
+    },
     { name: 'Status', cell: ({ status }) => <Badge status={status} /> },
     {
       name: time === 'fireAt' ? 'Fires at' : 'Failed at',
-      cell: (trigger) => <TimeAndRelative at={trigger[time]} />,
+      cell: (trigger) => <TimeAndRelative at={trigger[time]} zone={zone} />,
     },
-    { name: 'Key', kind: 'wide', cell: ({ key }) => textOrNone(key) },
+    {
+      name: 'Key',
+      kind: 'wide',
+      cell: ({ key }) => textOrNone(key),
+      isShown: triggers.some(({ key }) => key !== null),
+    },
     {
       name: 'Target',
       kind: 'wide',
@@ -52,7 +74,12 @@ export function TriggerTable({ triggers, time = 'fireAt', empty }: Props): React
         textOrNone(trigger.status === 'rejected' ? null : shownTargetOf(trigger).address),
     },
     { name: 'Attempts', kind: 'number', cell: ({ attempts }) => attempts },
-    { name: 'Last error', kind: 'wide', cell: ({ lastError }) => textOrNone(lastError) },
+    {
+      name: 'Last error',
+      kind: 'wide',
+      cell: ({ lastError }) => textOrNone(lastError),
+      isShown: triggers.some(({ lastError }) => lastError !== null),
+    },
   ];
   return (
     <Table rows={triggers} keyOf={({ triggerId }) => triggerId} columns={columns} empty={empty} />

@@ -20,10 +20,10 @@ export function UserText({ text }: { readonly text: string }): ReactNode {
   );
 }
 
-/** One line of it, for a cell that may cut it short. */
+/** Such text within a line, whose direction it cannot change. */
 export function Line({ text }: { readonly text: string }): ReactNode {
   return (
-    <bdi title={text}>
+    <bdi>
       <UserText text={text} />
     </bdi>
   );

@@ -17,15 +17,18 @@ export function setParameters(changes: Parameters, replace = false): void {
   navigate(location.pathname + queryOf({ ...current, ...changes }), { replace });
 }
 
+/** The address's path within the dashboard, as a link takes it. */
+export const useOwnPath = (): string => usePathname().slice(BASE.length) || '/';
+
 /** The id or name that the address ends in. */
 export function useLastSegment(): string {
   return decodeURIComponent(usePathname().split('/').findLast(Boolean) ?? '');
 }
 
-/** An admin's address names the caller, so that it shows the same to whoever is sent it. */
+/** Every address names its caller, so that it shows the same to whoever is sent it. */
 function useAddressOf(): (to: string, parameters?: Parameters) => string {
-  const { isAdmin, caller } = useSession();
-  return (to, parameters) => to + queryOf({ caller: isAdmin ? caller : null, ...parameters });
+  const { caller } = useSession();
+  return (to, parameters) => to + queryOf({ caller, ...parameters });
 }
 
 export function useGo(): (to: string, parameters?: Parameters) => void {

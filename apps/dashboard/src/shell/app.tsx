@@ -1,7 +1,7 @@
 import { QueryCache, QueryClient, QueryClientProvider } from '@tanstack/react-query';
-import { type ReactNode, useState } from 'react';
-import { ApiError } from '../api/client';
-import { forgetKey, storedKey } from '../api/session';
+import { type ReactNode, useEffect, useState } from 'react';
+import { hasStatus } from '../api/client';
+import { forgetKey, forgetKeysOfAllTabs, storedKey, watchOtherTabs } from '../api/stored-key';
 import { SignIn } from './sign-in';
 import { SignedIn } from './signed-in';
 
@@ -10,20 +10,34 @@ export function App(): ReactNode {
   const [notice, setNotice] = useState<string | null>(null);
   const [queries] = useState(() => {
     const onError = (error: Error): void => {
-      if (error instanceof ApiError && error.status === 401) {
-        signOut('Your key has expired or was revoked.');
+      if (hasStatus(error, 401)) {
+        forgetKey();
+        leave('Your key has expired or was revoked.');
       }
     };
     // Polling is the retry. Tocsin may well be in reach of a browser that thinks it is offline.
     const options = { retry: false, networkMode: 'always' } as const;
     return new QueryClient({
       queryCache: new QueryCache({ onError }),
-      defaultOptions: { queries: { ...options, gcTime: 60_000 }, mutations: options },
+      // A page that is opened again starts empty: what it showed before may be gone.
+      defaultOptions: { queries: { ...options, gcTime: 0 }, mutations: options },
     });
   });
 
-  function signOut(reason: string | null): void {
-    forgetKey();
+  useEffect(
+    () =>
+      watchOtherTabs(() => {
+        if (key !== null && storedKey() !== key) leave('You were signed out in another tab.');
+      }),
+    [key],
+  );
+
+  function signOut(): void {
+    forgetKeysOfAllTabs();
+    leave(null);
+  }
+
+  function leave(reason: string | null): void {
     setKey(null);
     setNotice(reason);
   }
@@ -38,7 +52,7 @@ export function App(): ReactNode {
       {key === null ? (
         <SignIn notice={notice} onSignedIn={signIn} />
       ) : (
-        <SignedIn apiKey={key} onSignOut={() => signOut(null)} />
+        <SignedIn apiKey={key} onSignOut={signOut} />
       )}
     </QueryClientProvider>
   );

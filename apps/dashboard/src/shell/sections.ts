@@ -37,6 +37,13 @@ const SECTIONS: readonly Section[] = [
     isAdmins: true,
   },
   {
+    to: '/all-dead-letters',
+    name: 'All dead letters',
+    shortcut: 'a',
+    icon: 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zM8 4.8v3.7M8 11v.1',
+    isAdmins: true,
+  },
+  {
     to: '/callers',
     name: 'Callers',
     shortcut: 'c',

@@ -1,39 +1,46 @@
+import type { CallerList } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { useLocation } from 'wouter';
+import { useRead } from '../api/reading';
 import { useSession } from '../api/session';
 import { Link, useGo } from './address';
 import { Logo } from './logo';
 import { sectionsFor } from './sections';
 import { ThemePicker } from './theme';
 
-interface Props {
-  readonly callers: readonly string[];
-  readonly onSignOut: () => void;
+function useSection(): string {
+  const [location] = useLocation();
+  return `/${location.split('/')[1] ?? ''}`;
 }
 
-export function Sidebar({ callers, onSignOut }: Props): ReactNode {
-  const { isAdmin, caller } = useSession();
-  const [location] = useLocation();
+function CallerPicker(): ReactNode {
+  const { caller } = useSession();
+  const callers = useRead<CallerList>('/admin/callers').value?.body.items ?? [];
+  const section = useSection();
   const go = useGo();
-  const current = `/${location.split('/')[1] ?? ''}`;
+  return (
+    <select
+      aria-label="Caller"
+      value={caller ?? ''}
+      onChange={({ target }) => go(section, { caller: target.value })}
+    >
+      {caller === null && <option value="">Choose…</option>}
+      {[...new Set(callers.map(({ id }) => id).concat(caller ?? []))].map((id) => (
+        <option key={id}>{id}</option>
+      ))}
+    </select>
+  );
+}
+
+export function Sidebar({ onSignOut }: { readonly onSignOut: () => void }): ReactNode {
+  const { isAdmin, caller } = useSession();
+  const current = useSection();
   return (
     <aside className="sidebar">
       <Logo />
       <div className="caller">
         <span className="eyebrow">{isAdmin ? 'Admin, viewing' : 'Caller'}</span>
-        {isAdmin && caller !== null ? (
-          <select
-            aria-label="Caller"
-            value={caller}
-            onChange={({ target }) => go(current, { caller: target.value })}
-          >
-            {[...new Set([...callers, caller])].map((id) => (
-              <option key={id}>{id}</option>
-            ))}
-          </select>
-        ) : (
-          <strong className="clip">{caller ?? 'No callers'}</strong>
-        )}
+        {isAdmin ? <CallerPicker /> : <strong>{caller}</strong>}
       </div>
       <nav aria-label="Sections">
         {sectionsFor(isAdmin).map(({ to, name, icon }) => (

@@ -1,7 +1,7 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
-import { ApiError, send } from '../api/client';
-import { storeKey } from '../api/session';
+import { hasStatus, send } from '../api/client';
+import { storeKey } from '../api/stored-key';
 import { Field, Form } from '../components/form';
 import { Logo } from './logo';
 
@@ -21,8 +21,9 @@ async function checked(pasted: string): Promise<string> {
 }
 
 function reasonOf(error: Error): string {
-  const isRefused = error instanceof ApiError && error.status === 401;
-  return isRefused ? 'Tocsin does not accept this key. It may have been revoked.' : error.message;
+  return hasStatus(error, 401)
+    ? 'Tocsin does not accept this key. It may have been revoked.'
+    : error.message;
 }
 
 export function SignIn({ notice, onSignedIn }: Props): ReactNode {

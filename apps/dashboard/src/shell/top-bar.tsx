@@ -2,14 +2,18 @@ import { type ReactNode, useRef, useState } from 'react';
 import { path } from '../api/client';
 import { useSession } from '../api/session';
 import { Form } from '../components/form';
+import { useIsAnyPartStale } from '../components/staleness';
 import { TIME_ZONE } from '../text/time';
 import { useGo } from './address';
 import { Shortcuts } from './shortcuts';
 
 const TRIGGER_ID = /^trg_[0-9a-z]{28}$/i;
+const TONES = { Live: 'good', Paused: 'warn', Stale: 'bad' };
 
 export function TopBar({ onLive }: { readonly onLive: (isLive: boolean) => void }): ReactNode {
   const { isLive } = useSession();
+  const isStale = useIsAnyPartStale();
+  const state = isLive ? (isStale ? 'Stale' : 'Live') : 'Paused';
   const go = useGo();
   const input = useRef<HTMLInputElement>(null);
   const [sought, setSought] = useState('');
@@ -30,7 +34,7 @@ export function TopBar({ onLive }: { readonly onLive: (isLive: boolean) => void 
           ref={input}
           type="search"
           aria-label="Find a trigger"
-          placeholder="Find a trigger by id, key or tag"
+          placeholder="Find by id, key, tag or schedule"
           value={sought}
           onChange={({ target }) => setSought(target.value)}
         />
@@ -38,12 +42,12 @@ export function TopBar({ onLive }: { readonly onLive: (isLive: boolean) => void 
       </Form>
       <span className="muted zone">Times in {TIME_ZONE}</span>
       <button
-        className="quiet live"
+        className={`quiet live ${TONES[state]}`}
         title={isLive ? 'Pause the updates' : 'Resume the updates'}
         aria-pressed={isLive}
         onClick={() => onLive(!isLive)}
       >
-        {isLive ? 'Live' : 'Paused'}
+        {state}
       </button>
       <Shortcuts onSearch={() => input.current?.focus()} />
     </header>

@@ -19,7 +19,19 @@ export function localText(at: Instant): string {
 /** What was typed in a `datetime-local` field, as RFC 3339. Empty stays empty. */
 export const instantIn = (typed: string): string => typed && new Date(typed).toISOString();
 
-export const dateTimeText = (at: Instant): string => localText(at).slice(0, 19).replace('T', ' ');
+export const typedTimeOf = (at: Instant): string => localText(at).slice(0, 19);
+
+/** As `2027-01-01 08:07:00`, on a zone's clocks. Null if this browser does not know the zone. */
+export function zonedText(at: Instant, timeZone: string): string | null {
+  try {
+    // Sweden writes dates in this order.
+    return new Date(at).toLocaleString('sv-SE', { timeZone });
+  } catch {
+    return null;
+  }
+}
+
+export const dateTimeText = (at: Instant): string => typedTimeOf(at).replace('T', ' ');
 export const exactText = (at: Instant): string => localText(at).replace('T', ' ');
 export const minuteText = (at: Instant): string => localText(at).slice(11, 16);
 

@@ -1,13 +1,14 @@
 import type { CallerList } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
+import { useRead } from '../../api/reading';
 import { Page } from '../../components/page';
-import { Empty, Loaded } from '../../components/states';
+import { Loaded } from '../../components/states';
 import { Table } from '../../components/table';
 import { NONE } from '../../components/time';
 import { Line } from '../../components/user-text';
 import { Link } from '../../shell/address';
+import { NoCallers } from '../../shell/caller-gate';
 import { numberText } from '../../text/numbers';
 
 export const listOrNone = (names: readonly string[]): ReactNode =>
@@ -19,18 +20,15 @@ export function CallersPage(): ReactNode {
     <Page title="Callers">
       <div className="card">
         <Loaded reading={reading}>
-          {({ items }) => (
+          {({ body: { items } }) => (
             <Table
               rows={items}
               keyOf={({ id }) => id}
-              empty={
-                <Empty title="No callers">
-                  Create one with <code>tocsin callers put</code>.
-                </Empty>
-              }
+              empty={<NoCallers />}
               columns={[
                 {
                   name: 'Caller',
+                  kind: 'wide',
                   cell: ({ id }) => (
                     <Link to={path`/callers/${id}`} parameters={{ caller: id }}>
                       {id}

@@ -1,13 +1,13 @@
 import type { Cluster, PartitionLagView, ProcessView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { useRead } from '../../api/hooks';
+import { useRead } from '../../api/reading';
 import { Badge } from '../../components/badge';
 import { Figure } from '../../components/facts';
 import { Card, Page } from '../../components/page';
-import { Loaded } from '../../components/states';
+import { Empty, Loaded } from '../../components/states';
 import { type Column, Table } from '../../components/table';
 import { NONE } from '../../components/time';
-import { numberText } from '../../text/numbers';
+import { countText, numberText } from '../../text/numbers';
 import { durationText } from '../../text/time';
 
 const shown = (value: number | null, text = numberText): ReactNode =>
@@ -39,15 +39,16 @@ export function ClusterPage(): ReactNode {
   return (
     <Page title="Cluster">
       <Loaded reading={reading}>
-        {({ format, processes, partitions }) => (
+        {({ body: { format, processes, partitions } }) => (
           <>
+            <Outage processes={processes} partitions={partitions} />
             <Figures format={format} partitions={partitions} />
             <Card title="Processes">
               <Table
                 rows={processes ?? []}
                 keyOf={({ address, host }) => address ?? host ?? ''}
                 columns={PROCESS_COLUMNS}
-                empty="They cannot be listed while Kafka is away, or some are joining or leaving."
+                empty={<Empty title="They cannot be listed just now" />}
               />
             </Card>
             <Card title="Partitions" aside="Inbox and dispatch lag are in frames">
@@ -62,6 +63,17 @@ export function ClusterPage(): ReactNode {
         )}
       </Loaded>
     </Page>
+  );
+}
+
+function Outage({ processes, partitions }: Omit<Cluster, 'format'>): ReactNode {
+  const unserved = partitions.filter(({ owner }) => owner === null).length;
+  if (processes !== null && unserved === 0) return null;
+  return (
+    <p role="alert" className="notice bad">
+      {processes === null && 'Kafka is not answering, or processes are joining or leaving. '}
+      {unserved > 0 && `Nothing fires in ${countText(unserved, 'partition')} with no owner.`}
+    </p>
   );
 }
 

@@ -1,6 +1,6 @@
 import type { Stats, StepView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { useRead } from '../../api/hooks';
+import { useRead } from '../../api/reading';
 import { Chart, Legend, type Series } from '../../components/chart';
 import { DestinationsCard } from '../../components/destinations-card';
 import { Figure } from '../../components/facts';
@@ -45,7 +45,7 @@ export function OverviewPage(): ReactNode {
       actions={<Segments label="Window" chosen={window} choices={WINDOWS} onChoose={choose} />}
     >
       <Loaded reading={reading}>
-        {(stats) => (
+        {({ body: stats }) => (
           <>
             <LagNotice lagMs={stats.lagMs} />
             <Figures stats={stats} />
@@ -100,6 +100,12 @@ function Figures({ stats }: { readonly stats: Stats }): ReactNode {
         value={<Link to="/dead-letters">{numberText(counts.failed)}</Link>}
         note={`${numberText(totals.failed)} in this window`}
         isAlarming={counts.failed > 0}
+      />
+      <Figure
+        name="Expired"
+        value={listed('expired', counts.expired)}
+        note={`${numberText(totals.expired)} in this window`}
+        isAlarming={totals.expired > 0}
       />
     </div>
   );

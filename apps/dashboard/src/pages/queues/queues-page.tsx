@@ -1,107 +1,72 @@
 import type { QueueList, QueueView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
-import { ActionButton, DialogButton } from '../../components/actions';
+import { useRead } from '../../api/reading';
 import { Badge } from '../../components/badge';
 import { DestinationsCard } from '../../components/destinations-card';
-import { Field, numberOrNull } from '../../components/form';
 import { Card, Page } from '../../components/page';
 import { QueueLink } from '../../components/run-cards';
 import { Loaded } from '../../components/states';
-import { Table } from '../../components/table';
+import { type Column, Table } from '../../components/table';
+import { NONE, Relative } from '../../components/time';
+import { numberText } from '../../text/numbers';
+import { Limits, QueueActions } from './queue-actions';
 
-const OPEN: QueueView = { name: 'default', ratePerSecond: null, concurrency: null, paused: false };
+const UNSET = { ratePerSecond: null, concurrency: null, paused: false };
 const NO_LIMIT = <span className="muted">No limit</span>;
 
-const patch = (name: string, body: object) =>
-  ({ method: 'PATCH', path: path`/queues/${name}`, body }) as const;
+const counted = (
+  name: string,
+  count: 'backlog' | 'pending' | 'inFlight' | 'deadLetters',
+): Column<QueueView> => ({
+  name,
+  kind: 'number',
+  cell: ({ work }) => (work ? numberText(work[count]) : NONE),
+});
+
+const COLUMNS: Column<QueueView>[] = [
+  { name: 'Queue', kind: 'wide', cell: ({ name }) => <QueueLink queue={name} /> },
+  { name: 'Status', cell: ({ paused }) => <Badge status={paused ? 'paused' : 'active'} /> },
+  { name: 'Oldest due', cell: ({ work }) => <Relative at={work?.oldestDueAt ?? null} /> },
+  counted('Due', 'backlog'),
+  counted('Pending', 'pending'),
+  counted('In flight', 'inFlight'),
+  counted('Dead letters', 'deadLetters'),
+  { name: 'Each second', kind: 'number', cell: (row) => row.ratePerSecond ?? NO_LIMIT },
+  { name: 'At once', kind: 'number', cell: (row) => row.concurrency ?? NO_LIMIT },
+  { name: 'Actions', kind: 'actions', cell: (queue) => <QueueActions queue={queue} /> },
+];
+
+function merged(configured: readonly QueueView[], busy: readonly QueueView[]): QueueView[] {
+  const settings = new Map(configured.map((queue) => [queue.name, queue]));
+  const work = new Map(busy.map((queue) => [queue.name, queue.work]));
+  const names = [...new Set(['default', ...settings.keys(), ...work.keys()])].sort();
+  return names.map((name) => ({ name, ...UNSET, ...settings.get(name), work: work.get(name) }));
+}
 
 export function QueuesPage(): ReactNode {
-  const reading = useRead<QueueList>('/queues');
+  // The counts come from history. They are read apart, so that a queue can be paused while it is away.
+  const configured = useRead<QueueList>('/queues');
+  const busy = useRead<QueueList>('/queues', { withWork: 'true' });
   return (
     <Page title="Queues" actions={<Limits label="Limit a queue" />}>
       <Card title="Queues" aside="Limits hold across the cluster">
-        <Loaded reading={reading}>
-          {({ items }) => (
-            <Table
-              rows={items.some(({ name }) => name === OPEN.name) ? items : [OPEN, ...items]}
-              keyOf={({ name }) => name}
-              empty={null}
-              columns={[
-                { name: 'Queue', kind: 'wide', cell: ({ name }) => <QueueLink queue={name} /> },
-                {
-                  name: 'Status',
-                  cell: ({ paused }) => <Badge status={paused ? 'paused' : 'active'} />,
-                },
-                {
-                  name: 'Each second',
-                  kind: 'number',
-                  cell: (row) => row.ratePerSecond ?? NO_LIMIT,
-                },
-                { name: 'At once', kind: 'number', cell: (row) => row.concurrency ?? NO_LIMIT },
-                { name: 'Actions', kind: 'actions', cell: (queue) => <Actions queue={queue} /> },
-              ]}
-            />
+        <Loaded reading={configured}>
+          {({ body: { items } }) => (
+            <>
+              <Table
+                rows={merged(items, busy.value?.body.items ?? [])}
+                keyOf={({ name }) => name}
+                empty={null}
+                columns={COLUMNS}
+              />
+              {!configured.isOverdue && !configured.error && (
+                <Loaded reading={busy}>{() => null}</Loaded>
+              )}
+            </>
           )}
         </Loaded>
       </Card>
       <DestinationsCard />
     </Page>
-  );
-}
-
-function Actions({ queue }: { readonly queue: QueueView }): ReactNode {
-  const { name, paused } = queue;
-  return (
-    <>
-      <Limits label="Limits" queue={queue} />
-      <ActionButton
-        label={paused ? 'Resume' : 'Pause'}
-        className="small"
-        done={paused ? 'Resumed.' : 'Paused. Its due triggers wait.'}
-        call={patch(name, { paused: !paused })}
-      />
-    </>
-  );
-}
-
-function Limits({
-  label,
-  queue,
-}: {
-  readonly label: string;
-  readonly queue?: QueueView;
-}): ReactNode {
-  return (
-    <DialogButton
-      label={label}
-      className={queue && 'small'}
-      title="A queue's limits"
-      submit="Save"
-      done="Saved."
-      callOf={(valueOf) =>
-        patch(valueOf('name').trim(), {
-          ratePerSecond: numberOrNull(valueOf('rate')),
-          concurrency: numberOrNull(valueOf('concurrency')),
-        })
-      }
-    >
-      <Field label="Queue">
-        <input name="name" required readOnly={!!queue} defaultValue={queue?.name} />
-      </Field>
-      <Field label="Attempts each second" hint="Leave it empty for no limit.">
-        <input
-          name="rate"
-          type="number"
-          min={0}
-          step="any"
-          defaultValue={queue?.ratePerSecond ?? ''}
-        />
-      </Field>
-      <Field label="Attempts at once" hint="Leave it empty for no limit.">
-        <input name="concurrency" type="number" min={1} defaultValue={queue?.concurrency ?? ''} />
-      </Field>
-    </DialogButton>
   );
 }

@@ -1,5 +1,6 @@
 import type { ScheduleView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
+import { cronText } from '../../text/cron';
 import { secondsText } from '../../text/time';
 
 export function Recurrence({ schedule }: { readonly schedule: ScheduleView }): ReactNode {
@@ -8,6 +9,7 @@ export function Recurrence({ schedule }: { readonly schedule: ScheduleView }): R
   return (
     <>
       <code>{cron}</code> <span className="muted">{timezone}</span>
+      <div>{cronText(cron ?? '')}</div>
     </>
   );
 }

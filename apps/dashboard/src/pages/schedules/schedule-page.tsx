@@ -1,68 +1,59 @@
-import type { ScheduleView, TriggerList } from '@tocsin/contracts';
+import type { ScheduleView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
-import { ActionButton, DialogButton } from '../../components/actions';
+import { useRead } from '../../api/reading';
 import { Badge } from '../../components/badge';
 import { Facts } from '../../components/facts';
 import { Card, Page } from '../../components/page';
 import { PayloadCard } from '../../components/payload-card';
 import { DeliveryCard } from '../../components/run-cards';
-import { Empty, Loaded } from '../../components/states';
-import { Time, TimeAndRelative } from '../../components/time';
-import { TriggerTable } from '../../components/trigger-table';
-import { Link, useGo, useLastSegment } from '../../shell/address';
+import { Loaded } from '../../components/states';
+import { TimeAndRelative } from '../../components/time';
+import { TriggerLink } from '../../components/trigger-table';
+import { Line } from '../../components/user-text';
+import { useLastSegment } from '../../shell/address';
 import { numberText } from '../../text/numbers';
+import { LastResult } from './last-result';
+import { LatestRuns } from './latest-runs';
 import { Recurrence } from './recurrence';
-
-const RUNS_SHOWN = 10;
+import { ScheduleActions } from './schedule-actions';
 
 export function SchedulePage(): ReactNode {
   const name = useLastSegment();
   const reading = useRead<ScheduleView>(path`/schedules/${name}`);
-  const runs = useRead<TriggerList>('/triggers', {
-    schedule: name,
-    order: 'desc',
-    limit: RUNS_SHOWN,
-  });
-  const shown = reading.data?.body;
-  const allRuns = (
-    <Link to="/triggers" parameters={{ schedule: name }}>
-      Show all
-    </Link>
-  );
+  const shown = reading.value?.body;
   return (
     <Page
       title={name}
       parent={{ to: '/schedules', name: 'Schedules' }}
       badge={shown && <Badge status={shown.status} />}
-      actions={shown && <Actions schedule={shown} />}
+      actions={shown && <ScheduleActions schedule={shown} />}
     >
       <Loaded reading={reading}>
-        {(schedule, response) => (
-          <div className="halves">
-            <Timetable schedule={schedule} />
-            <div className="stack">
-              <DeliveryCard run={schedule} />
-              <PayloadCard run={schedule} response={response} />
+        {({ body: schedule, text }) => (
+          <>
+            <div className="halves">
+              <Timetable schedule={schedule} />
+              <div className="stack">
+                <DeliveryCard run={schedule} />
+                <PayloadCard run={schedule} response={text} />
+              </div>
             </div>
-          </div>
+            <LatestRuns schedule={schedule} />
+          </>
         )}
       </Loaded>
-      <Card title="Latest runs" aside={allRuns}>
-        <Loaded reading={runs}>
-          {({ items }) => <TriggerTable triggers={items} empty={<Empty title="No runs" />} />}
-        </Loaded>
-      </Card>
     </Page>
   );
 }
 
 function Timetable({ schedule }: { readonly schedule: ScheduleView }): ReactNode {
-  const { nextRuns, runs, maxRuns, startAt, endAt } = schedule;
+  const { nextRuns, nextTriggerId, runs, maxRuns, timezone, lastResult } = schedule;
+  const time = (at: string | null): ReactNode =>
+    at !== null && <TimeAndRelative at={at} zone={timezone} />;
   const next = nextRuns.map((at) => (
-    <div key={at}>
-      <TimeAndRelative at={at} />
+    <div key={at} className="next-run">
+      {time(at)}
     </div>
   ));
   return (
@@ -70,44 +61,24 @@ function Timetable({ schedule }: { readonly schedule: ScheduleView }): ReactNode
       <Facts
         facts={{
           Recurs: <Recurrence schedule={schedule} />,
+          'Last result': <LastResult schedule={schedule} />,
+          'Last error': lastResult?.error && <Line text={lastResult.error} />,
           'Next runs': next.length > 0 ? next : 'None',
-          Runs: numberText(runs) + (maxRuns === null ? '' : ` of ${numberText(maxRuns)}`),
-          Starts: startAt !== null && <Time at={startAt} />,
-          Ends: endAt !== null && <Time at={endAt} />,
+          'Upcoming run': nextTriggerId !== null && <TriggerLink id={nextTriggerId} />,
+          'Slots run': (
+            <>
+              {numberText(runs) + (maxRuns === null ? '' : ` of ${numberText(maxRuns)}`)}{' '}
+              <span className="muted">(a run by hand takes no slot)</span>
+            </>
+          ),
+          Starts: time(schedule.startAt),
+          Ends: time(schedule.endAt),
           Overlap: schedule.overlap,
           'Catch-up': schedule.catchUp,
+          'Owner label': schedule.owner,
           Changed: <TimeAndRelative at={schedule.updatedAt} />,
         }}
       />
     </Card>
-  );
-}
-
-function Actions({ schedule: { name, status } }: { readonly schedule: ScheduleView }): ReactNode {
-  const go = useGo();
-  const address = path`/schedules/${name}`;
-  const post = (verb: string) => ({ method: 'POST', path: `${address}/${verb}` }) as const;
-  return (
-    <>
-      <DialogButton
-        label="Delete"
-        title="Delete this schedule?"
-        submit="Delete the schedule"
-        isDestructive
-        done="Deleted."
-        onDone={() => go('/schedules')}
-        callOf={() => ({ method: 'DELETE', path: address })}
-      >
-        <p>Its runs that are waiting are cancelled.</p>
-      </DialogButton>
-      {status === 'active' && <ActionButton label="Pause" done="Paused." call={post('pause')} />}
-      {status === 'paused' && <ActionButton label="Resume" done="Resumed." call={post('resume')} />}
-      <ActionButton
-        label="Run now"
-        className="primary"
-        done="A run is due now."
-        call={post('run')}
-      />
-    </>
   );
 }

@@ -1,56 +1,47 @@
 import type { ScheduleList } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
-import { Badge } from '../../components/badge';
+import { useRead } from '../../api/reading';
+import { statusChoices } from '../../components/badge';
+import { FilterForm, TAG, URL_PREFIX, useFilter } from '../../components/filters';
 import { Page } from '../../components/page';
 import { PAGE_ITEMS, Pager } from '../../components/pager';
-import { shownTargetOf } from '../../components/targets';
+import { Segments } from '../../components/segments';
 import { Empty, Loaded } from '../../components/states';
-import { Table } from '../../components/table';
-import { TimeAndRelative } from '../../components/time';
-import { Line } from '../../components/user-text';
-import { Link, useParameters } from '../../shell/address';
-import { numberText } from '../../text/numbers';
-import { Recurrence } from './recurrence';
+import { setParameters, useParameters } from '../../shell/address';
+import { ScheduleTable } from './schedule-table';
+
+const STATUSES = statusChoices(['active', 'paused', 'finished']);
+const FIELDS = [{ name: 'prefix', label: 'Name starts with' }, TAG, URL_PREFIX];
+
+const NO_SCHEDULES = (
+  <Empty title="No schedules">
+    Create one with <code>tocsin schedules put</code>.
+  </Empty>
+);
 
 export function SchedulesPage(): ReactNode {
-  const { cursor } = useParameters();
-  const reading = useRead<ScheduleList>('/schedules', { cursor, limit: PAGE_ITEMS });
+  const { status = '', cursor } = useParameters();
+  const filter = { ...useFilter(FIELDS), status };
+  const isNarrowed = Object.values(filter).some(Boolean);
+  const reading = useRead<ScheduleList>('/schedules', { ...filter, cursor, limit: PAGE_ITEMS });
+  const choose = (chosen: string): void => setParameters({ status: chosen, cursor: null });
   return (
     <Page title="Schedules">
+      <Segments label="Status" chosen={status} choices={STATUSES} onChoose={choose} />
+      <FilterForm fields={FIELDS} />
       <div className="card">
         <Loaded reading={reading}>
-          {({ items, nextCursor }) => (
+          {({ body: { items, nextCursor } }) => (
             <>
-              <Table
-                rows={items}
-                keyOf={({ name }) => name}
+              <ScheduleTable
+                schedules={items}
                 empty={
-                  <Empty title="No schedules">
-                    Create one with <code>tocsin schedules put</code>.
-                  </Empty>
+                  isNarrowed ? (
+                    <Empty title={nextCursor ? 'None so far' : 'No schedule matches'} />
+                  ) : (
+                    NO_SCHEDULES
+                  )
                 }
-                columns={[
-                  {
-                    name: 'Name',
-                    kind: 'wide',
-                    cell: ({ name }) => (
-                      <Link to={path`/schedules/${name}`}>
-                        <Line text={name} />
-                      </Link>
-                    ),
-                  },
-                  { name: 'Status', cell: ({ status }) => <Badge status={status} /> },
-                  { name: 'Recurs', cell: (schedule) => <Recurrence schedule={schedule} /> },
-                  { name: 'Next run', cell: ({ nextRunAt }) => <TimeAndRelative at={nextRunAt} /> },
-                  {
-                    name: 'Target',
-                    kind: 'wide',
-                    cell: (row) => <Line text={shownTargetOf(row).address} />,
-                  },
-                  { name: 'Runs', kind: 'number', cell: ({ runs }) => numberText(runs) },
-                ]}
               />
               <Pager nextCursor={nextCursor} />
             </>

@@ -1,7 +1,7 @@
 import type { TriggerEvents, TriggerEventView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
+import { useRead } from '../../api/reading';
 import type { Tone } from '../../components/badge';
 import { Card } from '../../components/page';
 import { Empty, Loaded } from '../../components/states';
@@ -29,11 +29,11 @@ const HEADINGS: Record<TriggerEventView['type'], readonly [string, Tone]> = {
 
 export function TimelineCard({ id }: { readonly id: string }): ReactNode {
   const reading = useRead<TriggerEvents>(path`/triggers/${id}/events`);
-  const omitted = reading.data?.body.omitted ?? 0;
+  const omitted = reading.value?.body.omitted ?? 0;
   return (
     <Card title="Timeline" aside={omitted > 0 && `${countText(omitted, 'event')} left out`}>
       <Loaded reading={reading}>
-        {({ items, lagMs }) => (
+        {({ body: { items, lagMs } }) => (
           <>
             <LagNotice lagMs={lagMs} />
             {items.length === 0 && <Empty title="It has not reached history yet" />}
@@ -50,7 +50,7 @@ export function TimelineCard({ id }: { readonly id: string }): ReactNode {
 }
 
 function Step({ event }: { readonly event: TriggerEventView }): ReactNode {
-  const { type, at, attempt, error, reason, response } = event;
+  const { type, at, attempt, error, reason, response, change, waitedFor } = event;
   const [heading, tone] = HEADINGS[type];
   const trouble = error ?? reason ?? event.problem?.detail;
   return (
@@ -61,6 +61,12 @@ function Step({ event }: { readonly event: TriggerEventView }): ReactNode {
         <time dateTime={at}>{exactText(at)}</time>
       </header>
       <small>{notesOf(event).join(' · ')}</small>
+      {change !== undefined && (
+        <div>
+          Changed <Line text={change} />
+        </div>
+      )}
+      {waitedFor && <div>It had to wait. At the time: {waitedFor.detail}</div>}
       {trouble !== undefined && (
         <p>
           <Line text={trouble} />

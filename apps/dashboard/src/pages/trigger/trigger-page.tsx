@@ -1,7 +1,7 @@
 import type { RejectedView, TriggerView } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
 import { path } from '../../api/client';
-import { useRead } from '../../api/hooks';
+import { useRead } from '../../api/reading';
 import { Badge } from '../../components/badge';
 import { Facts } from '../../components/facts';
 import { Card, Page } from '../../components/page';
@@ -18,7 +18,7 @@ import { WhyWaiting } from './why-waiting';
 export function TriggerPage(): ReactNode {
   const id = useLastSegment();
   const reading = useRead<TriggerView | RejectedView>(path`/triggers/${id}`);
-  const shown = reading.data?.body;
+  const shown = reading.value?.body;
   return (
     <Page
       title={id}
@@ -27,7 +27,7 @@ export function TriggerPage(): ReactNode {
       actions={shown && shown.status !== 'rejected' && <TriggerActions trigger={shown} />}
     >
       <Loaded reading={reading}>
-        {(trigger, response) => (
+        {({ body: trigger, text: response }) => (
           <>
             {trigger.status === 'pending' && <WhyWaiting trigger={trigger} />}
             {['failed', 'rejected'].includes(trigger.status) && (

@@ -1,17 +1,20 @@
 import type { TriggerList } from '@tocsin/contracts';
 import type { ReactNode } from 'react';
-import { useRead } from '../../api/hooks';
-import { statusText } from '../../components/badge';
-import { Field, Form } from '../../components/form';
+import { useRead } from '../../api/reading';
+import { statusChoices } from '../../components/badge';
+import { FilterForm, useFilter } from '../../components/filters';
 import { Page } from '../../components/page';
 import { PAGE_ITEMS, Pager } from '../../components/pager';
 import { Segments } from '../../components/segments';
 import { Empty, Loaded } from '../../components/states';
 import { LagNotice, TriggerTable } from '../../components/trigger-table';
 import { setParameters, useParameters } from '../../shell/address';
-import { instantIn, localText, msOf } from '../../text/time';
+import { BulkCancel } from './bulk-cancel';
+import { JobProgress } from './job-progress';
+import { Retarget } from './retarget';
+import { STATUS, TRIGGER_FIELDS } from './trigger-filter';
 
-const STATUSES = [
+const STATUSES = statusChoices([
   'pending',
   'in_flight',
   'delivered',
@@ -19,65 +22,50 @@ const STATUSES = [
   'cancelled',
   'expired',
   'rejected',
-];
-const CHOICES = [
-  ['', 'All'],
-  ...STATUSES.map((each) => [each, statusText(each)] as const),
+]);
+const ORDERS = [
+  ['desc', 'Latest first'],
+  ['asc', 'Earliest first'],
 ] as const;
 
-const typedOf = (at = ''): string => (Number.isNaN(msOf(at)) ? '' : localText(at).slice(0, 19));
-
 export function TriggersPage(): ReactNode {
-  const { status = '', tag, queue, schedule, from, to, cursor, order } = useParameters();
+  const filter = useFilter([STATUS, ...TRIGGER_FIELDS]);
+  const { status = '' } = filter;
   // What is pending is read from the soonest on, and the rest from the latest back.
-  const shownOrder = order ?? (status === 'pending' ? 'asc' : 'desc');
-  const filter = { tag, queue, schedule, from, to };
-  const query = { ...filter, status, cursor, order: shownOrder, limit: PAGE_ITEMS };
-  const reading = useRead<TriggerList>('/triggers', query);
-
-  function search(valueOf: (name: string) => string): void {
-    const texts = ['tag', 'queue', 'schedule'].map((name) => [name, valueOf(name)] as const);
-    const times = { from: instantIn(valueOf('from')), to: instantIn(valueOf('to')) };
-    setParameters({
-      ...Object.fromEntries(texts),
-      ...times,
-      order: valueOf('order'),
-      cursor: null,
-    });
-  }
-
-  const choose = (chosen: string): void =>
-    setParameters({ status: chosen, order: null, cursor: null });
+  const { cursor, job, order = status === 'pending' ? 'asc' : 'desc' } = useParameters();
+  const reading = useRead<TriggerList>('/triggers', {
+    ...filter,
+    cursor,
+    order,
+    limit: PAGE_ITEMS,
+  });
+  const actions = (
+    <>
+      <Retarget from={filter.urlPrefix} />
+      <BulkCancel filter={filter} />
+    </>
+  );
   return (
-    <Page title="Triggers">
-      <Segments label="Status" chosen={status} choices={CHOICES} onChoose={choose} />
-      <Form key={JSON.stringify([filter, shownOrder])} className="filters" onSubmit={search}>
-        <Field label="Tag">
-          <input name="tag" defaultValue={tag} />
-        </Field>
-        <Field label="Queue">
-          <input name="queue" defaultValue={queue} />
-        </Field>
-        <Field label="Schedule">
-          <input name="schedule" defaultValue={schedule} />
-        </Field>
-        <Field label="Fires from">
-          <input name="from" type="datetime-local" step={1} defaultValue={typedOf(from)} />
-        </Field>
-        <Field label="Fires until">
-          <input name="to" type="datetime-local" step={1} defaultValue={typedOf(to)} />
-        </Field>
-        <Field label="Order">
-          <select name="order" defaultValue={shownOrder}>
-            <option value="desc">Latest first</option>
-            <option value="asc">Earliest first</option>
-          </select>
-        </Field>
-        <button className="primary">Search</button>
-      </Form>
+    <Page title="Triggers" actions={actions}>
+      {job && <JobProgress jobId={job} />}
+      <div className="spread">
+        <Segments
+          label="Status"
+          chosen={status}
+          choices={STATUSES}
+          onChoose={(chosen) => setParameters({ status: chosen, order: null, cursor: null })}
+        />
+        <Segments
+          label="Order"
+          chosen={order}
+          choices={ORDERS}
+          onChoose={(chosen) => setParameters({ order: chosen, cursor: null })}
+        />
+      </div>
+      <FilterForm fields={TRIGGER_FIELDS} />
       <div className="card">
         <Loaded reading={reading}>
-          {({ items, nextCursor, lagMs }) => (
+          {({ body: { items, nextCursor, lagMs } }) => (
             <>
               <LagNotice lagMs={lagMs} />
               <TriggerTable
