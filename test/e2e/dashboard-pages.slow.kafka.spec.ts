@@ -85,9 +85,11 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
 
       await tab.open(`/callers/${caller}`);
       await tab.fill('Label of the new key', 'night shift');
+      const issuing = await tab.holdNext('POST');
       await tab.button('Issue a key').press('Enter');
-      await tab.sees('shown only this once');
       await tab.page.keyboard.press('Enter');
+      await issuing.release();
+      await tab.sees('shown only this once');
       await tab.row('night shift').waitFor();
       await tab.atRest();
       expect(tab.changes.map(({ path }) => path.split('/').at(-1))).toEqual([
@@ -254,18 +256,13 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
     it('says what did not happen', async () => {
       const { triggerId } = await api.add(later());
       const tab = await signIn(`/triggers/${triggerId}`);
-      const saving = new Promise((resolve) =>
-        tab.page.route(`**/v1/triggers/${triggerId}`, (route) =>
-          route.request().method() === 'PATCH' ? resolve(route) : route.continue(),
-        ),
-      );
+      const saving = await tab.holdNext('PATCH');
       await tab.button('Reschedule').click();
       await tab.fill('Fires at', '2999-01-01T00:00');
       await tab.confirm('Save');
-      const save = await saving;
       await tab.page.keyboard.press('Escape');
       await tab.dialog.waitFor({ state: 'detached' });
-      await save.continue();
+      await saving.release();
       await tab.sees(/Could not reschedule the trigger\. fireAt/, tab.toast);
 
       await tab.button('Cancel').click();

@@ -1,4 +1,5 @@
-import type { BrowserContext, Locator, Page } from 'playwright-core';
+import type { BrowserContext, Locator, Page, Route } from 'playwright-core';
+import { Watched } from '../../support/watched';
 
 const GIVE_UP_MS = 30_000;
 
@@ -79,6 +80,16 @@ export class DashboardTab {
     await this.page.getByRole('searchbox').fill(text);
     await this.page.keyboard.press('Enter');
     await this.sees(text, this.heading);
+  }
+
+  /** Keeps the next call with this method from Tocsin until it is released. */
+  async holdNext(method: string): Promise<{ release: () => Promise<void> }> {
+    const held = new Watched<Route>();
+    await this.page.route('**/v1/**', async (route) => {
+      if (route.request().method() === method && held.items.length === 0) held.push(route);
+      else await route.continue();
+    });
+    return { release: async () => (await held.find(() => true, `a ${method}`)).continue() };
   }
 
   /** Resolves once no action is under way. */

@@ -26,6 +26,8 @@ it.each([
   ['0 0 1 */3 *', 'the words would not say which months'],
   ['0 9 * * 0-7', 'it would read as Sunday alone'],
   ['* 0 * * * *', 'the words would drop the minute'],
+  ['*/5 9,17 * * *', 'the words would call whole hours 09:00 and 17:00'],
+  ['15,45 9 * * *', 'the words would name 09:00'],
   ['0 9 * * * 2027', 'Tocsin has no field for the year'],
   ['61 * * * *', 'it is not valid'],
   ['@reboot', 'it is not valid'],

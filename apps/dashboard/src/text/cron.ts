@@ -32,7 +32,12 @@ export function cronText(expression: string): string | null {
 
   const isEveryMinute = minute === '*' && hour === '*';
   const isOneTime = [second, minute, hour].every((field) => /^\d+$/.test(field));
+  // It would call the whole of the ninth hour "at 09:00".
+  const hidesMinutes = hour.includes(',')
+    ? !/^\d+$/.test(minute)
+    : /^\d+$/.test(hour) && minute.includes(',');
   const isPlainTime =
+    !hidesMinutes &&
     (second === '0' || isEveryMinute || isOneTime) &&
     [second, minute].every((field) => isSimple(field) || isEvenStep(field, 60)) &&
     (isSimple(hour) || (isEvenStep(hour, 24) && /^\d+$/.test(minute)));
