@@ -172,7 +172,6 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
       await admin.putCaller(caller, { breaker: { minAttempts: 2, openSeconds: 600 } });
       receiver.respond = answering(503);
       await api.addAll(Array(12).fill(now({ retry: { maxAttempts: 1 } })));
-      await counted(api, { in_flight: 0 });
       const tab = await signIn('/queues');
       await tab.button('Reset breaker', tab.row(receiver.url)).click();
       await tab.sees(`Closed the breaker of ${receiver.url}.`, tab.toast);
@@ -296,15 +295,15 @@ describeUnless(findChromium() ? [] : ['Chromium'], 'the dashboard', () => {
     const tab = await signIn('/');
 
     await tab.find('..');
-    await tab.sees(/^None at/, tab.card('With this key'));
+    await tab.sees(/^None found/, tab.card('With this key'));
     await tab.find('order-1');
-    await tab.sees(/^2 at/, tab.card('With this key'));
+    await tab.sees(/^2 found/, tab.card('With this key'));
     const shortIds = await tab.card('With this key').getByRole('link').allTextContents();
     expect(shortIds).toEqual([second, first].map(({ triggerId }) => `trg_…${triggerId.slice(-8)}`));
     await tab.find(shortIds[1]);
-    await tab.sees('Delivered', tab.card('With an id that ends so'));
+    await tab.sees('Delivered', tab.card('With this short id'));
     await tab.find('nightly');
-    await tab.sees(YEARLY, tab.card('Schedules whose name starts so'));
+    await tab.sees(YEARLY, tab.card('Schedules, by the start of their name'));
   });
 
   describe('for schedules', () => {

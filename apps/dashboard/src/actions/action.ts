@@ -20,8 +20,10 @@ export function useAction<Body>({ done, onDone }: Action<Body>): (call: Call) =>
   const send = useSend();
   const toast = useToast();
   return async (call) => {
-    const { body } = await send<Body & Warned & { outcome?: string }>(call);
-    const text = OUTCOMES[body.outcome ?? ''] ?? (typeof done === 'string' ? done : done(body));
+    const { body } = await send<Body & Warned & { outcome?: string; jobId?: string }>(call);
+    // A job is always undecided at its start, and reports its own progress.
+    const outcome = body.jobId === undefined ? OUTCOMES[body.outcome ?? ''] : undefined;
+    const text = outcome ?? (typeof done === 'string' ? done : done(body));
     const warnings = (body.warnings ?? []).map(({ detail }) => `Warning: ${detail}`);
     toast({ tone: warnings.length > 0 ? 'warn' : 'good', text: [text, ...warnings].join(' ') });
     onDone?.(body);

@@ -110,7 +110,7 @@ function Groups({ filter, groups }: Plan): ReactNode {
   if (among.length === 0) return null;
   return (
     <div>
-      They are among those that failed so:
+      Their destinations and errors are among these:
       <ul>
         {among.slice(0, GROUPS_NAMED).map((group) => (
           <li key={`${group.destination} ${group.error}`}>

@@ -63,7 +63,7 @@ function Step({ event }: { readonly event: TriggerEventView }): ReactNode {
       <small>{notesOf(event).join(' · ')}</small>
       {change !== undefined && (
         <div>
-          Changed <Line text={change} />
+          <Line text={change} />
         </div>
       )}
       {waitedFor && <div>It had to wait. At the time: {waitedFor.detail}</div>}

@@ -39,9 +39,9 @@ export function FindPage(): ReactNode {
         <Fragment key={searches}>
           {triggers('With this key', { key: text }, withKey)}
           {triggers('With this tag', { tag: text })}
-          {idSuffix !== undefined && triggers('With an id that ends so', { idSuffix })}
+          {idSuffix !== undefined && triggers('With this short id', { idSuffix })}
           <Found
-            title="Schedules whose name starts so"
+            title="Schedules, by the start of their name"
             list="/schedules"
             filter={{ prefix: text }}
             search={listed<ScheduleView>}
@@ -91,7 +91,7 @@ function Found<Item>({ title, list, filter, search, show }: FoundProps<Item>): R
   const aside = value && (
     <>
       <span>
-        {value.items.length === 0 ? 'None' : value.items.length} at <Time at={readAt} />
+        {value.items.length === 0 ? 'None' : value.items.length} found, as of <Time at={readAt} />
       </span>
       {value.nextCursor !== null && (
         <Link to={list} parameters={filter}>

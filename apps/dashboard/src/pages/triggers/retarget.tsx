@@ -42,8 +42,8 @@ function Steps({ from = '' }: Props): ReactNode {
       }}
     >
       <p>
-        It changes all of this caller’s waiting triggers, dead letters and schedules whose URL
-        starts so, whatever the list’s filter. All else about them is kept.
+        It changes all of this caller’s waiting triggers, dead letters and schedules whose URL has
+        the old prefix, whatever the search. All else about them is kept.
       </p>
       <Field label="Old prefix" hint="It matches by whole path segments.">
         <input name="from" required defaultValue={request.from} />
