@@ -43,7 +43,7 @@ describe('the simulator', () => {
 
   it.each([
     [548, 'refusal lost its reason'],
-    [44, 'slot was used by a namesake'],
+    [2636, 'slot was used by a namesake'],
     [1991, 'slot was used by a moved run of a namesake'],
     [120, 'bystander beside registers'],
   ])('accepts seed %d, which reaches "%s"', (seed, milestone) => {

@@ -26,8 +26,10 @@ export class Workers {
   private readonly workers: Worker[];
 
   constructor(private readonly cluster: Cluster) {
-    const { queues, workers } = cluster.world.scenario;
-    this.workers = CALLERS.flatMap((caller) =>
+    const { queues, theme, workers } = cluster.world.scenario;
+    // The stranger who tries others' names may put a schedule of its own.
+    const callers = theme === 'schedules' ? [...CALLERS, 'mallory'] : CALLERS;
+    this.workers = callers.flatMap((caller) =>
       [DEFAULT_QUEUE, ...Object.keys(queues)].flatMap((queue) =>
         Array.from({ length: workers }, () => ({ caller, queue, pull: undefined })),
       ),

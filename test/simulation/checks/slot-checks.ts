@@ -122,7 +122,7 @@ export function* droppedRunsAreEarned(evidence: Evidence): Iterable<string> {
     } else if (!isUpcoming || !own.some((one) => one.end?.frame === end.frame)) {
       world.count('overlapping run skipped');
       const last = term?.definition.overlap === 'skip' && lastFiredBefore(runs, term, end);
-      if (!isUpcoming || !last || !isOpen(last, end))
+      if (!isUpcoming || !last || !(isOpen(last, end) || wasWithWorkerAtSlot(last, run, evidence)))
         yield `${triggerId} was cancelled for no reason`;
     }
   }
@@ -188,6 +188,18 @@ function lastFiredBefore(runs: readonly Run[], term: Term, moment: Moment): Run 
 function isOpen(run: Run, { order }: Moment): boolean {
   const row = rowBefore(run, order);
   return row?.registration.schedule?.cause === 'slot' && !hasEnded(row);
+}
+
+/** A pulled run is decided when a worker asks, which may be after the last has ended. Its slot's time counts. */
+function wasWithWorkerAtSlot(last: Run, { registration }: Run, { world }: Evidence): boolean {
+  const ending = last.ledgerEvents.findLast(({ event }) =>
+    /^Trigger(Deliv|DeadL|Cancelled|Expired)/.test(event.type),
+  );
+  const endedBy = (ending?.appendedAt ?? -Infinity) + world.scenario.maxSkewMs;
+  const wasPulled = last.ledgerEvents.some(
+    ({ event }) => event.type === 'TriggerFired' && event.delivery.target.type === 'Pull',
+  );
+  return wasPulled && endedBy > (registration.schedule?.slotAt ?? Infinity);
 }
 
 /** The first of the unbroken line of terms that are like this one. */

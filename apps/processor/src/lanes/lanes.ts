@@ -233,7 +233,7 @@ export class Lanes {
     const commands = picks.map(({ type, lane, entry }) => {
       const outageMs = this.outage.lastedMsAfter(entry.at);
       const heldMs = Math.max(outageMs, lane.hold.lastedMsAfter(entry.at));
-      const waitedFor = this.waits.before(lane, entry, draft.when.now, outageMs);
+      const waitedFor = this.waits.before(lane, entry, draft, outageMs);
       return { type, key: entry.key, from: entry, leaseMs, heldMs, waitedFor };
     });
     const done = await draft.run(commands).finally(() => {

@@ -5,6 +5,7 @@ import type { FiringContext } from './firing-context';
 import type { Lane } from './lane';
 import type { LaneTable } from './lane-table';
 import type { Leases } from './leases';
+import type { FrameDraft } from '../replica/frame-draft';
 
 /** A shorter wait is not worth explaining. */
 const NOTICED_AFTER_MS = 1000;
@@ -34,10 +35,14 @@ export class Waits {
   }
 
   /** For a trigger that is about to fire. Format 1 has no room for the answer. */
-  before(lane: Lane, { at }: IndexEntry, now: number, outageMs: number): WaitCause | undefined {
-    const waitedMs = now - at;
-    if (waitedMs < NOTICED_AFTER_MS || this.context.format.version === OLDEST_FORMAT)
-      return undefined;
+  before(
+    lane: Lane,
+    { at }: IndexEntry,
+    draft: FrameDraft,
+    outageMs: number,
+  ): WaitCause | undefined {
+    const waitedMs = draft.when.now - at;
+    if (waitedMs < NOTICED_AFTER_MS || draft.events.version === OLDEST_FORMAT) return undefined;
     if (outageMs > waitedMs / 2) return 'outage';
     const noted = this.noted.get(lane);
     return noted && noted.at >= at ? noted.cause : undefined;
