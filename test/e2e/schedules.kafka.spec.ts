@@ -173,8 +173,8 @@ it.concurrent('is put and deleted by Kafka records, and refusals are published',
   expect((await call('GET', 'by-record')).status).toBe(404);
 });
 
-describeWith(['curl'], 'the page on schedules', () => {
-  const page = pageOf('schedules.md');
+describeWith(['curl'], 'the pages on schedules and cron', () => {
+  const page = pageOf('schedules.md') + pageOf('cron.md');
   const rows = [...page.matchAll(/^\| `([^`]+)` +\| ([\w/]+) +\| `(\d[^`]+)` +\|([^|]+)\|/gm)];
 
   it('has examples that work, and print what it says', () => expectExamplesToWork(page, tocsin));

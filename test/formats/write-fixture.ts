@@ -51,6 +51,11 @@ async function fill(api: Caller, callbackUrl: string): Promise<void> {
   await api.call('PUT', '/v1/queues/mail', JSON.stringify({ ratePerSecond: 5 }));
   const schedule = { callbackUrl, cron: '0 7 1 JUL *', timezone: 'Europe/Paris' };
   await api.call('PUT', '/v1/schedules/yearly', JSON.stringify(schedule));
+  await api.call('PUT', '/v1/schedules/quartz', {
+    ...schedule,
+    cron: '0 0 7 LW JUL ?',
+    dialect: 'quartz',
+  });
   const own = { schedules: { owned: schedule }, notices: { callbackUrl, on: ['expired'] } };
   await api.call('POST', '/v1/apply', { owner: 'platform', callers: { dev: own } });
   await api.call('POST', '/v1/triggers/retarget', { from: `${callbackUrl}/old`, to: callbackUrl });

@@ -179,7 +179,12 @@ function drawKnown(world: World): ScheduleName & { definition: ScheduleDefinitio
 function drawDefinition(world: World): ScheduleDefinition {
   const { clock, dice, scenario } = world;
   const recurrence: Recurrence = dice.chance(0.4)
-    ? { type: 'Cron', expression: dice.pick(Object.keys(CRON_PERIODS_MS)), timezone: 'UTC' }
+    ? {
+        type: 'Cron',
+        expression: dice.pick(Object.keys(CRON_PERIODS_MS)),
+        timezone: 'UTC',
+        dialect: null,
+      }
     : { type: 'Interval', everyMs: dice.pick([1000, 2000, 3000]) };
   const leftMs = Math.max(0, scenario.busyMs - clock.monotonic()) + OVERTIME_MS;
   return {

@@ -1,10 +1,12 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { Tocsin, verifyWebhook } from '@tocsin/client';
 import { listed } from '../e2e/support/listed';
 import { runFrom } from '../e2e/support/schedules';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { TEST_SECRETS } from '../support/tocsin-process';
+import { Watched } from '../support/watched';
 import { Workbench } from './workbench';
 
 jest.setTimeout(240_000);
@@ -212,4 +214,19 @@ it('keeps a pruned caller for as long as it has work', async () => {
   await shop.schedules.delete('by-hand');
   expect(titlesIn(await apply(empty, '--prune'))).toEqual(['- caller shop']);
   expect((await bench.run(['callers', 'get', 'shop'])).code).toBe(3);
+});
+
+it('applies a converted crontab, whose command a worker then gets', async () => {
+  const crontab = 'CRON_TZ=Europe/Paris\n0 7 1 7 * echo "it ran"\n@reboot start\n';
+  const { code, stdout, stderr } = await bench.run(['schedules', 'convert', '-'], crontab);
+  expect([code, stderr]).toEqual([
+    1,
+    'Line 3 is left out: @reboot names no time.\nConverted 1; 1 left out.\n',
+  ]);
+  expect(titlesIn(await apply(stdout))).toEqual(['+ schedule dev/echo']);
+  await bench.output(['schedules', 'run', 'echo']);
+  const worker = bench.spawn(['work', 'cron', '--', 'sh']);
+  const lines = new Watched();
+  createInterface(worker.stdout).on('line', (line) => lines.push(line));
+  await lines.find((line) => line.includes('it ran'), "the command's output");
 });

@@ -111,7 +111,7 @@ export class ClusterGateway implements Gateway, MetricSource {
       newJobId: () => this.newJobId(),
     });
     const owners = this.owners.client;
-    this.witness = new LeaseWitness(context, owners, this.closing.signal);
+    this.witness = new LeaseWitness(context, owners, this.endingPulls.signal);
     this.pulls = new Pulls(
       {
         ...context,

@@ -8,7 +8,7 @@ export * from './cancel-parser';
 export * from './cluster.schemas';
 export * from './credentials/credential-parser';
 export * from './credentials/credential.schemas';
-export { cronOf, previewCron } from './cron-parser';
+export * from './cron-parser';
 export * from './field-names';
 export {
   idempotencyKeySchema,

@@ -9,7 +9,8 @@ import { statedTargetOf } from './targets';
 import { problemOfVerdict } from './trigger-problems';
 import type { ScheduleRequest } from './trigger-request';
 import { isGiven, validate } from './validation';
-import { warningsOf } from './warnings';
+import { allOf, warningsOf } from './warnings';
+import { namesItsZone } from '@tocsin/cron';
 
 const contentSchema = patchRequestSchema.omit({ delaySeconds: true, fireAt: true, priority: true });
 
@@ -42,7 +43,7 @@ export function parseScheduleChange(name: string, body: Buffer | undefined): Sch
       name,
       content,
     );
-    return { ...request, warnings: warningsOf(stated, payload) };
+    return { ...request, warnings: allOf(request.warnings, warningsOf(stated, payload)) };
   };
 }
 
@@ -62,8 +63,9 @@ function merged(before: ScheduleDefinition, given: Fields): Fields {
   const { cron, everySeconds, retry } = given;
   return {
     ...split(view)[1],
-    ...(isGiven(everySeconds) && { cron: null, timezone: null }),
+    ...(isGiven(everySeconds) && { cron: null, dialect: null, timezone: null }),
     ...(isGiven(cron) && { everySeconds: null }),
+    ...(typeof cron === 'string' && namesItsZone(cron) && { timezone: null }),
     ...given,
     ...(isGiven(retry) &&
       typeof retry === 'object' &&

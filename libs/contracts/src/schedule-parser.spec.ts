@@ -22,7 +22,7 @@ describe('a schedule', () => {
   it('has its defaults filled in', () => {
     expect(parse({ key: null, fireAt: null, precise: null })).toMatchObject({
       name: 'digest',
-      recurrence: { type: 'Cron', expression: base.cron, timezone: 'UTC' },
+      recurrence: { type: 'Cron', expression: base.cron, timezone: 'UTC', dialect: null },
       ...{ startAt: null, endAt: null, maxRuns: null, overlap: 'allow', catchUp: 'latest' },
     });
   });

@@ -1,6 +1,6 @@
 import type { Recurrence, SlotRange } from '@tocsin/domain';
 import { z } from 'zod';
-import { cronOf } from './cron-parser';
+import { recurrenceOfCron } from './cron-parser';
 import { scheduleNameSchema } from './field.schemas';
 import { readBatchBody, readBody, readTriggerBody, type TriggerBody } from './json/body-reader';
 import type { JsonScanner } from './json/json-scanner';
@@ -19,7 +19,7 @@ import { expectNoMask } from './targets';
 import { secondsToMs } from './time';
 import type { ScheduleRequest } from './trigger-request';
 import { expectInOrder, isGiven, validate, validateValue } from './validation';
-import { warningsOf } from './warnings';
+import { allOf, type Warned, warningsOf } from './warnings';
 
 /** A trigger's fields that a schedule lacks. The nearest known name would be no help with them. */
 const OF_TRIGGERS = Object.entries({
@@ -74,10 +74,10 @@ export function scheduleRequestOf(
 
   const { startAt = null, endAt = null, maxRuns = null, owner = null } = fields;
   expectInOrder(['startAt', startAt], ['endAt', endAt]);
-  const recurrence = recurrenceOf(fields);
+  const { recurrence, warnings: ofTimes } = recurrenceOf(fields);
   const template = runRequestOf(fields, content ?? contentOf(fields, body.payload));
   expectNoMask(template.delivery.target);
-  const warnings = warningsOf(fields, template.delivery);
+  const warnings = allOf(ofTimes, content ? undefined : warningsOf(fields, template.delivery));
   const overlap = fields.overlap ?? DEFAULT_OVERLAP;
   const catchUp = fields.catchUp ?? DEFAULT_CATCH_UP;
   return { name, recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, template, warnings };
@@ -105,9 +105,14 @@ export function readScheduleBody(scanner: JsonScanner): TriggerBody {
   );
 }
 
-function recurrenceOf({ cron, timezone, everySeconds }: ScheduleFields): Recurrence {
+function recurrenceOf({
+  cron,
+  dialect,
+  timezone,
+  everySeconds,
+}: ScheduleFields): Warned & { recurrence: Recurrence } {
   if (!isGiven(everySeconds)) {
-    if (isGiven(cron)) return { type: 'Cron', ...cronOf(cron, timezone) };
+    if (isGiven(cron)) return recurrenceOfCron({ cron, dialect, timezone });
     const detail = 'The schedule has no times. Give either cron or everySeconds.';
     throw refusal('missing_field', detail, 'cron');
   }
@@ -115,11 +120,18 @@ function recurrenceOf({ cron, timezone, everySeconds }: ScheduleFields): Recurre
     const detail = 'cron and everySeconds are both given. Give only one of them.';
     throw refusal('conflicting_fields', detail, 'everySeconds');
   }
+  if (isGiven(dialect)) {
+    throw refusal(
+      'conflicting_fields',
+      'dialect says how to read cron, and cannot go with everySeconds.',
+      'dialect',
+    );
+  }
   // UTC is the default, written out. Whoever names another zone expects its clocks to count.
   if (isGiven(timezone) && timezone.toUpperCase() !== DEFAULT_TIMEZONE) {
     const detail =
       'timezone cannot go with everySeconds, which takes no notice of clocks. Leave it out, or use cron.';
     throw refusal('conflicting_fields', detail, 'timezone');
   }
-  return { type: 'Interval', everyMs: secondsToMs(everySeconds) };
+  return { recurrence: { type: 'Interval', everyMs: secondsToMs(everySeconds) } };
 }

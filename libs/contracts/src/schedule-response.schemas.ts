@@ -1,4 +1,9 @@
-import { CATCH_UP_POLICIES, OVERLAP_POLICIES, SCHEDULE_STATUSES } from '@tocsin/domain';
+import {
+  CATCH_UP_POLICIES,
+  CRON_DIALECTS,
+  OVERLAP_POLICIES,
+  SCHEDULE_STATUSES,
+} from '@tocsin/domain';
 import { z } from 'zod';
 import { NEXT_RUNS_SHOWN } from './limits';
 import {
@@ -31,6 +36,7 @@ export const scheduleViewSchema = scheduleStateSchema
     createdAt: instant,
     updatedAt: instant.describe('When it was last changed.'),
     cron: z.string().nullable().describe('With single spaces, and in one letter case.'),
+    dialect: z.enum(CRON_DIALECTS).optional().describe('Left out if none was given or needed.'),
     timezone: z.string().nullable(),
     everySeconds: z.number().nullable(),
     startAt: instant.nullable(),
@@ -100,7 +106,7 @@ export const backfilledSchema = z
   .describe('What a backfill came to.');
 
 export const cronPreviewSchema = z
-  .object({ runs: z.array(instant) })
+  .object({ runs: z.array(instant), ...warningsShape })
   .describe('When a cron expression would run, earliest first.');
 
 export type ScheduleState = z.infer<typeof scheduleStateSchema>;

@@ -16,7 +16,7 @@ import type { Warning } from './warnings';
 
 /** A schedule can still be read on a Node that lacks its zone. Only its upcoming run is shown. */
 const CALENDAR: Calendar = {
-  nextRun: (cron, zone, after) => (faultOfZone(zone) ? null : nextRun(cron, zone, after)),
+  nextRun: (cron, zone, ...rest) => (faultOfZone(zone) ? null : nextRun(cron, zone, ...rest)),
   latestRun,
 };
 
@@ -70,7 +70,12 @@ export function definitionViewOf(definition: ScheduleDefinition) {
   const { recurrence, maxRuns, overlap, catchUp, owner, template } = definition;
   return {
     ...(recurrence.type === 'Cron'
-      ? { cron: recurrence.expression, timezone: recurrence.timezone, everySeconds: null }
+      ? {
+          cron: recurrence.expression,
+          ...(recurrence.dialect && { dialect: recurrence.dialect }),
+          timezone: recurrence.timezone,
+          everySeconds: null,
+        }
       : { cron: null, timezone: null, everySeconds: recurrence.everyMs / 1000 }),
     startAt: formatInstantOrNull(definition.startAt),
     endAt: formatInstantOrNull(definition.endAt),

@@ -1,4 +1,4 @@
-import { CATCH_UP_POLICIES, OVERLAP_POLICIES } from '@tocsin/domain';
+import { CATCH_UP_POLICIES, CRON_DIALECTS, OVERLAP_POLICIES } from '@tocsin/domain';
 import { z } from 'zod';
 import { nameSchema, numberBetween, scheduleNameSchema, wholeNumberBetween } from './field.schemas';
 import * as limits from './limits';
@@ -12,7 +12,7 @@ export const DEFAULT_OVERLAP = 'allow';
 export const DEFAULT_CATCH_UP = 'latest';
 
 /** "Never", written with an offset, can lie past what RFC 3339 can say in UTC. */
-const LAST_INSTANT = Date.parse('9999-12-31T23:59:59.999Z');
+export const LAST_INSTANT = Date.parse('9999-12-31T23:59:59.999Z');
 
 function boundSchema(parse: typeof parseInstant): z.ZodType<number, string> {
   return instantSchema(parse)
@@ -25,7 +25,14 @@ const upTo = boundSchema(parseInstantRoundingDown);
 
 const cron = z
   .string('must be a string with a cron expression, such as "0 7 * * MON-FRI".')
-  .describe("Debian's five fields, or six with the second first, or `@daily` and its kin.");
+  .describe(
+    "Debian's five fields, or six with the second first, or `@daily` and its kin. With `dialect`, a line of that system.",
+  );
+
+const dialect = z
+  .enum(CRON_DIALECTS, `must be one of ${CRON_DIALECTS.join(', ')}.`)
+  .nullish()
+  .describe('The system whose rules `cron` is read by. Without it they are those of `debian`.');
 
 const timezone = z
   .string('must be a string with an IANA zone, such as "Europe/Paris".')
@@ -40,6 +47,7 @@ export const scheduleRequestSchema = z
   .strictObject({
     name: scheduleNameSchema.nullish().describe("It may repeat the path's."),
     cron: cron.nullish(),
+    dialect,
     timezone,
     everySeconds: numberBetween(
       limits.MIN_EVERY_SECONDS,
@@ -106,6 +114,7 @@ export const backfillRequestSchema = z
 export const cronPreviewRequestSchema = z
   .strictObject({
     cron,
+    dialect,
     timezone,
     after: upTo.nullish().describe('The runs are strictly after this time. By default, now.'),
     count: wholeNumberBetween(1, limits.MAX_PREVIEW_RUNS)

@@ -19,7 +19,6 @@ describe('parseInstant', () => {
     '2027-01-01 08:19:32+00:19:32',
     '2026-12-31T23:00:00-09:00',
     '2027-01-01T07:59:59.999000001Z',
-    '2027-01-01T07:59:60Z',
   ])('reads %s', (text) => {
     expect(parseInstant(text)).toBe(Date.UTC(2027, 0, 1, 8));
   });
@@ -33,6 +32,8 @@ describe('parseInstant', () => {
     ['2027-01-00T00:00:00Z', 'impossible'],
     ['2027-01-01T24:00:00Z', 'impossible'],
     ['2027-01-01T08:00:60Z', 'impossible'],
+    ['2027-01-01T07:59:60Z', 'impossible'],
+    ['2016-12-31T23:59:60+01:00', 'impossible'],
     ['2027-01-01T08:00:00+24:00', 'impossible'],
     ['2027-01-01', 'not_a_time'],
     ['01/02/2027 08:00Z', 'not_a_time'],
@@ -82,3 +83,10 @@ describe('secondsToMs', () => {
     );
   });
 });
+
+it.each(['2016-12-31T23:59:60Z', '2017-01-01T05:29:60+05:30'])(
+  'takes the leap second %s for the start of the next day',
+  (text) => {
+    expect(parseInstant(text)).toBe(Date.UTC(2017, 0, 1));
+  },
+);

@@ -20,11 +20,13 @@ export function parseInstant(text: string): number | InstantFault {
   if (offset === undefined) return 'no_offset';
   const part = (group: number): number => Number(match[group] ?? 0);
 
-  const isLeapSecond = part(5) === 59 && part(6) === 60;
+  const isLeapSecond = part(6) === 60;
   const timeMs = clockMs(part(4), part(5), isLeapSecond ? 59 : part(6)) + (isLeapSecond ? 1000 : 0);
   const offsetMs = clockMs(part(10), part(11), part(12)) * (sign === '-' ? -1 : 1);
-  const instant = dayMs(part(1), part(2), part(3)) + timeMs + fractionMs(fraction) - offsetMs;
-  return Number.isNaN(instant) ? 'impossible' : instant;
+  const second = dayMs(part(1), part(2), part(3)) + timeMs - offsetMs;
+  // A leap second comes only at the end of a day in UTC.
+  if (Number.isNaN(second) || (isLeapSecond && second % 86_400_000 !== 0)) return 'impossible';
+  return second + fractionMs(fraction);
 }
 
 /** For the end of a range, which rounding up could take past a slot. */

@@ -88,3 +88,8 @@ export function warningsOf(
   const broken = RULES.filter((rule) => rule.appliesTo(write));
   return broken.length === 0 ? undefined : broken.map(({ code, detail }) => ({ code, detail }));
 }
+
+export function allOf(...lists: Warned['warnings'][]): Warned['warnings'] {
+  const all = lists.flatMap((list) => list ?? []);
+  return all.length === 0 ? undefined : all;
+}

@@ -1,6 +1,10 @@
 import { CronDate, CronPattern } from 'croner';
-import { DAY, HOUR, MINUTE, MONTH, plainField, SECOND, WEEKDAY, type Field } from './fields';
+import { type DayTest, dayTestOf, hasSomeDay } from './days';
+import { type Dialect, GRAMMARS } from './dialects';
+import { DAY, type Field, HOUR, MINUTE, MONTH, SECOND, YEAR } from './fields';
 import { quoted, Refusal } from './refusal';
+import { type Reading, termsOf } from './term';
+import { DAY_MS, SECOND_MS } from './zone';
 
 /** Enough to list every value of every field. */
 export const MAX_CRON_LENGTH = 1000;
@@ -15,41 +19,55 @@ const NICKNAMES = new Map([
   ['@hourly', '0 * * * *'],
 ]);
 
-const FIELDS = [SECOND, MINUTE, HOUR, DAY, MONTH, WEEKDAY];
-
 /** February has both of its lengths. */
 const MONTH_LENGTHS = [[31], [28, 29], [31], [30], [31], [30], [31], [31], [30], [31], [30], [31]];
-
-/** In croner's mask for a weekday, bits 0 to 4 are its first to fifth in a month. */
-const LAST_IN_MONTH_BIT = 1 << 5;
+const LAST_YEAR = 9999;
 
 /**
  * A cron expression, matched against readings of a wall clock. A reading is a local date and time
- * in milliseconds, counted as if it were UTC, so croner never meets a change of clocks.
+ * in milliseconds, counted as if it were UTC, so nothing here meets a change of clocks.
+ *
+ * Croner finds the time of day. The days are matched here, since they are where the dialects differ.
  */
 export class Expression {
   /** As it was written, with single spaces and in one letter case. */
   readonly text: string;
   /** Whether it names times of day, and so runs once however the clocks change. */
   readonly hasFixedTime: boolean;
-  private readonly pattern: CronPattern;
+  readonly reading: Readonly<Reading>;
+  /** In order. Undefined if any year will do. */
+  readonly years: readonly number[] | undefined;
+  private readonly months: readonly number[];
+  private readonly isDay: DayTest;
+  private readonly times: CronPattern;
   /** A search in a zone asks for the same match several times as it closes in on it. */
   private lastAnswer = { after: 0, match: 0 };
 
-  constructor(written: string) {
+  constructor(written: string, dialect: Dialect) {
     this.text = tidy(written);
-    const words = wordsOf(this.text);
-    const plain = FIELDS.map((field, index) => plainField(field, words[index] ?? ''));
-    const hasStar = (field: Field) => plain[FIELDS.indexOf(field)]?.startsWith('*') === true;
+    const readAs = NICKNAMES.has(this.text) ? 'debian' : dialect;
+    const reading = (this.reading = {
+      grammar: GRAMMARS[readAs],
+      hasNewForm: false,
+      hasLongStep: false,
+    });
+    const words = wordsOf(this.text, readAs);
+    const wordOf = (field: Field): string => words.get(field) ?? (field === SECOND ? '0' : '*');
+    const valuesOf = (field: Field): number[] =>
+      [...new Set(termsOf(field, wordOf(field), reading).flatMap((term) => term.values()))].sort(
+        (a, b) => a - b,
+      );
 
-    this.hasFixedTime = !hasStar(MINUTE) && !hasStar(HOUR);
-    this.pattern = new CronPattern(plain.join(' '));
-    // Croner needs both day fields only beside a bare star, and Debian beside `*/2` as well.
-    this.pattern.useAndLogic = hasStar(DAY) || hasStar(WEEKDAY);
+    this.times = new CronPattern(`${[SECOND, MINUTE, HOUR].map(valuesOf).join(' ')} * * *`);
     // Without a year field croner never reads this table, which would hold 80 KB an expression.
-    this.pattern.year = [];
+    this.times.year = [];
+    this.hasFixedTime = ![MINUTE, HOUR].some((field) => /^[*?/]/.test(wordOf(field)));
+    this.months = valuesOf(MONTH);
+    this.isDay = dayTestOf(wordOf(DAY), wordOf(reading.grammar.weekday), reading);
+    this.years = wordOf(YEAR) === '*' ? undefined : valuesOf(YEAR);
 
-    if (!hasSomeDay(this.pattern)) {
+    const lengths = new Set(this.months.flatMap((month) => MONTH_LENGTHS[month - 1] ?? []));
+    if (!hasSomeDay(this.isDay, [...lengths]) || (this.years && this.dayFrom(0) === null)) {
       const reason = 'none of its months ever has such a day';
       throw new Refusal('cron', `${quoted(this.text)} never matches: ${reason}.`);
     }
@@ -59,14 +77,43 @@ export class Expression {
   matchAfter(reading: number): number | null {
     const { after, match } = this.lastAnswer;
     if (after <= reading && reading < match) return match;
-    const found = new CronDate(new Date(reading), 0).increment(this.pattern, {}, false);
-    if (found === null) return null;
-    this.lastAnswer = { after: reading, match: found.getTime() };
+    const time = this.timeAfter(reading);
+    const day = this.dayFrom(time);
+    if (day === null) return null;
+    this.lastAnswer = {
+      after: reading,
+      match: day <= time ? time : this.timeAfter(day - SECOND_MS),
+    };
     return this.lastAnswer.match;
+  }
+
+  /** The next of its times of day, on whatever day. */
+  private timeAfter(reading: number): number {
+    const midnight = Math.floor(reading / DAY_MS) * DAY_MS;
+    const found = new CronDate(new Date(reading - midnight), 0).increment(this.times, {}, false);
+    return midnight + (found?.getTime() ?? Infinity);
+  }
+
+  /** The start of the first matching day that has not ended at a reading. */
+  private dayFrom(reading: number): number | null {
+    const start = new Date(reading);
+    const [firstYear, today] = [start.getUTCFullYear(), Math.floor(reading / DAY_MS) * DAY_MS];
+    for (let year = firstYear; year <= (this.years?.at(-1) ?? LAST_YEAR); year++) {
+      if (this.years?.includes(year) === false) continue;
+      for (const month of this.months) {
+        const [first, end] = [Date.UTC(year, month - 1), Date.UTC(year, month)];
+        const daysInMonth = (end - first) / DAY_MS;
+        for (let at = Math.max(first, today); at < end; at += DAY_MS) {
+          const date = 1 + (at - first) / DAY_MS;
+          if (this.isDay({ date, weekday: new Date(at).getUTCDay(), daysInMonth })) return at;
+        }
+      }
+    }
+    return null;
   }
 }
 
-function tidy(written: string): string {
+export function tidy(written: string): string {
   if (written.length > MAX_CRON_LENGTH) {
     throw new Refusal('cron', `may have at most ${MAX_CRON_LENGTH} characters.`);
   }
@@ -74,37 +121,23 @@ function tidy(written: string): string {
   return text.startsWith('@') ? text.toLowerCase() : text.toUpperCase();
 }
 
-/** All six fields, from the second on. */
-function wordsOf(text: string): string[] {
+function wordsOf(text: string, dialect: Dialect): Map<Field, string> {
   if (text.startsWith('@') && !NICKNAMES.has(text)) {
     const known = [...NICKNAMES.keys()].join(', ');
     throw new Refusal('cron', `${quoted(text)} is not one of ${known}.`);
   }
-  if (/^(CRON_)?TZ=/.test(text)) {
-    throw new Refusal('cron', 'cannot hold a zone. Give that as timezone.');
-  }
   const words = text === '' ? [] : (NICKNAMES.get(text) ?? text).split(' ');
-  if (words.length === FIELDS.length) return words;
-  if (words.length === FIELDS.length - 1) return ['0', ...words];
-  throw new Refusal(
-    'cron',
-    `needs 5 fields (minute, hour, day-of-month, month, day-of-week), or 6 with the second first, and has ${words.length}.`,
-  );
-}
+  const fits = ({ length }: readonly Field[]): boolean => length === words.length;
+  const { layouts } = GRAMMARS[dialect];
+  const layout = layouts.find(fits);
+  if (layout) return new Map(layout.map((field, index) => [field, words[index] ?? '']));
 
-/**
- * Croner would search 400 years to find that there is none. But each date falls on each weekday in
- * some year, so it is enough that a date exists in the right week of its month.
- */
-function hasSomeDay(pattern: CronPattern): boolean {
-  if (!pattern.useAndLogic) return true;
-  const weeks = pattern.dayOfWeek.reduce((all, mask) => all | mask);
-  const lengths = new Set(MONTH_LENGTHS.filter((_, month) => pattern.month[month]).flat());
-  return [...lengths].some((length) =>
-    pattern.day.slice(0, length).some((isListed, index) => {
-      const isDate = isListed === 1 || (pattern.lastDayOfMonth && index === length - 1);
-      const week = (1 << Math.floor(index / 7)) | (index + 7 >= length ? LAST_IN_MONTH_BIT : 0);
-      return isDate && (weeks & week) !== 0;
-    }),
+  const needed = layouts.map(
+    (fields) => `${fields.length} fields (${fields.map(({ name }) => name).join(', ')})`,
   );
+  const others = Object.entries(GRAMMARS).flatMap(([name, grammar]) =>
+    grammar.layouts.some(fits) ? name : [],
+  );
+  const hint = others.length > 0 ? ` That many fit the dialect ${others.join(' or ')}.` : '';
+  throw new Refusal('cron', `needs ${needed.join(' or ')}, and has ${words.length}.${hint}`);
 }

@@ -35,6 +35,9 @@ describe('an expression', () => {
     ['5/20 * * * *', '5,25,45 * * * *'],
     ['*/60 */24 * * *', '0 0 * * *'],
     ['0 0 * * fril', '0 0 * * 5#L'],
+    ['0 22-2/2 * * *', '0 0,2,22 * * *'],
+    ['0 0 * * FRI-MON', '0 0 * * 0,1,5,6'],
+    ['0 0 L-2 4 *', '0 0 28 4 *'],
     ['0 0 l 4 *', '0 0 30 4 *'],
     [
       [upTo(0, 59), upTo(0, 59), upTo(0, 23), upTo(1, 31), upTo(1, 12), upTo(0, 7)].join(' '),
@@ -59,23 +62,19 @@ describe('an expression', () => {
     ['1.5 * * * *', '"1.5" in its minute field'],
     ['*/0 * * * *', 'A step is 1 to 60'],
     ['*/90 * * * *', 'use everySeconds'],
-    ['0 22-2 * * *', 'write 22-23,0-2'],
-    ['0 0 * * FRI-MON', 'write 5-6,0-1'],
     ['0 0 * * 1#6', 'After # comes 1 to 5'],
     ['0 0 * * 1-5#2', '"1-5#2" in its day-of-week field'],
     ['0 0 * * L', '"L" in its day-of-week field'],
     ['0 0 1 * +1', '"+1" in its day-of-week field'],
-    ['0 0 15W * *', '"15W" in its day-of-month field'],
-    ['0 0 LW * *', '"LW" in its day-of-month field'],
-    ['0 0 L-3 * *', '"L-3" in its day-of-month field'],
+    ['0 0 L-31 * *', 'After L- comes at most 30'],
+    ['0 0 32W * *', '"32W" in its day-of-month field'],
+    ['/5 * * * *', '"/5" in its minute field'],
     ['H * * * *', '"H" in its minute field'],
     [' ', 'and has 0.'],
     ['* * * *', 'and has 4.'],
-    ['0 0 0 * * * 2026', 'and has 7.'],
+    ['0 0 0 * * * 2026', 'and has 7. That many fit the dialect quartz.'],
     ['2026-01-01T00:00:00', 'and has 1.'],
     ['@reboot', '"@reboot" is not one of @yearly'],
-    ['@every 5m', '"@every 5m" is not one of'],
-    ['CRON_TZ=Asia/Tokyo 0 0 * * *', 'Give that as timezone.'],
     [`${'1,'.repeat(MAX_CRON_LENGTH / 2)}1 * * * *`, 'at most 1000 characters'],
   ])('%s is refused', (written, cause) => {
     const detail = expect.stringContaining(cause);
@@ -129,6 +128,11 @@ describe('a zone', () => {
   ])('%j is kept as %s', (written, timezone) => {
     expect(parseCron('@daily', written)).toMatchObject({ ok: true, timezone });
     expect(runsOf('@daily', written.toUpperCase())).toEqual(runsOf('@daily', timezone));
+  });
+
+  it('of Windows is refused with its IANA name', () => {
+    expect(parseCron('@daily', 'W. Europe Standard Time').detail).toContain('Europe/Berlin');
+    expect(parseCron('@daily', 'Eastern Standard Time').detail).toContain('America/New_York');
   });
 
   it('is accepted if Node lists it', () => {

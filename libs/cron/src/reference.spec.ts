@@ -1,11 +1,15 @@
 import fc from 'fast-check';
 import { latestRun, nextRun, parseCron } from '.';
+import { GRAMMARS } from './dialects';
 import { randomCron, textOf } from './testing/random-cron';
 import { referenceRuns, watchClocks } from './testing/reference';
 
 const SCALE = process.env.TOCSIN_TEST_SOAK === 'true' ? 25 : 1;
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 const SEED = 2026;
+
+const ofEveryDialect = (dayStars, year) =>
+  fc.oneof(...Object.keys(GRAMMARS).map((dialect) => randomCron({ dialect, dayStars, year })));
 
 /** A zone, the day in UTC on which its clocks change, and by how many minutes. */
 const CHANGES = [
@@ -37,8 +41,12 @@ function expectAgreement(cron, zone, clocks, moments) {
   const text = textOf(cron);
   const runs = referenceRuns(cron, clocks);
   const end = clocks.start + clocks.readings.length * MINUTE;
-  const parsed = parseCron(text, zone);
-  if (!parsed.ok) expect(parsed.detail).toContain('never matches');
+  const { dialect } = cron;
+  const parsed = parseCron(text, zone, dialect);
+  if (!parsed.ok) {
+    expect([parsed.detail, runs]).toEqual([expect.stringContaining('never matches'), []]);
+    return;
+  }
 
   const answers = [];
   const expected = [];
@@ -46,13 +54,15 @@ function expectAgreement(cron, zone, clocks, moments) {
     const index = countUpTo(runs, moment);
     const around = runs.slice(Math.max(0, index - 1), index + 2).flatMap((run) => [run - 1, run]);
     for (const at of [moment, ...around]) {
-      const [latest, next] = [latestRun(text, zone, at), nextRun(text, zone, at)];
+      const [latest, next] = [latestRun, nextRun].map((find) => find(text, zone, at, dialect));
       const passed = countUpTo(runs, at);
-      answers.push(`${at}: ${latest >= clocks.start ? latest : null} ${next < end ? next : null}`);
+      answers.push(
+        `${at}: ${latest >= clocks.start ? latest : null} ${next !== null && next < end ? next : null}`,
+      );
       expected.push(`${at}: ${runs[passed - 1] ?? null} ${runs[passed] ?? null}`);
     }
   }
-  expect({ text, answers }).toEqual({ text, answers: expected });
+  expect({ dialect, text, answers }).toEqual({ dialect, text, answers: expected });
 }
 
 function countUpTo(runs, moment) {
@@ -77,11 +87,15 @@ describe('beside a reference that looks at the clock every minute', () => {
     const changeAt = changed < 0 ? Date.parse(date) : start + changed * MINUTE;
 
     fc.assert(
-      fc.property(randomCron(16), momentsWithin(-2 * HOUR, 2 * HOUR), (cron, offsets) => {
-        const moments = [start, ...[...offsets, -1, 0].map((offset) => changeAt + offset)];
-        expectAgreement(cron, zone, clocks, moments);
-      }),
-      { seed: SEED + changeAt / MINUTE, numRuns: 30 * SCALE },
+      fc.property(
+        ofEveryDialect(16, parseInt(date)),
+        momentsWithin(-2 * HOUR, 2 * HOUR),
+        (cron, offsets) => {
+          const moments = [start, ...[...offsets, -1, 0].map((offset) => changeAt + offset)];
+          expectAgreement(cron, zone, clocks, moments);
+        },
+      ),
+      { seed: SEED + changeAt / MINUTE, numRuns: 40 * SCALE },
     );
   });
 
@@ -89,14 +103,18 @@ describe('beside a reference that looks at the clock every minute', () => {
     'runs agree over a leap year in %s',
     (zone) => {
       const clocks = watchClocks(zone, Date.parse('2023-12-20'), 390);
-      const onTheMinute = randomCron(1).map((cron) => ({ ...cron, second: undefined }));
+      const zero = { text: '0', has: (second) => second === 0 };
+      const onTheMinute = ofEveryDialect(1, 2024).map((cron) => ({
+        ...cron,
+        second: cron.second && zero,
+      }));
 
       fc.assert(
         fc.property(onTheMinute, momentsWithin(0, (380 * DAY) / 1000), (cron, seconds) => {
           const moments = seconds.map((second) => clocks.start + second * 1000);
           expectAgreement(cron, zone, clocks, moments);
         }),
-        { seed: SEED + zone.length, numRuns: 12 * SCALE },
+        { seed: SEED + zone.length, numRuns: 60 * SCALE },
       );
     },
   );

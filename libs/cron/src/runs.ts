@@ -1,6 +1,7 @@
+import type { Dialect } from './dialects';
 import { Expression } from './expression';
 import { Memo } from './memo';
-import { quoted, Refusal } from './refusal';
+import { type CronFault, faultOf, quoted, Refusal } from './refusal';
 import { Timetable } from './timetable';
 import { DAY_MS, Zone } from './zone';
 
@@ -16,33 +17,39 @@ const expressions = new Memo<string, Expression>(MAX_CACHED_EXPRESSIONS);
 const zones = new Memo<string, Zone>(MAX_CACHED_ZONES);
 const timetables = new Memo<string, Timetable>(MAX_CACHED_TIMETABLES);
 
-export interface CronFault {
-  readonly ok: false;
-  readonly field: 'cron' | 'timezone';
-  /** Whole sentences, which start with the name in `field`. */
-  readonly detail: string;
-}
-
 export interface ParsedCron {
   readonly ok: true;
   readonly expression: string;
   readonly timezone: string;
 }
 
-/** Checks an expression and its zone, and tidies their spacing and letter case. */
-export function parseCron(expression: string, timezone: string): ParsedCron | CronFault {
+/** Checks an expression and its zone as they are stored, and tidies their spacing and letter case. */
+export function parseCron(
+  text: string,
+  zone: string,
+  dialect: Dialect | null = null,
+): ParsedCron | CronFault {
   try {
-    const { text } = expressionOf(expression);
-    const name = zoneOf(timezone.trim()).spell(timezone.trim());
-    if (timetableOf(text, name).next(UNDER_STANDING_RULES) === null) {
-      const reason = `the clocks of ${name} skip every time that it names`;
-      throw new Refusal('cron', `${quoted(text)} never matches: ${reason}.`);
-    }
-    return { ok: true, expression: text, timezone: name };
+    const { expression, timezone } = checked(text, zone, dialect);
+    return { ok: true, expression: expression.text, timezone };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { ok: false, field: error.field, detail: error.message };
+    return faultOf(error);
   }
+}
+
+/** @throws Refusal */
+export function checked(
+  text: string,
+  zone: string,
+  dialect: Dialect | null,
+): { expression: Expression; timezone: string } {
+  const expression = expressionOf(text, dialect);
+  const timezone = zoneOf(zone.trim()).spell(zone.trim());
+  const from = expression.years ? 0 : UNDER_STANDING_RULES;
+  if (timetableOf(expression.text, timezone, dialect).next(from - DAY_MS) !== null)
+    return { expression, timezone };
+  const reason = `the clocks of ${timezone} skip every time that it names`;
+  throw new Refusal('cron', `${quoted(expression.text)} never matches: ${reason}.`);
 }
 
 /** Why a zone's name cannot be used, if it cannot. */
@@ -65,26 +72,39 @@ export function instantsWhenClocksRead(timezone: string, reading: number): numbe
  *
  * @throws If this Node does not know the zone. Null would end the schedule for good.
  */
-export function nextRun(expression: string, timezone: string, after: number): number | null {
-  return timetableOf(expression, timezone).next(after);
+export function nextRun(
+  expression: string,
+  timezone: string,
+  after: number,
+  dialect: Dialect | null = null,
+): number | null {
+  return timetableOf(expression, timezone, dialect).next(after);
 }
 
 /** The last run at or before a moment, or null if there is none. It throws as `nextRun` does. */
-export function latestRun(expression: string, timezone: string, atOrBefore: number): number | null {
-  return timetableOf(expression, timezone).latest(atOrBefore);
+export function latestRun(
+  expression: string,
+  timezone: string,
+  atOrBefore: number,
+  dialect: Dialect | null = null,
+): number | null {
+  return timetableOf(expression, timezone, dialect).latest(atOrBefore);
 }
 
-function timetableOf(expression: string, timezone: string): Timetable {
+function timetableOf(expression: string, timezone: string, dialect: Dialect | null): Timetable {
   return timetables.get(
-    `${timezone}:${expression}`,
-    () => new Timetable(expressionOf(expression), zoneOf(timezone)),
+    `${dialect ?? ''}:${timezone}:${expression}`,
+    () => new Timetable(expressionOf(expression, dialect), zoneOf(timezone)),
   );
 }
 
-function expressionOf(text: string): Expression {
-  return expressions.get(text, () => new Expression(text));
+function expressionOf(text: string, dialect: Dialect | null): Expression {
+  return expressions.get(
+    `${dialect ?? ''}:${text}`,
+    () => new Expression(text, dialect ?? 'debian'),
+  );
 }
 
-function zoneOf(name: string): Zone {
+export function zoneOf(name: string): Zone {
   return zones.get(name.toLowerCase(), () => new Zone(name));
 }

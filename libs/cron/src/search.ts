@@ -13,7 +13,7 @@ const NEAR_MS = 2 * DAY_MS;
  */
 const MAX_CHANGES_PASSED = 16;
 
-/** No expression rests for longer than 29 February does between two Mondays: forty years. */
+/** Unless it names years, no expression rests for longer than 29 February does between two Mondays: forty years. */
 const MAX_LOOK_BACK_MS = 41 * 366 * DAY_MS;
 
 /**

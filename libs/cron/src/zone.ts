@@ -1,3 +1,4 @@
+import { findIana } from 'windows-iana';
 import { Memo } from './memo';
 import { quoted, Refusal } from './refusal';
 
@@ -11,6 +12,9 @@ const ZONE_NAME = /^(?!SystemV)[a-z][\w+/-]{1,63}$/i;
 
 /** Node knows more names of three letters than IANA does, and takes BST for Bangladesh. */
 const ABBREVIATION = /^(?!UTC|UCT|GMT|[CEMW]ET|[EHM]ST|PRC|RO[CK])[a-z]{3}$/i;
+
+/** The territory under which CLDR lists the main zone of a Windows name. */
+const WHOLE_WORLD = '001';
 
 const OFFSET = /GMT(?<sign>[+−-])(?<hours>\d+):(?<minutes>\d+)(?::(?<seconds>\d+))?/;
 
@@ -97,6 +101,9 @@ function formatFor(timeZone: string): Intl.DateTimeFormat {
 }
 
 function unknownZone(name: string): Refusal {
-  const advice = 'Give an IANA name, such as America/New_York or UTC.';
+  const [iana] = findIana(name, WHOLE_WORLD);
+  const advice = iana
+    ? `It is Windows' name for ${iana}. Give that.`
+    : 'Give an IANA name, such as America/New_York or UTC.';
   return new Refusal('timezone', `${quoted(name)} is not a known time zone. ${advice}`);
 }

@@ -47,7 +47,10 @@ const topicDelivery = { ...fired().delivery, target: aTopicTarget({ key: 'k' }) 
 const registration = aRegistration({ key: '🔑', tags: ['a', 'b'], delivery: topicDelivery });
 const source = { topic: 'requests', partition: 1, offset: 2 ** 40 };
 const [{ job }] = given().when(cancelTag('a')).events;
-const cron = { recurrence: { type: 'Cron', expression: '0 * * * *', timezone: 'UTC' }, maxRuns: 2 };
+const cron = {
+  recurrence: { type: 'Cron', expression: '0 * * * *', timezone: 'UTC', dialect: null },
+  maxRuns: 2,
+};
 const [{ schedule }, firstRun] = given().when(putOf(cron)).events;
 const backfill = { type: 'BackfillSchedule', ...digest, jobId: 'j', range: { from: 1, to: NOW } };
 const [backfillJob, deleteJob] = [backfill, deleteOf()].map((input) =>

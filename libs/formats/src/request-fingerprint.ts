@@ -38,7 +38,11 @@ export function fingerprintOfSchedule(definition: Omit<ScheduleDefinition, 'fing
   const { recurrence, startAt, endAt, maxRuns, overlap, catchUp, template } = definition;
   const slots =
     recurrence.type === 'Cron'
-      ? { cron: recurrence.expression, timezone: recurrence.timezone }
+      ? {
+          cron: recurrence.expression,
+          timezone: recurrence.timezone,
+          dialect: unless('debian', recurrence.dialect ?? 'debian'),
+        }
       : { everyMs: recurrence.everyMs };
   return digestOf(
     template,

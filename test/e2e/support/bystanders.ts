@@ -1,3 +1,4 @@
+import { ok } from 'node:assert';
 import { partitionOf } from '@tocsin/domain';
 import { sleep, systemClock } from '@tocsin/system';
 import type { Receiver } from '../../support/receiver';
@@ -30,7 +31,7 @@ export async function latenessOf(
     const { at } = await firstArrival(receiver, triggerId);
     lateness[partitionOf(triggerId, PARTITIONS)]?.push(at - Date.parse(fireAt));
   }
-  expect(Math.min(...lateness.flat())).toBeGreaterThanOrEqual(0);
+  ok(Math.min(...lateness.flat()) >= 0, 'A bystander was early');
   return lateness.map((some) => {
     some.sort((a, b) => a - b);
     const at = (share: number) => some[Math.ceil(share * some.length) - 1] ?? 0;

@@ -161,8 +161,10 @@ function slotsOfNamesakes(evidence: Evidence, term: Term): number[] {
   const { start } = term;
   const wasSkipped = (run: Run): boolean =>
     (run.term?.start.order ?? Infinity) < start.order &&
-    evidence.eventsOf(run.triggerId, 'TriggerCancelled').length > 0 &&
-    runs.some((next) => next.term === run.term && next.slotAt > run.slotAt);
+    (evidence.eventsOf(run.triggerId, 'TriggerExpired').length > 0 ||
+      (evidence.eventsOf(run.triggerId, 'TriggerCancelled').length > 0 &&
+        (evidence.cancelsOf(run.triggerId).length > 0 ||
+          runs.some((next) => next.term === run.term && next.slotAt > run.slotAt))));
   const used = runs
     .filter((run) => isNamed(start, run) && run.cause === 'slot')
     .filter((run) => (run.use ? run.use.order < start.order : wasSkipped(run)))

@@ -5,10 +5,12 @@ import {
   type CallerManifest,
   type Change,
   definitionViewOf,
+  hasSameExpression,
   isProblem,
   type Manifest,
   problemAt,
   ProblemError,
+  problemUnlessStored,
   refusal,
   type ScheduleRequest,
 } from '@tocsin/contracts';
@@ -28,7 +30,16 @@ import { differences, type Plan } from './plan';
 /** Schedules that are read, or changed, at once. */
 const AT_ONCE = 200;
 /** Of a new schedule, a diff shows only when it runs and where to. */
-const SUMMARY = ['cron', 'timezone', 'everySeconds', 'callbackUrl', 'kafka', 'sqs', 'pull'];
+const SUMMARY = [
+  'cron',
+  'dialect',
+  'timezone',
+  'everySeconds',
+  'callbackUrl',
+  'kafka',
+  'sqs',
+  'pull',
+];
 
 export interface ScheduleTools {
   readonly control: CallerAdmin;
@@ -105,6 +116,9 @@ export class SchedulePlan {
     const path = ['schedules', name];
     const owner = before?.definition.owner ?? this.manifest.owner;
     if (owner !== this.manifest.owner) callerPlan.refuse(path, otherOwner(owner));
+    const misread = problemUnlessStored(request);
+    if (misread && !hasSameExpression(request.recurrence, before?.definition.recurrence))
+      callerPlan.refuse(path, misread);
     callerPlan.expectAllowed(path, request.template.delivery.target);
     const { settings } = callerPlan;
     const acceptance = {

@@ -1,21 +1,25 @@
 import { Inject, Injectable } from '@nestjs/common';
-import type { ScheduleOutcome } from '@tocsin/cluster';
+import type { Gateway, ScheduleOutcome } from '@tocsin/cluster';
 import {
   DECISION_FAILED,
+  hasSameExpression,
   isProblem,
   orProblem,
   type Problem,
+  problemUnlessStored,
   SCHEDULE_NOT_FOUND,
   type ScheduleRequest,
   type Warned,
   warnedOf,
 } from '@tocsin/contracts';
 import type { PutSchedule, Schedule } from '@tocsin/domain';
+import { GATEWAY } from '../tokens';
 import { AcceptanceService } from '../triggers/acceptance.service';
 import type { Ingress } from '../triggers/ingress';
 import type { Acceptance } from '../triggers/registration';
 import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
 import { definitionOf } from './definition';
+import { SCHEDULES_UNAVAILABLE } from './schedule-problems';
 
 export type PutAnswer =
   | (Warned & { readonly httpStatus: 200 | 201; readonly schedule: Schedule })
@@ -25,7 +29,10 @@ export type PutAnswer =
 /** The one path from valid schedules to the log: for a PUT, a record and a batch. */
 @Injectable()
 export class DefinitionService {
-  constructor(@Inject(AcceptanceService) private readonly acceptances: AcceptanceService) {}
+  constructor(
+    @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
+    @Inject(GATEWAY) private readonly gateway: Gateway,
+  ) {}
 
   /** Undefined if the schedule no longer has the fingerprint that the request was made from. */
   async change(
@@ -66,14 +73,31 @@ export class DefinitionService {
     items: readonly (ScheduleRequest | Problem)[],
     ingress: Ingress,
   ): Promise<(PutSchedule | Problem)[]> {
+    const screened = await Promise.all(items.map((item) => this.screen(caller, item)));
     const judged = await this.acceptances.judge(caller, ingress, (acceptance) =>
-      items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
+      screened.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
     );
     return this.acceptances.checkPartitions(
       judged,
       ({ definition }: PutSchedule) => definition.template.delivery.target,
       ingress,
     );
+  }
+
+  /** Only a doubtful expression costs a read. */
+  private async screen(
+    caller: string,
+    item: ScheduleRequest | Problem,
+  ): Promise<ScheduleRequest | Problem> {
+    if (isProblem(item)) return item;
+    const problem = problemUnlessStored(item);
+    if (!problem) return item;
+    const found = await this.gateway.lookUpSchedule(caller, item.name);
+    if (found.type === 'Unavailable') return SCHEDULES_UNAVAILABLE;
+    return found.type === 'Schedule' &&
+      hasSameExpression(item.recurrence, found.definition.recurrence)
+      ? item
+      : problem;
   }
 
   private entryOf(request: ScheduleRequest, acceptance: Acceptance): PutSchedule | Problem {

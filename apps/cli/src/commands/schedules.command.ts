@@ -1,5 +1,6 @@
 import type {
   CatchUp,
+  Dialect,
   Overlap,
   Recurrence,
   Schedule,
@@ -7,21 +8,24 @@ import type {
   ScheduleFilter,
   ScheduleState,
 } from '@tocsin/client';
-import { previewCron } from '@tocsin/contracts';
 import { Command, Option } from 'commander';
 import { limitOf, type ListOptions, RemoteCommand } from '../remote/remote-command';
 import { runOf, type RunOptions, withRunOptions } from '../remote/run-options';
 import { TARGET_HELP, targetOf } from '../remote/targets';
 import { duration, examples, number } from '../terminal/arguments';
 import { UsageError } from '../terminal/exit-codes';
-import { type Columns, Output } from '../terminal/output';
+import type { Columns } from '../terminal/output';
 import { instantIfGiven, instantOf, type TimeOptions, timezoneOption } from '../terminal/times';
+import { convertCommand } from './convert.command';
+import { dialectOption, previewCommand } from './preview.command';
 
 const COLUMNS: Columns<Schedule> = {
   NAME: ({ name }) => name,
   STATUS: ({ status }) => status,
-  WHEN: ({ cron, timezone, everySeconds }) =>
-    cron === null ? `every ${everySeconds ?? ''}s` : `${cron} (${timezone ?? ''})`,
+  WHEN: ({ cron, dialect, timezone, everySeconds }) =>
+    cron === null
+      ? `every ${everySeconds ?? ''}s`
+      : `${cron} (${[dialect ?? [], timezone].flat().join(', ')})`,
   'NEXT RUN': ({ nextRunAt }) => nextRunAt,
   RUNS: ({ runs }) => runs,
   'LAST RESULT': ({ lastResult, failuresInARow = 0 }) =>
@@ -34,13 +38,21 @@ const describe = ({ name, status, nextRunAt }: ScheduleState): string =>
 
 export function schedulesCommand(): Command {
   const group = new Command('schedules').description('Manage and preview recurring schedules');
-  for (const command of [put(), change(), preview(), ...others(), backfill()])
+  for (const command of [
+    put(),
+    change(),
+    previewCommand(),
+    convertCommand(),
+    ...others(),
+    backfill(),
+  ])
     group.addCommand(command);
   return group;
 }
 
 interface PutOptions extends RunOptions, TimeOptions {
   readonly cron?: string;
+  readonly dialect?: Dialect;
   readonly every?: number;
   readonly start?: string;
   readonly end?: string;
@@ -53,6 +65,7 @@ function withScheduleOptions(command: RemoteCommand): RemoteCommand {
   return withRunOptions(
     command
       .addOption(new Option('--cron <expression>', 'such as "0 7 * * MON-FRI"').conflicts('every'))
+      .addOption(dialectOption().conflicts('every'))
       .option('--every <duration>', 'a fixed interval, such as 5m', duration)
       .addOption(timezoneOption('the IANA zone of --cron (default: UTC), --start and --end'))
       .option('--start <time>', 'no run before this')
@@ -105,7 +118,7 @@ function change(): Command {
       ),
     )
     .does<PutOptions>(async ({ tocsin, output, options }, name, target?: string) => {
-      const { cron, every: everySeconds, start, end } = options;
+      const { cron, dialect, every: everySeconds, start, end } = options;
       // Beside --start or --end alone, the zone is that of those times.
       const timezone =
         cron === undefined && (start ?? end) !== undefined ? undefined : options.timezone;
@@ -113,7 +126,7 @@ function change(): Command {
       const schedule = await tocsin.schedules.update(name, {
         ...run,
         ...boundsOf(options),
-        ...{ cron, timezone, everySeconds },
+        ...{ cron, dialect, timezone, everySeconds },
         callbackUrl: target === undefined ? undefined : callbackUrl,
         retry: options.attempts === undefined ? undefined : retry,
       } as ScheduleChange);
@@ -121,38 +134,10 @@ function change(): Command {
     });
 }
 
-function recurrenceOf({ cron, timezone, every }: PutOptions): Recurrence {
-  if (cron !== undefined) return { cron, timezone };
+function recurrenceOf({ cron, dialect, timezone, every }: PutOptions): Recurrence {
+  if (cron !== undefined) return { cron, dialect, timezone };
   if (every !== undefined) return { everySeconds: every };
   throw new UsageError('Say when, with --cron "0 7 * * *" or with --every 5m.');
-}
-
-function preview(): Command {
-  const command = new Command('preview')
-    .description('Show when a cron expression would run. It needs no service.')
-    .argument('<cron>', 'in quotes')
-    .addOption(timezoneOption('the IANA zone whose clocks it follows').default('UTC'))
-    .option('--after <time>', 'instead of now')
-    .option('--count <count>', 'how many runs', number, 5)
-    .option('--json', 'print JSON, one value on each line')
-    .addHelpText('after', examples('schedules preview "30 2 * * *" --timezone America/New_York'));
-  return command.action(async (cron: string) => {
-    const options = command.opts<{
-      timezone: string;
-      after?: string;
-      count: number;
-      json?: true;
-    }>();
-    const { timezone, count } = options;
-    const question = { cron, timezone, count, after: instantIfGiven(options.after, options) };
-    const { runs } = await previewCron(Buffer.from(JSON.stringify(question)), Date.now());
-    const style = { timeZone: timezone, dateStyle: 'full', timeStyle: 'long' } as const;
-    const local = new Intl.DateTimeFormat('en-GB', style);
-    await new Output(options.json ?? false).table(
-      runs.map((at) => ({ at })),
-      { UTC: ({ at }) => at, LOCAL: ({ at }) => local.format(new Date(at)) },
-    );
-  });
 }
 
 function others(): Command[] {

@@ -19,10 +19,13 @@ const MONTHS =
   'JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER';
 const WEEKDAYS = 'SUNDAY MONDAY TUESDAY WEDNESDAY THURSDAY FRIDAY SATURDAY';
 const DAYS_IN_WEEK = 7;
+/** These agree on every plain form. Quartz and AWS number the weekdays in another way. */
+const READ_ALIKE = ['', 'debian', 'kubernetes', 'spring'];
 
 /** A cron expression in plain words, or null where the words could mislead. */
-export function cronText(expression: string): string | null {
+export function cronText(expression: string, dialect = ''): string | null {
   const text = expression.trim().toUpperCase();
+  if (!READ_ALIKE.includes(dialect)) return null;
   const words = (NICKNAMES[text] ?? text).split(/\s+/).map((word) => (word === '?' ? '*' : word));
   if (words.length === 5) words.unshift('0');
   if (words.length !== 6) return null;

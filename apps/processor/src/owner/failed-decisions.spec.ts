@@ -5,7 +5,7 @@ import { Failure } from '../replica/frame-draft';
 import { FiringBench, register } from '../testing/firing-bench';
 
 const MINUTE_MS = 60_000;
-const inZone = (timezone) => ({ type: 'Cron', expression: '* * * * *', timezone });
+const inZone = (timezone) => ({ type: 'Cron', expression: '* * * * *', timezone, dialect: null });
 
 let alarms, bench;
 beforeEach(async () => {

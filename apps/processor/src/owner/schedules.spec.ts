@@ -70,7 +70,7 @@ it.each([
 
 it('drops no run with skip that only waited its turn', async () => {
   await open();
-  const recurrence = { type: 'Cron', expression: '0 9 * * *', timezone: 'UTC' };
+  const recurrence = { type: 'Cron', expression: '0 9 * * *', timezone: 'UTC', dialect: null };
   const names = [...'abcdefgh'];
   for (const name of names) await bench.submit([put(name, { catchUp: 'skip', recurrence })]);
   await bench.clock.advance((await upcomingOf('a')).slotAt - NOW);

@@ -126,7 +126,7 @@ function scheduleCommandsFrom(random) {
     const definition = {
       recurrence: pick([
         { type: 'Interval', everyMs: 4000 },
-        { type: 'Cron', expression: '*/3 * * * * *', timezone: 'UTC' },
+        { type: 'Cron', expression: '*/3 * * * * *', timezone: 'UTC', dialect: null },
       ]),
       overlap: pick(['allow', 'skip', 'queue']),
       catchUp: pick(['latest', 'all', 'skip']),

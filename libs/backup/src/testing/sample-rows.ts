@@ -60,7 +60,12 @@ export function sampleScheduleRows(name = 'user:42/résumé'): [Schedule, Trigge
     caller,
     name,
     definition: {
-      recurrence: { type: 'Cron', expression: '0 7 * 2 MON#5', timezone: 'Europe/Paris' },
+      recurrence: {
+        type: 'Cron',
+        expression: '0 7 * 2 MON#5',
+        timezone: 'Europe/Paris',
+        dialect: null,
+      },
       startAt: null,
       endAt: slotAt,
       maxRuns: 3,

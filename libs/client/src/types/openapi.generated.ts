@@ -647,6 +647,8 @@ export interface components {
               /** @description It may repeat the path's. */
               name?: string | null;
               cron?: string | null;
+              /** @description The system whose rules `cron` is read by. Without it they are those of `debian`. */
+              dialect?: ('debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws') | null;
               /**
                * @description The IANA zone whose clocks `cron` follows.
                * @default UTC
@@ -1239,6 +1241,8 @@ export interface components {
       /** @description It may repeat the path's. */
       name?: string | null;
       cron?: string | null;
+      /** @description The system whose rules `cron` is read by. Without it they are those of `debian`. */
+      dialect?: ('debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws') | null;
       /**
        * @description The IANA zone whose clocks `cron` follows.
        * @default UTC
@@ -1320,6 +1324,8 @@ export interface components {
       /** @description It may repeat the path's. */
       name?: string | null;
       cron?: string | null;
+      /** @description The system whose rules `cron` is read by. Without it they are those of `debian`. */
+      dialect?: ('debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws') | null;
       /**
        * @description The IANA zone whose clocks `cron` follows.
        * @default UTC
@@ -1417,6 +1423,11 @@ export interface components {
       updatedAt: string;
       /** @description With single spaces, and in one letter case. */
       cron: string | null;
+      /**
+       * @description Left out if none was given or needed.
+       * @enum {string}
+       */
+      dialect?: 'debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws';
       timezone: string | null;
       everySeconds: number | null;
       startAt: string | null;
@@ -1545,6 +1556,8 @@ export interface components {
       /** @description Any text of up to 200 characters. */
       name: string;
       cron?: string | null;
+      /** @description The system whose rules `cron` is read by. Without it they are those of `debian`. */
+      dialect?: ('debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws') | null;
       /**
        * @description The IANA zone whose clocks `cron` follows.
        * @default UTC
@@ -1676,8 +1689,10 @@ export interface components {
     };
     /** @description A cron expression to try. */
     CronPreviewRequest: {
-      /** @description Debian's five fields, or six with the second first, or `@daily` and its kin. */
+      /** @description Debian's five fields, or six with the second first, or `@daily` and its kin. With `dialect`, a line of that system. */
       cron: string;
+      /** @description The system whose rules `cron` is read by. Without it they are those of `debian`. */
+      dialect?: ('debian' | 'kubernetes' | 'quartz' | 'spring' | 'aws') | null;
       /**
        * @description The IANA zone whose clocks `cron` follows.
        * @default UTC
@@ -1694,6 +1709,8 @@ export interface components {
     /** @description When a cron expression would run, earliest first. */
     CronPreview: {
       runs: string[];
+      /** @description Left out if there are none. */
+      warnings?: components['schemas']['Warning'][];
     };
     /** @description A queue's limits, which hold across the cluster. */
     QueueRequest: {

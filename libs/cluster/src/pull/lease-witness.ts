@@ -29,7 +29,8 @@ export class LeaseWitness {
   constructor(
     private readonly context: Context,
     private readonly owners: Pick<OwnerClient, 'call'>,
-    private readonly signal: AbortSignal,
+    /** Once it aborts, workers may find this instance closed. */
+    private readonly stopping: AbortSignal,
   ) {}
 
   /** @param leftMs How long the worker takes the lease to last. Clocks may disagree about `until`. */
@@ -55,11 +56,12 @@ export class LeaseWitness {
   private lookSoon(): void {
     const { clock, log } = this.context;
     const pausedFrom = clock.monotonic() + LOOK_EVERY_MS + PAUSE_MS;
-    this.isLooking = this.watched.size > 0 && !this.signal.aborted;
+    this.isLooking = this.watched.size > 0 && !this.stopping.aborted;
     if (!this.isLooking) return;
     clock.after(LOOK_EVERY_MS, () => {
       // While the log has a fault, the API refuses every report.
-      if (clock.monotonic() >= pausedFrom || log.faults.first) this.forgetAll();
+      if (clock.monotonic() >= pausedFrom || log.faults.first || this.stopping.aborted)
+        this.forgetAll();
       this.giveNotices();
       this.lookSoon();
     });

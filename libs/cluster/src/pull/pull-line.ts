@@ -77,17 +77,20 @@ export class PullLine {
       (late) => late.type === 'Pulled' && handBack(late.leased),
     );
     this.requests--;
-    this.share(pulls, reply?.answer);
+    this.share(pulls, reply?.answer, now);
     this.askSoon();
   }
 
-  private share(pulls: readonly WaitingPull[], answer: Answer | undefined): void {
+  private share(pulls: readonly WaitingPull[], answer: Answer | undefined, askedAt: number): void {
     const { clock, clockCheck, handBack } = this.context;
     const pulled = answer?.type === 'Pulled' ? answer : undefined;
-    // After a pause, a lease may have run out and its trigger been cancelled.
-    const wallNow = clockCheck.now();
-    const open = pulled?.leased.filter(({ lease }) => lease.until > wallNow) ?? [];
-    const now = clock.monotonic();
+    const [now, wallNow] = [clock.monotonic(), clockCheck.now()];
+    // After a pause, a lease may have run out and its trigger been cancelled. None is older than
+    // the request, though, whatever this clock makes of the owner's.
+    const areFresh = now - askedAt < this.name.leaseMs;
+    const isOpen = ({ lease }: TriggerFired): boolean => areFresh || lease.until > wallNow;
+    const { leased: issued = [] } = pulled ?? {};
+    const open = issued.filter(isOpen);
     const asked = new Set(pulls);
     const left: WaitingPull[] = [];
     for (const pull of this.stillWaiting([...pulls, ...this.unasked])) {
@@ -98,7 +101,7 @@ export class PullLine {
       else left.push(pull);
     }
     this.unasked = left;
-    handBack(open);
+    handBack([...open, ...issued.filter((fired) => !isOpen(fired))]);
   }
 
   /** It ends the others. */

@@ -66,16 +66,20 @@ function matcherFor(cron: Cron): (reading: number) => boolean {
   };
 }
 
-function matchesDay({ date, month, weekday }: Cron, at: Date): boolean {
+function matchesDay({ dialect, date, month, weekday, year }: Cron, at: Date): boolean {
   const day: Day = {
     date: at.getUTCDate(),
     weekday: at.getUTCDay(),
     daysInMonth: new Date(Date.UTC(at.getUTCFullYear(), at.getUTCMonth() + 1, 0)).getUTCDate(),
   };
-  if (!month.has(at.getUTCMonth() + 1)) return false;
-  return isStarred(date) || isStarred(weekday)
-    ? date.has(day) && weekday.has(day)
-    : date.has(day) || weekday.has(day);
+  if (!month.has(at.getUTCMonth() + 1) || year?.has(at.getUTCFullYear()) === false) return false;
+  const isWhole = ({ text }: Field<Day>): boolean =>
+    text.split(',').some((item) => ['*', '?', '*/1'].includes(item));
+  const needsBoth =
+    dialect === 'debian'
+      ? [date, weekday].some(isStarred)
+      : dialect !== 'kubernetes' || [date, weekday].some(isWhole);
+  return needsBoth ? date.has(day) && weekday.has(day) : date.has(day) || weekday.has(day);
 }
 
 function isStarred({ text }: Pick<Field, 'text'>): boolean {

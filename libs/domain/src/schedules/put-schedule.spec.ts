@@ -74,7 +74,7 @@ it.each([
 });
 
 it('takes the slots of a cron expression from the calendar', () => {
-  const recurrence = { type: 'Cron', expression: '0 * * * *', timezone: 'UTC' };
+  const recurrence = { type: 'Cron', expression: '0 * * * *', timezone: 'UTC', dialect: null };
   const schedule = new RunningSchedule({ recurrence, startAt: NOW + HOUR_MS });
   expect(
     schedule

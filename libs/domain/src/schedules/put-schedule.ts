@@ -76,7 +76,7 @@ function carriedOver(before: Schedule, after: ScheduleDefinition, at: number): S
 function timingOf({ recurrence, startAt }: ScheduleDefinition): string {
   const parts =
     recurrence.type === 'Cron'
-      ? [recurrence.expression, recurrence.timezone]
+      ? [recurrence.expression, recurrence.timezone, recurrence.dialect ?? 'debian']
       : [recurrence.everyMs];
   return [startAt, ...parts].join(' ');
 }

@@ -10,10 +10,19 @@ export const SCHEDULE_STATUSES = ['active', 'paused', 'finished'] as const;
 
 export const MAX_BACKFILL_RUNS = 10_000;
 
+export const CRON_DIALECTS = ['debian', 'kubernetes', 'quartz', 'spring', 'aws'] as const;
+export type CronDialect = (typeof CRON_DIALECTS)[number];
+
+export interface Cron {
+  readonly type: 'Cron';
+  readonly expression: string;
+  readonly timezone: string;
+  /** Null is `debian`, for an expression that release 0.1.0 can read too. */
+  readonly dialect: CronDialect | null;
+}
+
 /** An interval counts from `startAt`, or else from when its schedule was created. */
-export type Recurrence =
-  | { readonly type: 'Cron'; readonly expression: string; readonly timezone: string }
-  | { readonly type: 'Interval'; readonly everyMs: number };
+export type Recurrence = Cron | { readonly type: 'Interval'; readonly everyMs: number };
 
 /** What each run inherits. */
 export interface RunTemplate extends Pick<
@@ -85,6 +94,16 @@ export interface Tombstone {
 /** The times of a cron expression, or null where there is none. */
 export interface Calendar {
   /** Strictly after. */
-  nextRun(expression: string, timezone: string, after: number): number | null;
-  latestRun(expression: string, timezone: string, atOrBefore: number): number | null;
+  nextRun(
+    expression: string,
+    timezone: string,
+    after: number,
+    dialect: CronDialect | null,
+  ): number | null;
+  latestRun(
+    expression: string,
+    timezone: string,
+    atOrBefore: number,
+    dialect: CronDialect | null,
+  ): number | null;
 }

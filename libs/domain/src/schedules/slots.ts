@@ -6,7 +6,7 @@ type Timing = Pick<Schedule, 'definition' | 'createdAt'>;
 export function occurrenceAfter(timing: Timing, after: number, calendar: Calendar): number | null {
   const { recurrence } = timing.definition;
   return recurrence.type === 'Cron'
-    ? calendar.nextRun(recurrence.expression, recurrence.timezone, after)
+    ? calendar.nextRun(recurrence.expression, recurrence.timezone, after, recurrence.dialect)
     : intervalStartBy(timing, recurrence.everyMs, after) + recurrence.everyMs;
 }
 
@@ -21,7 +21,8 @@ export function latestSlot(timing: Timing, known: number, now: number, calendar:
   const { recurrence, endAt } = timing.definition;
   const moment = Math.min(now, endAt ?? Infinity);
   return recurrence.type === 'Cron'
-    ? (calendar.latestRun(recurrence.expression, recurrence.timezone, moment) ?? known)
+    ? (calendar.latestRun(recurrence.expression, recurrence.timezone, moment, recurrence.dialect) ??
+        known)
     : intervalStartBy(timing, recurrence.everyMs, moment);
 }
 

@@ -144,10 +144,14 @@ function callerWithoutDefaults(row: CallerRow): Fields {
 }
 
 function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule): Fields {
-  const { template } = definition;
+  const { recurrence, template } = definition;
   const delivery = fieldsOfDelivery(template.delivery);
   const withDelivery = {
     ...definition,
+    recurrence:
+      recurrence.type === 'Cron'
+        ? { ...recurrence, dialect: recurrence.dialect ?? undefined }
+        : recurrence,
     template: { ...template, delivery },
     owner: definition.owner ?? undefined,
   };

@@ -10,6 +10,7 @@ import {
 import { parseCron } from '@tocsin/cron';
 import {
   CATCH_UP_POLICIES,
+  CRON_DIALECTS,
   MAX_SPENT_SLOTS,
   OVERLAP_POLICIES,
   SCHEDULE_STATUSES,
@@ -24,13 +25,17 @@ import { fingerprint, inherited } from './registration.schema';
 const text = z.string('must be a string.');
 
 /** The release that imports may know other zones than the one that exported. */
-const cron = record({ type: z.literal('Cron'), expression: text, timezone: text }).check(
-  ({ value, issues }) => {
-    const parsed = issues.length === 0 ? parseCron(value.expression, value.timezone) : undefined;
-    if (parsed?.ok !== false) return;
-    issues.push({ code: 'custom', message: `cannot be used: ${parsed.detail}`, input: value });
-  },
-);
+const cron = record({
+  type: z.literal('Cron'),
+  expression: text,
+  timezone: text,
+  dialect: oneOf(CRON_DIALECTS).nullable().default(null),
+}).check(({ value, issues }) => {
+  const parsed =
+    issues.length === 0 ? parseCron(value.expression, value.timezone, value.dialect) : undefined;
+  if (parsed?.ok !== false) return;
+  issues.push({ code: 'custom', message: `cannot be used: ${parsed.detail}`, input: value });
+});
 
 const interval = record({
   type: z.literal('Interval'),

@@ -8,6 +8,7 @@ import { cronText } from '../../text/cron';
 
 const READERS = {
   cron: textOrNull,
+  dialect: textOrNull,
   timezone: textOrNull,
   everySeconds: numberOrNull,
   callbackUrl: textOrNull,
@@ -16,6 +17,13 @@ const READERS = {
   overlap: textOrNull,
   catchUp: textOrNull,
 };
+const DIALECTS: readonly NonNullable<ScheduleView['dialect']>[] = [
+  'debian',
+  'kubernetes',
+  'quartz',
+  'spring',
+  'aws',
+];
 const OVERLAPS: readonly ScheduleView['overlap'][] = ['allow', 'skip', 'queue'];
 const CATCH_UPS: readonly ScheduleView['catchUp'][] = ['latest', 'all', 'skip'];
 
@@ -47,6 +55,7 @@ const optionsOf = (values: readonly string[]): ReactNode =>
 function Fields({ schedule }: Props): ReactNode {
   const { owner, callbackUrl } = schedule;
   const [cron, setCron] = useState(schedule.cron ?? '');
+  const [dialect, setDialect] = useState<string>(schedule.dialect ?? '');
   return (
     <>
       {owner !== undefined && (
@@ -55,8 +64,14 @@ function Fields({ schedule }: Props): ReactNode {
           undoes this change.
         </p>
       )}
-      <Field label="Cron expression" hint={cronText(cron) ?? undefined}>
+      <Field label="Cron expression" hint={cronText(cron, dialect) ?? undefined}>
         <input name="cron" value={cron} onChange={({ target }) => setCron(target.value)} />
+      </Field>
+      <Field label="Dialect" hint="The system whose rules the expression is read by.">
+        <select name="dialect" value={dialect} onChange={({ target }) => setDialect(target.value)}>
+          <option value="">None</option>
+          {optionsOf(DIALECTS)}
+        </select>
       </Field>
       <div className="pairs">
         <Field label="Time zone">

@@ -4,12 +4,13 @@ import { cronText } from '../../text/cron';
 import { secondsText } from '../../text/time';
 
 export function Recurrence({ schedule }: { readonly schedule: ScheduleView }): ReactNode {
-  const { cron, timezone, everySeconds } = schedule;
+  const { cron, dialect, timezone, everySeconds } = schedule;
   if (everySeconds !== null) return `Every ${secondsText(everySeconds)}`;
   return (
     <>
-      <code>{cron}</code> <span className="muted">{timezone}</span>
-      <div>{cronText(cron ?? '')}</div>
+      <code>{cron}</code>{' '}
+      <span className="muted">{[dialect ?? [], timezone].flat().join(', ')}</span>
+      <div>{cronText(cron ?? '', dialect)}</div>
     </>
   );
 }
