@@ -66,6 +66,8 @@ it.concurrent('makes no extra run when it is put unchanged after a run', async (
   await put('unchanged', schedule);
   const run = await runFrom(receiver, 'unchanged');
   const before = await read('unchanged');
+  // These come from history, which only a read asks.
+  for (const field of ['lastResult', 'failuresInARow']) delete before[field];
 
   expect(await put('unchanged', schedule)).toMatchObject({ status: 200, json: before });
   await api.sentinel(receiver);

@@ -92,7 +92,9 @@ describe('a read', () => {
     const names = Object.keys(scheduleRequestSchema.shape).filter(
       (name) => !name.startsWith('payload'),
     );
-    const shownIfUsed = ['sqs', 'pull', 'credential', 'owner'].filter((name) => !(name in fields));
+    const shownIfUsed = ['sqs', 'pull', 'credential', 'owner', 'dialect'].filter(
+      (name) => !(name in fields),
+    );
     expect([...Object.keys(view), ...shownIfUsed]).toEqual(expect.arrayContaining(names));
     expect(define(Object.fromEntries(names.map((name) => [name, view[name]])))).toEqual(
       schedule.definition,
