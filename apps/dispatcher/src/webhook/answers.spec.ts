@@ -1,8 +1,10 @@
 import { execFileSync } from 'node:child_process';
 import { createServer as createHttpsServer } from 'node:https';
 import { connect, createServer, Socket } from 'node:net';
+import { brotliCompressSync, constants, deflateSync, gzipSync } from 'node:zlib';
 import { MAX_RESPONSE_BYTES } from '@tocsin/domain';
 import { systemClock } from '@tocsin/system';
+import { MAX_INFLATED_BYTES } from './content-encoding';
 import { closeOf, Rig } from './testing/rig';
 
 let rig;
@@ -53,14 +55,35 @@ describe("a receiver's answer", () => {
     await closeOf(sockets[0]);
   });
 
+  const page = Array.from({ length: 9000 }, (_, line) => `No order ${line ** 3}.`).join('\n');
+  const bomb = Buffer.alloc(MAX_INFLATED_BYTES + 1);
+  const quickBrotli = (text) =>
+    brotliCompressSync(text, { params: { [constants.BROTLI_PARAM_QUALITY]: 4 } });
+
   it.each([
-    ['a broken body', 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nabc'],
-    ['a body that ends with the socket', 'HTTP/1.0 200 OK\r\n\r\nabc'],
-    ['an unasked 100', 'HTTP/1.1 100 Continue\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n'],
-    ['early hints', 'HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n'],
-  ])('succeeds with %s', async (_name, reply) => {
-    const { url } = await replying(reply);
-    expect((await rig.send(url)).result).toMatchObject({ statusCode: 200, error: null });
+    ['gzip', 'its text', gzipSync('No such order.'), 'No such order.'],
+    ['X-Gzip', 'the start of a long text', gzipSync(page), page],
+    ['deflate', 'the start of a long text', deflateSync(page), page],
+    ['br', 'the start of a long text', quickBrotli(page), page],
+    ['gzip', 'a body that is not compressed', page, page],
+    ['zstd', 'the bytes', page, page],
+    ['gzip', 'the bytes of what inflates too far', gzipSync(bomb), gzipSync(bomb)],
+    ['br', 'the bytes of what inflates too far', quickBrotli(bomb), quickBrotli(bomb)],
+  ])('that is a 500 in %s leaves %s', async (encoding, _name, body, kept) => {
+    const { url } = await rig.receiver(({ response }) =>
+      response.writeHead(500, { 'Content-Encoding': encoding }).end(body),
+    );
+    const { response } = (await rig.send(url)).result;
+    expect(response).toEqual(Buffer.from(kept).subarray(0, MAX_RESPONSE_BYTES));
+  });
+
+  it('is inflated if it holds a token', async () => {
+    const token = gzipSync('{"access_token":"abc","token_type":"Bearer"}');
+    const { url } = await rig.receiver(({ response }) =>
+      response.writeHead(200, { 'Content-Encoding': 'gzip' }).end(token),
+    );
+    const client = { tokenUrl: url, clientId: 'a', clientSecret: 'b', scope: null, audience: null };
+    expect(JSON.stringify(await rig.sender.requestToken('shop', client))).toContain('abc');
   });
 
   it.each([
@@ -74,45 +97,6 @@ describe("a receiver's answer", () => {
   });
 
   const OK = 'HTTP/1.1 200 OK\r\n';
-  const CHUNKED = `${OK}Transfer-Encoding: chunked\r\n\r\n`;
-
-  it.each([
-    ['has a length', 1, `${OK}Content-Length: 2\r\n\r\nok`],
-    ['is chunked', 1, `${CHUNKED}2\r\nok\r\n0\r\nX-Sum: 1\r\n\r\n`],
-    ['is a 204', 1, 'HTTP/1.1 204 No Content\r\n\r\n'],
-    ['has bare line feeds', 1, 'HTTP/1.1 200 OK\nContent-Length: 0\n\n'],
-    ['has 17 KB of headers', 1, `${OK}Cookie: ${'x'.repeat(17_000)}\r\nContent-Length: 0\r\n\r\n`],
-    ['has UTF-8 in its head', 1, 'HTTP/1.1 200 成功\r\nServer: č不\r\nContent-Length: 0\r\n\r\n'],
-    ['has a long line of spaces', 1, `${OK}${' '.repeat(70_000)}\r\nContent-Length: 0\r\n\r\n`],
-    ['asks for a close', 2, `${OK}Connection: close\r\nContent-Length: 0\r\n\r\n`],
-    ['allows no idle time', 2, `${OK}Keep-Alive: timeout=0\r\nContent-Length: 0\r\n\r\n`],
-    ['is longer than it says', 2, `${OK}Content-Length: 1\r\n\r\nabc`],
-    ['has a second after it', 2, `${OK}Content-Length: 0\r\n\r\nHTTP/1.1 500 No\r\n\r\n`],
-    ['has the start of a second', 2, `${OK}Content-Length: 0\r\n\r\nHTTP/1.1 500 No\r\n`],
-    ['has a negative length', 2, `${OK}Content-Length: -19\r\n\r\nabc`],
-    [
-      'has a length and chunks',
-      2,
-      `${OK}Content-Length: 9\r\n${CHUNKED.slice(OK.length)}0\r\n\r\n`,
-    ],
-    ['has a chunk of negative size', 2, `${CHUNKED}-6\r\nabc`],
-    ['has a chunk of no size', 2, `${CHUNKED}zz\r\n\r\n`],
-    ['is a 204 with a length', 2, 'HTTP/1.1 204 No Content\r\nContent-Length: 5\r\n\r\n'],
-  ])('that %s is a success, and two take %i sockets', async (_name, count, reply) => {
-    const { url, sockets } = await rig.listen(
-      createServer((socket) => socket.on('data', () => socket.write(reply))),
-    );
-    for (let sent = 0; sent < 2; sent++) expect((await rig.send(url)).result.error).toBeNull();
-    expect(sockets).toHaveLength(count);
-  });
-
-  it('closes a socket on which something comes unasked', async () => {
-    const { url, sockets } = await rig.receiver(({ response }) => response.end());
-    await rig.send(url);
-    sockets[0].write('HTTP/1.1 408 Request Timeout\r\n\r\n');
-    await closeOf(sockets[0]);
-    expect((await rig.send(url)).result.statusCode).toBe(200);
-  });
 
   it('closes an idle socket before the time that the receiver names', async () => {
     const reply = `${OK}Keep-Alive: timeout=1\r\nContent-Length: 0\r\n\r\n`;

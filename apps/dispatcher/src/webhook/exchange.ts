@@ -3,6 +3,7 @@ import type { Clock, Timer } from '@tocsin/system';
 import { NO_RESPONSE, PAUSE_MS, PAUSED, TOO_LATE } from '../outcomes';
 import type { Attempt, SendOutcome } from '../sender';
 import type { Call, Connection } from './connection';
+import { decoded } from './content-encoding';
 import { AddressRefused } from './dialer';
 import {
   describeFault,
@@ -24,6 +25,9 @@ const MAX_STALE_RESET_MS = 1000;
 /** However late an attempt reaches us, a receiver that accepts this fast has done nothing wrong. */
 const MIN_CONNECT_MS = 1000;
 
+/** Enough of a compressed body to hold its code tables and the start of its text. */
+const MAX_ENCODED_BYTES = 4096;
+
 /** One attempt on a borrowed connection, from its start to its outcome. */
 export class Exchange implements Call {
   /** Whether it failed because the caller may not reach the receiver's address. */
@@ -36,7 +40,9 @@ export class Exchange implements Call {
   private connectTimeout: Timer | undefined;
   private statusCode: number | null = null;
   private retryAfterMs: number | null = null;
-  private response = NO_RESPONSE;
+  /** The start of a failure's body, as it came. */
+  private body = NO_RESPONSE;
+  private contentEncoding: string | undefined;
   private isOver = false;
 
   constructor(
@@ -85,9 +91,13 @@ export class Exchange implements Call {
     return this.request;
   }
 
-  onStatus(statusCode: number, retryAfter: string | undefined): void {
+  onStatus(statusCode: number): void {
     this.statusCode = statusCode;
-    if (isSuccess(statusCode)) return;
+  }
+
+  onHeaders(retryAfter: string | undefined, contentEncoding: string | undefined): void {
+    if (this.statusCode === null || isSuccess(this.statusCode)) return;
+    this.contentEncoding = contentEncoding;
     // The owner adds the wait to the attempt's start and duration, so a date is measured from no
     // later than their sum.
     const now = this.startedAt + Math.floor(this.clock.monotonic() - this.startedTick);
@@ -95,11 +105,11 @@ export class Exchange implements Call {
   }
 
   onBody(chunk: Buffer): void {
-    const { response, statusCode } = this;
-    if (statusCode === null || isSuccess(statusCode) || response.length >= MAX_RESPONSE_BYTES)
-      return;
-    const length = Math.min(response.length + chunk.length, MAX_RESPONSE_BYTES);
-    this.response = Buffer.concat([response, chunk], length);
+    const { body, statusCode } = this;
+    if (statusCode === null || isSuccess(statusCode)) return;
+    const limit = this.contentEncoding === undefined ? MAX_RESPONSE_BYTES : MAX_ENCODED_BYTES;
+    if (body.length >= limit) return;
+    this.body = Buffer.concat([body, chunk], Math.min(body.length + chunk.length, limit));
   }
 
   onEnd(): void {
@@ -176,10 +186,17 @@ export class Exchange implements Call {
         durationMs: Math.round(this.clock.monotonic() - this.startedTick),
         statusCode: this.statusCode,
         error: error?.slice(0, MAX_ERROR_LENGTH) ?? null,
-        response: this.response,
+        response: this.response(),
       },
       retryAfterMs: this.retryAfterMs,
     };
+  }
+
+  private response(): Buffer {
+    const { body, contentEncoding } = this;
+    if (contentEncoding === undefined) return body;
+    // A copy, so that the rest of what was inflated can be freed.
+    return Buffer.from(decoded(body, contentEncoding).subarray(0, MAX_RESPONSE_BYTES));
   }
 
   private complete(outcome: SendOutcome): void {

@@ -53,7 +53,28 @@ const WORDS: Readonly<Record<string, string>> = {
   DEPTH_ZERO_SELF_SIGNED_CERT: 'the TLS certificate is self-signed',
   ERR_TLS_CERT_ALTNAME_INVALID: 'the TLS certificate is for another host',
   ERR_SSL_WRONG_VERSION_NUMBER: 'the receiver does not speak TLS on this port',
-  ERR_SSL_TLSV13_ALERT_CERTIFICATE_REQUIRED: 'the receiver wants a client certificate',
+};
+
+/** What precedes an alert's name in a code differs between versions of OpenSSL. */
+const TLS_ALERT = /^ERR_SSL_.*?(?:ALERT|TLSV1(?!.*ALERT))_(\w+)$/;
+
+const CERTIFICATE_REFUSED = 'the receiver refuses the client certificate';
+
+/** An alert is the receiver's refusal, so the certificate that it speaks of is ours. */
+const ALERT_WORDS: Readonly<Record<string, string>> = {
+  CERTIFICATE_REQUIRED: 'the receiver wants a client certificate',
+  // TLS 1.2 has no alert for a missing certificate, and servers send one of these two.
+  HANDSHAKE_FAILURE:
+    'the receiver refused the TLS handshake: it wants a client certificate, or shares no cipher with the dispatcher',
+  BAD_CERTIFICATE: 'the receiver wants a client certificate, and got none that it accepts',
+  UNKNOWN_CA: `${CERTIFICATE_REFUSED}: it does not trust the issuer`,
+  CERTIFICATE_EXPIRED: `${CERTIFICATE_REFUSED}: it has expired`,
+  CERTIFICATE_REVOKED: `${CERTIFICATE_REFUSED}: it has been revoked`,
+  CERTIFICATE_UNKNOWN: CERTIFICATE_REFUSED,
+  UNSUPPORTED_CERTIFICATE: CERTIFICATE_REFUSED,
+  PROTOCOL_VERSION: 'the receiver speaks neither TLS 1.2 nor TLS 1.3',
+  UNRECOGNIZED_NAME: 'the receiver does not serve this host name over TLS',
+  NO_APPLICATION_PROTOCOL: 'the receiver does not speak HTTP/1.1',
 };
 
 /** In words, if the fault is ours and not the receiver's. */
@@ -94,6 +115,9 @@ export function describeFault(code: string): string {
   if (words !== undefined) return words;
   if (code.startsWith('PROXY_'))
     return `the proxy answered ${code.slice('PROXY_'.length)} when asked for a tunnel`;
+  const alert = TLS_ALERT.exec(code)?.[1];
+  if (alert !== undefined)
+    return ALERT_WORDS[alert] ?? `the receiver refused the TLS connection (${code})`;
   if (/CERT|UNABLE_TO_/.test(code)) return `the TLS certificate is not trusted (${code})`;
   if (/SSL|TLS|^EPROTO$/.test(code)) return `the TLS handshake failed (${code})`;
   return `the request failed (${code})`;

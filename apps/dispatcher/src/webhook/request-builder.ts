@@ -32,6 +32,8 @@ const RESERVED_HEADER =
 /** All but printable ASCII, the sign that escapes it, and the spaces that HTTP trims from a value. */
 const UNFIT_FOR_HEADER = /[^ -~]+|%|^ | $/g;
 
+const FROM_QUERY = /^[^?#]*(\?.*)$/s;
+
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 const HEADER_VALUE = /^[\t -~\x80-\xff]*$/;
 
@@ -148,14 +150,23 @@ function parseAddress(text: string, proxy: Proxy | undefined): Address | undefin
   } catch {
     return undefined;
   }
-  const { protocol, origin, host, pathname, search } = url;
+  const { protocol, origin, host, pathname } = url;
   if (protocol !== 'http:' && protocol !== 'https:') return undefined;
   // Inside a tunnel the receiver reads the request, and must not see the proxy's password.
   const via = protocol === 'http:' ? proxy : undefined;
-  const target = `${via ? origin : ''}${pathname}${search}`;
+  const target = `${via ? origin : ''}${pathname}${queryIn(text)}`;
   const password = via?.authorization ? `proxy-authorization: ${via.authorization}\r\n` : '';
   const opening = ` ${target} HTTP/1.1\r\nhost: ${host}\r\nconnection: keep-alive\r\n${password}`;
   return { origin, opening, authorization: basicCredentialsIn(url) };
+}
+
+/**
+ * The query as it was written, but for the characters that a request line cannot carry. The URL
+ * parser escapes an apostrophe only under the web's schemes, so it is given another.
+ */
+function queryIn(url: string): string {
+  const rest = FROM_QUERY.exec(url)?.[1];
+  return rest === undefined ? '' : new URL(`query:/${rest}`).search || '?';
 }
 
 /** Percent-encoded UTF-8, as far as need be. */

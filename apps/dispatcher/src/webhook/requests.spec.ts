@@ -40,6 +40,19 @@ describe('a webhook request', () => {
     }
   });
 
+  it.each([
+    ["/o'brien?q=O'Brien&r=O%27Brien"],
+    ['/a?'],
+    ['//a//%7e%2F%zz;b=[c]|d?e=%7e%zz+[f]|{g}^`\\/../?'],
+    ['/a?b="<é> c"#d', '/a?b=%22%3C%C3%A9%3E%20c%22'],
+    ['/a?b\r\n=c', '/a?b=c'],
+    ['/a#b?c', '/a'],
+    ['?a', '/?a'],
+  ])('asks for %j as it was written, as far as HTTP can', async (...[written, sent = written]) => {
+    await rig.send(receiver.url + written);
+    expect(receiver.arrivals[0].request.url).toBe(sent);
+  });
+
   it("has one trace context: the caller's own header if it gave one", async () => {
     const traceparent = '00-4bf92f3577b34da6a3ce929d0e0e4736-00f067aa0ba902b7-01';
     const headers = [{ name: 'TraceParent', value: seal('shop', 'mine') }];

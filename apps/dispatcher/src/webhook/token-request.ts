@@ -3,6 +3,7 @@ import { type Token, tokenIn, tokenRequestOf } from '@tocsin/oauth';
 import { type Clock, within } from '@tocsin/system';
 import { PAUSE_MS, PAUSED } from '../outcomes';
 import { Connection } from './connection';
+import { decoded } from './content-encoding';
 import { AddressRefused, type Dialer } from './dialer';
 import {
   CLOSED_EARLY,
@@ -64,8 +65,9 @@ function exchange(connection: Connection, request: string): Promise<TokenOutcome
   return new Promise((resolve) => {
     const chunks: Buffer[] = [];
     let status: number | undefined;
+    let encoding: string | undefined;
     const onEnd = (): void => {
-      const token = tokenIn(status ?? 0, Buffer.concat(chunks).toString());
+      const token = tokenIn(status ?? 0, decoded(Buffer.concat(chunks), encoding).toString());
       if (typeof token !== 'string') resolve(token);
       else if (status === PROXY_WANTS_PASSWORD && connection.mayBeAnsweredByProxy)
         resolve(ourFault(PROXY_PASSWORD_REASON));
@@ -74,6 +76,7 @@ function exchange(connection: Connection, request: string): Promise<TokenOutcome
     connection.dispatch({
       requestToWrite: () => request,
       onStatus: (statusCode) => (status = statusCode),
+      onHeaders: (_retryAfter, contentEncoding) => (encoding = contentEncoding),
       onBody: (chunk) => chunks.push(Buffer.from(chunk)),
       onEnd,
       onError(error) {
