@@ -72,7 +72,7 @@ async function submit(gateway: Gateway, input: CallerInput): Promise<WriteOutcom
   if (input.type === 'CancelTag') return gateway.cancelTag(input.caller, input.tag);
   if (input.type === 'DeleteSchedule') return gateway.deleteSchedule(input.caller, input.name);
   if (input.type === 'BackfillSchedule')
-    return gateway.backfill(input.caller, input.name, input.range);
+    return gateway.backfill(input.caller, input.name, input.range, null);
   const [outcome] = await ('name' in input
     ? gateway.submitSchedules([input])
     : gateway.submit([input]));

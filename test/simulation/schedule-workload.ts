@@ -102,7 +102,14 @@ function runNow(cluster: Cluster): void {
     shardOfKey(caller, name),
     dice.bytes(ID_ENTROPY_BYTES),
   );
-  write(cluster, { type: 'RunSchedule', caller, name, acceptedAt, triggerId });
+  write(cluster, {
+    type: 'RunSchedule',
+    caller,
+    name,
+    acceptedAt,
+    triggerId,
+    idempotencyKey: null,
+  });
 }
 
 /** Each has a day of its own, by which the checks tell its runs from another's. */

@@ -181,3 +181,13 @@ describe('what the release wrote in an embedded log', () => {
     await written.expectWhole(await tocsin.start());
   });
 });
+
+it("lets this code's client run and backfill a schedule of the release, which keeps no key", async () => {
+  const { tocsin } = await site.prepare({ args: ['dev', ...EMBEDDED] });
+  await (await tocsin.start([], { bin })).serving(2);
+  const { schedules } = site.client(tocsin);
+  await schedules.put('yearly', { cron: '0 0 1 1 *', callbackUrl: (await site.receiver()).url });
+  expect(await schedules.run('yearly')).toMatchObject({ status: 'pending' });
+  const range = { from: '2020-01-01T00:00:00Z', to: '2021-01-01T00:00:00Z' };
+  expect(await schedules.backfill('yearly', range)).toEqual({ runs: 2 });
+});

@@ -20,11 +20,15 @@ export async function callerExists(control: CallerAdmin, caller: string): Promis
   return control.caller(caller) !== undefined;
 }
 
+/** Whether the stored format has been raised, so that no process of the first release is left. */
+export async function isUpgraded(control: CallerAdmin): Promise<boolean> {
+  if (control.format === OLDEST_FORMAT) await catchUp(control);
+  return control.format !== OLDEST_FORMAT;
+}
+
 /** For a call that a process of the first release would not understand. */
 export async function expectUpgraded(control: CallerAdmin): Promise<void> {
-  const isOld = (): boolean => control.format === OLDEST_FORMAT;
-  if (isOld()) await catchUp(control);
-  if (isOld()) throw new ProblemError(UPGRADE_NEEDED);
+  if (!(await isUpgraded(control))) throw new ProblemError(UPGRADE_NEEDED);
 }
 
 const LATER_FILTERS = ['urlPrefix', 'acceptedFrom', 'acceptedTo', 'key', 'idSuffix'];

@@ -5,7 +5,7 @@ export * from './errors';
 export { RawJson } from './json';
 export type { Notices } from './notices';
 export type { Queues } from './queues';
-export type { Schedules } from './schedules';
+export type { RunOptions, Schedules } from './schedules';
 export { Tocsin } from './tocsin';
 export type { ClientOptions } from './transport';
 export type { Triggers } from './triggers';

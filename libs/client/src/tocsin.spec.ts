@@ -61,10 +61,31 @@ describe('retries', () => {
     [json(202, { outcome: 'undecided' }), UndecidedError, 1],
     [lost('ECONNREFUSED'), ConnectionError, 5],
     [problem(429), RateLimitedError, 5],
-  ])('repeats a run by hand only if it surely failed (%#)', async (answer, error, tries) => {
-    const { tocsin, sent } = clientWith([answer]);
-    await expect(tocsin.schedules.run('digest')).rejects.toThrow(error);
-    expect(sent).toHaveLength(tries);
+  ])(
+    'repeats a run whose key is not kept only if it surely failed (%#)',
+    async (answer, error, tries) => {
+      for (const refusal of [
+        json(409, problemOf(409, 'upgrade_needed')),
+        json(400, { ...problemOf(400, 'unknown_field'), field: 'requireIdempotency' }),
+      ]) {
+        const { tocsin, sent } = clientWith([refusal, answer]);
+        await expect(tocsin.schedules.run('digest')).rejects.toThrow(error);
+        expect(sent.slice(1).map(({ url }) => new URL(url).search)).toEqual(Array(tries).fill(''));
+      }
+    },
+  );
+
+  it.each([
+    ['run', []],
+    ['backfill', [{ from: new Date(0), to: new Date(1) }]],
+  ])('repeats a %s with one key, which it requires to be kept', async (action, range) => {
+    const { tocsin, sent } = clientWith([lost('ECONNRESET'), problem(503), json(200, ADDED)]);
+    await tocsin.schedules[action]('digest', ...range);
+    await tocsin.schedules[action]('digest', ...range);
+    await tocsin.schedules[action]('digest', ...range, { idempotencyKey: 'mine' });
+    const keys = sent.map(({ headers }) => headers['idempotency-key']);
+    expect([keys.map((key) => keys.indexOf(key)), keys[4]]).toEqual([[0, 0, 0, 3, 4], '"mine"']);
+    for (const { url } of sent) expect(url).toContain('?requireIdempotency=true');
   });
 
   it('gives the id of a register that is in the log, though later tries fail', async () => {

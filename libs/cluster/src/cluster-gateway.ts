@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import {
   type Backfill,
@@ -181,14 +182,18 @@ export class ClusterGateway implements Gateway, MetricSource {
     return { type: 'ScheduleDeleted', cancelled: end.cancelled, inFlight: end.inFlight };
   }
 
-  async backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome> {
-    const input = {
-      type: 'BackfillSchedule',
-      caller,
-      name,
-      range,
-      jobId: this.newJobId(),
-    } as const;
+  async backfill(
+    caller: string,
+    name: string,
+    range: SlotRange,
+    idempotencyKey: string | null,
+  ): Promise<BackfillOutcome> {
+    // An owner starts no job whose id it knows, so a repeat only watches the first request's job.
+    const jobId =
+      idempotencyKey === null
+        ? this.newJobId()
+        : hash('sha256', JSON.stringify([name, range.from, range.to, idempotencyKey]), 'base64url');
+    const input = { type: 'BackfillSchedule', caller, name, range, jobId } as const;
     const end = await this.runJob<Backfill>(input);
     if (end.type !== 'Backfill') return end;
     return end.stage === 'too_large'

@@ -176,7 +176,13 @@ export interface Gateway {
   submitSchedules(requests: readonly ScheduleRequest[]): Promise<ScheduleOutcome[]>;
   /** It and `backfill` wait as `cancelTag` does. */
   deleteSchedule(caller: string, name: string): Promise<DeleteOutcome>;
-  backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome>;
+  /** A repeat, with the same key, schedule and range, gets the outcome of the first. */
+  backfill(
+    caller: string,
+    name: string,
+    range: SlotRange,
+    idempotencyKey: string | null,
+  ): Promise<BackfillOutcome>;
   /** It and `listSchedules` reflect every write acknowledged before the call. */
   lookUpSchedule(caller: string, name: string): Promise<ScheduleLookup>;
   /** In the order of the names' UTF-8 bytes. */

@@ -81,6 +81,31 @@ it('warns of likely mistakes in a trigger, a change and a schedule', () => {
   ).toEqual([['payload_sent_as_json'], undefined, ['fire_at_unset'], ['url_fragment_not_sent']]);
 });
 
+it.each([
+  ['application/x-www-form-urlencoded', 'raw', true],
+  ['text/csv', 'raw', true],
+  ['text/plain', 'envelope', false],
+  ['application/json', 'raw', false],
+])('warns of a string that is sent as %s and %s: %s', (type, bodyFormat, warns) => {
+  const { warnings } = parse({
+    ...hook,
+    bodyFormat,
+    headers: { 'content-type': type },
+    payload: 'a',
+  });
+  expect(warnings?.[0].detail.includes('payloadText') ?? false).toBe(warns);
+});
+
+it.each([
+  ['/?color=#fff&x=1', 'url_fragment_not_sent'],
+  ['/a/../b', 'url_path_rewritten'],
+  ['/a/%2E', 'url_path_rewritten'],
+  ['/.well-known/a..b/...?c=/../', undefined],
+  ["/?q=O'Brien", undefined],
+])('gives a URL that ends in %s the warning %s', (end, code) => {
+  expect(parse({ ...hook, callbackUrl: `https://a.example${end}` }).warnings?.[0].code).toBe(code);
+});
+
 describe('a request in headers', () => {
   const parseHeaders = (...pairs) => {
     const headers = pairs.map((pair) => {

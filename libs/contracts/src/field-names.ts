@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import { nearName } from './near-name';
 import { type ProblemError, refusal } from './problem';
 
 export type FieldPath = readonly PropertyKey[];
@@ -23,10 +23,8 @@ export function fieldName(path: FieldPath): string {
 
 export function unknownField(path: FieldPath, known: readonly string[]): ProblemError {
   const field = fieldName(path);
-  const fix =
-    known.length === 0
-      ? 'Leave it out.'
-      : `The nearest known name is ${closest(shown(String(path.at(-1))), known)}.`;
+  const meant = nearName(shown(String(path.at(-1))), known);
+  const fix = meant === undefined ? 'Leave it out.' : `The nearest known name is ${meant}.`;
   return refusal('unknown_field', `${field} is not known here. ${fix}`, field);
 }
 

@@ -4,7 +4,6 @@ export * from './audit';
 export { base64Schema, textSchema } from './bytes.schemas';
 export * from './caller.schemas';
 export * from './caller-settings';
-export * from './cancel-parser';
 export * from './cluster.schemas';
 export * from './credentials/credential-parser';
 export * from './credentials/credential.schemas';
@@ -22,6 +21,7 @@ export {
 } from './field.schemas';
 export * from './header-parser';
 export * from './idempotency-key';
+export * from './query-flag';
 export * from './incidents/bulk-parser';
 export * from './incidents/bulk.schemas';
 export * from './incidents/notice-parser';

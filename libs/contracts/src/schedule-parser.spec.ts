@@ -114,7 +114,7 @@ describe('a batch of schedules', () => {
   });
 
   it.each([
-    [{ triggers: [] }, 'The nearest known name is schedules'],
+    [{ schedule: [] }, 'The nearest known name is schedules'],
     [{ schedules: Array(1001).fill({}) }, 'schedules may hold at most 1000'],
   ])('fails whole in case %#', (body, detail) => {
     expect(() => parseScheduleBatch(json(body))).toThrow(detail);

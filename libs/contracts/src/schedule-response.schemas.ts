@@ -102,7 +102,10 @@ export const scheduleBatchResponseSchema = z
   .describe('One result for each item, in the same order.');
 
 export const backfilledSchema = z
-  .object({ runs: z.int().describe('How many runs were registered: one for each slot.') })
+  .object({
+    runs: z.int().describe('How many runs were registered: one for each slot.'),
+    ...warningsShape,
+  })
   .describe('What a backfill came to.');
 
 export const cronPreviewSchema = z

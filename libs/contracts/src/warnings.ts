@@ -19,18 +19,23 @@ interface WarningRule {
 const QUOTE = '"'.charCodeAt(0);
 const FORM_OR_XML =
   /^\s*(?:application\/x-www-form-urlencoded|multipart\/form-data|[\w.-]+\/(?:[\w.-]+\+)?xml)\s*(?:;|$)/i;
+const TEXT = /^\s*text\/(?!json\b)/i;
+const DOT_SEGMENT = /^[^?#]*\/(?:\.|%2e){1,2}(?:[/?#]|$)/i;
 const YEAR_TWO = Date.parse('0002-01-01T00:00:00Z');
 
 const RULES: readonly WarningRule[] = [
   {
     code: 'payload_sent_as_json',
     detail:
-      'payload is sent as JSON, so this string keeps its quotes and escapes, though Content-Type names a form or XML. To send the text itself, give it as payloadText.',
+      'payload is sent as JSON, so this string keeps its quotes and escapes, though Content-Type names a form, XML or text. To send the text itself, give it as payloadText.',
     appliesTo: ({ fields, payload, payloadType }) =>
       payloadType === 'json' &&
       payload?.[0] === QUOTE &&
       Object.entries(fields.headers ?? {}).some(
-        ([name, value]) => name.toLowerCase() === 'content-type' && FORM_OR_XML.test(value ?? ''),
+        ([name, value]) =>
+          name.toLowerCase() === 'content-type' &&
+          (FORM_OR_XML.test(value ?? '') ||
+            (fields.bodyFormat === 'raw' && TEXT.test(value ?? ''))),
       ),
   },
   {
@@ -38,6 +43,12 @@ const RULES: readonly WarningRule[] = [
     detail:
       'callbackUrl has a #, and HTTP sends nothing from there on. If it is part of the path or the query, write it as %23.',
     appliesTo: ({ fields }) => fields.callbackUrl?.includes('#') ?? false,
+  },
+  {
+    code: 'url_path_rewritten',
+    detail:
+      'The path of callbackUrl has a segment . or .., which is resolved before it is sent. Write the path that the receiver should get.',
+    appliesTo: ({ fields }) => DOT_SEGMENT.test(fields.callbackUrl ?? ''),
   },
   {
     code: 'fire_at_unset',

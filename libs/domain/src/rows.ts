@@ -85,6 +85,7 @@ export interface Rejection {
 export interface Reservation {
   readonly type: 'Reservation';
   readonly caller: string;
+  /** The scope, as `idempotencyScopeOf` gives it. */
   readonly key: string | null;
   readonly idempotency: Idempotency;
   readonly triggerId: string;
@@ -214,11 +215,21 @@ export function withFailure(trigger: Trigger, failure: AttemptResult): AttemptRe
   return [...trigger.failures, failure].slice(-MAX_FAILURES_KEPT);
 }
 
+/**
+ * What an idempotency key is scoped to, besides its caller: the trigger's key, or a run's schedule.
+ * No key has a control character, so a schedule's scope is never a key's.
+ */
+export function idempotencyScopeOf({ key, schedule }: Registration): string | null {
+  return schedule ? `\n${schedule.name}` : key;
+}
+
 export function reservationFor(
   triggerId: string,
-  { caller, key, idempotency, fireAt }: Registration,
+  registration: Registration,
 ): Reservation | undefined {
+  const { caller, idempotency, fireAt } = registration;
   if (!idempotency) return undefined;
+  const key = idempotencyScopeOf(registration);
   return { type: 'Reservation', caller, key, idempotency, triggerId, fireAt, replacedAt: null };
 }
 

@@ -1,5 +1,11 @@
 import { jobBoardKey, keyHolderKey, reservationKey, writerKey } from './row-keys';
-import type { Rejection, Reservation, Row, Trigger } from './rows';
+import {
+  idempotencyScopeOf,
+  type Rejection,
+  type Reservation,
+  type Row,
+  type Trigger,
+} from './rows';
 import type { Registration, TriggerRef } from './trigger';
 
 export interface State {
@@ -21,9 +27,10 @@ export function triggerAt(state: State, triggerId: string): Trigger | undefined 
 
 /** The row of the request that last took this registration's idempotency key. */
 export function reservationOf(state: State, registration: Registration): Reservation | undefined {
-  const { caller, key, idempotency } = registration;
+  const { caller, idempotency } = registration;
   if (!idempotency) return undefined;
-  return rowAt(state, 'Reservation', reservationKey(caller, key, idempotency.key));
+  const scope = idempotencyScopeOf(registration);
+  return rowAt(state, 'Reservation', reservationKey(caller, scope, idempotency.key));
 }
 
 export function latestOfKey(state: State, caller: string, key: string | null): Trigger | undefined {

@@ -111,7 +111,7 @@ const entries = [
   { type: 'ImportRow', row: schedule },
   ...[putOf(), deleteOf(), backfill, { type: 'PauseSchedule', ...digest }],
   { type: 'ResumeSchedule', ...digest, acceptedAt: NOW },
-  { type: 'RunSchedule', ...digest, acceptedAt: NOW, triggerId },
+  { type: 'RunSchedule', ...digest, acceptedAt: NOW, triggerId, idempotencyKey: null },
 ].map((input, sequence) => ({
   sequence,
   input,

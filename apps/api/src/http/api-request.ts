@@ -19,6 +19,10 @@ export function jsonBodyOf({ headers, body }: ApiRequest): Buffer | undefined {
   throw refusal('unsupported_encoding', detail, 'Content-Encoding');
 }
 
+export function idempotencyKeyOf({ headers }: ApiRequest): string | undefined {
+  return headers['idempotency-key']?.toString();
+}
+
 export function triggerIdOf({ id }: { id: string }): string {
   if (isTriggerId(id)) return id;
   throw new ProblemError(notFound({ type: 'ById' }));

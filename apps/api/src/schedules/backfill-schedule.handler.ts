@@ -10,7 +10,7 @@ import {
 import type { SlotRange } from '@tocsin/domain';
 import { GATEWAY } from '../tokens';
 import { AcceptanceService } from '../triggers/acceptance.service';
-import { RUNS_UNAVAILABLE, undecidedOrThrow } from './schedule-problems';
+import { runsUnavailable, undecidedOrThrow } from './schedule-problems';
 
 type BackfillAnswer = Backfilled | Undecided;
 
@@ -19,6 +19,7 @@ export class BackfillScheduleCommand extends Command<BackfillAnswer> {
     readonly caller: string,
     readonly name: string,
     readonly range: SlotRange,
+    readonly idempotencyKey: string | null,
   ) {
     super();
   }
@@ -31,11 +32,16 @@ export class BackfillScheduleHandler implements ICommandHandler<BackfillSchedule
     @Inject(GATEWAY) private readonly gateway: Gateway,
   ) {}
 
-  async execute({ caller, name, range }: BackfillScheduleCommand): Promise<BackfillAnswer> {
+  async execute({
+    caller,
+    name,
+    range,
+    idempotencyKey,
+  }: BackfillScheduleCommand): Promise<BackfillAnswer> {
     this.acceptances.countRegisters(caller, 1);
-    const outcome = await this.gateway.backfill(caller, name, range);
+    const outcome = await this.gateway.backfill(caller, name, range, idempotencyKey);
     if (outcome.type === 'Backfilled') return { runs: outcome.runs };
     if (outcome.type === 'BackfillTooLarge') throw new ProblemError(BACKFILL_TOO_LARGE);
-    return undecidedOrThrow(outcome, RUNS_UNAVAILABLE);
+    return undecidedOrThrow(outcome, runsUnavailable(idempotencyKey));
   }
 }

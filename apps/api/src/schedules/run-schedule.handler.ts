@@ -6,14 +6,18 @@ import { ID_ENTROPY_BYTES, newTriggerId, shardOfKey } from '@tocsin/domain';
 import type { Host } from '@tocsin/system';
 import { GATEWAY, HOST } from '../tokens';
 import { AcceptanceService } from '../triggers/acceptance.service';
-import { RUNS_UNAVAILABLE, undecidedOrThrow } from './schedule-problems';
+import { runsUnavailable, undecidedOrThrow } from './schedule-problems';
 
-type RunAnswer = Registered | UndecidedRegister;
+interface RunAnswer {
+  readonly run: Registered | UndecidedRegister;
+  readonly isRepeat: boolean;
+}
 
 export class RunScheduleCommand extends Command<RunAnswer> {
   constructor(
     readonly caller: string,
     readonly name: string,
+    readonly idempotencyKey: string | null,
   ) {
     super();
   }
@@ -27,16 +31,22 @@ export class RunScheduleHandler implements ICommandHandler<RunScheduleCommand> {
     @Inject(HOST) private readonly host: Host,
   ) {}
 
-  async execute({ caller, name }: RunScheduleCommand): Promise<RunAnswer> {
+  async execute({ caller, name, idempotencyKey }: RunScheduleCommand): Promise<RunAnswer> {
     this.acceptances.countRegisters(caller, 1);
     const acceptedAt = this.host.clock.now();
     const entropy = this.host.random.bytes(ID_ENTROPY_BYTES);
     const triggerId = newTriggerId(acceptedAt, shardOfKey(caller, name), entropy);
     const [outcome] = await this.gateway.submitSchedules([
-      { type: 'RunSchedule', caller, name, acceptedAt, triggerId },
+      { type: 'RunSchedule', caller, name, acceptedAt, triggerId, idempotencyKey },
     ]);
-    const run = { triggerId, fireAt: formatInstant(acceptedAt) };
-    if (outcome?.type === 'RunStarted') return { ...run, status: 'pending' };
-    return { ...undecidedOrThrow(outcome, RUNS_UNAVAILABLE), ...run };
+    const isRepeat = outcome?.type === 'Repeated';
+    const first = isRepeat ? outcome : { triggerId, fireAt: acceptedAt };
+    const run = { triggerId: first.triggerId, fireAt: formatInstant(first.fireAt) };
+    if (isRepeat || outcome?.type === 'RunStarted')
+      return { run: { ...run, status: 'pending' }, isRepeat };
+    return {
+      run: { ...undecidedOrThrow(outcome, runsUnavailable(idempotencyKey)), ...run },
+      isRepeat,
+    };
   }
 }

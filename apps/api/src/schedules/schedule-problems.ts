@@ -1,5 +1,6 @@
 import {
   DECISION_FAILED,
+  type Problem,
   ProblemError,
   problemOf,
   SCHEDULE_NOT_FOUND,
@@ -8,10 +9,16 @@ import {
 } from '@tocsin/contracts';
 import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
 
-export const RUNS_UNAVAILABLE = problemOf(
-  'unavailable',
-  'The log did not confirm the request in time, though it may still take effect. If you repeat it, its runs may be made twice.',
-);
+export function runsUnavailable(idempotencyKey: string | null): Problem {
+  const advice =
+    idempotencyKey === null
+      ? 'If you repeat it, its runs may be made twice.'
+      : 'Repeat it with the same Idempotency-Key.';
+  return problemOf(
+    'unavailable',
+    `The log did not confirm the request in time, though it may still take effect. ${advice}`,
+  );
+}
 
 export const SCHEDULES_UNAVAILABLE = problemOf(
   'unavailable',

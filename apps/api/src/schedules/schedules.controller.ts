@@ -12,13 +12,14 @@ import {
   renderScheduleList,
   ROUTES,
 } from '@tocsin/contracts';
+import type { CallerAdmin } from '@tocsin/control';
 import type { Host } from '@tocsin/system';
 import type { FastifyReply } from 'fastify';
 import { callerOf } from '../auth/gate';
 import { type ApiRequest, jsonBodyOf } from '../http/api-request';
 import { sendDecision, sendJson, sendJsonText } from '../http/replies';
 import { Serves } from '../http/serves';
-import { HOST } from '../tokens';
+import { CONTROL, HOST } from '../tokens';
 import { HttpIngress } from '../triggers/ingress';
 import { BackfillScheduleCommand } from './backfill-schedule.handler';
 import { ChangeScheduleCommand } from './change-schedule.handler';
@@ -27,6 +28,7 @@ import { PauseScheduleCommand, ResumeScheduleCommand } from './pause.handlers';
 import { PutScheduleBatchCommand } from './put-schedule-batch.handler';
 import { type Accepted, PutScheduleCommand } from './put-schedule.handler';
 import { GetRunResultsQuery, GetScheduleQuery, ListSchedulesQuery } from './read.handlers';
+import { runKeyOf } from './run-key';
 import { RunScheduleCommand } from './run-schedule.handler';
 
 type RequestByName = ApiRequest<{ name: string }>;
@@ -37,6 +39,7 @@ export class SchedulesController {
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(QueryBus) private readonly queries: QueryBus,
     @Inject(HttpIngress) private readonly ingress: HttpIngress,
+    @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(HOST) private readonly host: Host,
   ) {}
 
@@ -107,17 +110,23 @@ export class SchedulesController {
 
   @Serves(ROUTES.runSchedule)
   async run(@Req() request: RequestByName, @Res() reply: FastifyReply): Promise<void> {
-    const command = new RunScheduleCommand(...scheduleOf(request));
+    const [caller, name] = scheduleOf(request);
     expectNoFields(jsonBodyOf(request));
-    sendDecision(reply, await this.commands.execute(command), 201);
+    const { key, warnings } = await runKeyOf(request, this.control);
+    const { run, isRepeat } = await this.commands.execute(
+      new RunScheduleCommand(caller, name, key),
+    );
+    if (isRepeat) void reply.header('idempotent-replayed', 'true');
+    sendDecision(reply, { ...run, warnings }, isRepeat ? 200 : 201);
   }
 
   @Serves(ROUTES.backfillSchedule)
   async backfill(@Req() request: RequestByName, @Res() reply: FastifyReply): Promise<void> {
     const [caller, name] = scheduleOf(request);
     const range = parseBackfill(jsonBodyOf(request), this.now());
-    const command = new BackfillScheduleCommand(caller, name, range);
-    sendDecision(reply, await this.commands.execute(command));
+    const { key, warnings } = await runKeyOf(request, this.control);
+    const command = new BackfillScheduleCommand(caller, name, range, key);
+    sendDecision(reply, { ...(await this.commands.execute(command)), warnings });
   }
 
   private sendPut(reply: FastifyReply, answer: Accepted): void {

@@ -116,6 +116,44 @@ it("a run's id leads to its schedule's partition, even when it is undecided", as
   expect(partitionOf(triggerId, 1024)).toBe(shardOfKey('shop', 'digest'));
 });
 
+describe.each([
+  ['run', undefined, 201],
+  ['backfill', past, 200],
+])('the Idempotency-Key of a %s', (action, payload, status) => {
+  const send = (key, query = '') => {
+    gateway.scheduleOutcomes = [{ type: 'RunStarted' }];
+    gateway.backfillOutcome = { type: 'Backfilled', runs: 1 };
+    const headers = key === undefined ? {} : { 'idempotency-key': key };
+    return api.call('POST', `${PATH}/${action}${query}`, { payload, headers });
+  };
+  const startAtFormat = async (format) => {
+    await api.close();
+    ({ gateway } = api = await startTestApi(undefined, format));
+  };
+
+  it.each([
+    ['at stored format 1', 1, 'k', 'upgrade_needed'],
+    ['if it is too long', 2, 'k'.repeat(256), 'invalid_field'],
+  ])('is ignored with a warning %s, unless it is required', async (_name, format, key, code) => {
+    await startAtFormat(format);
+    const warnings = [{ code: 'idempotency_key_ignored' }];
+    expect(answerOf(await send(key))).toMatchObject([status, { warnings }]);
+    expect((await send(key, '?requireIdempotency=true')).json()).toMatchObject({ code });
+    expect(gateway.scheduleCalls).toMatchObject([{ idempotencyKey: null }]);
+  });
+
+  it('is kept by an instance that has not yet heard of the upgrade', async () => {
+    await startAtFormat(1);
+    await api.elsewhere((other) => other.raiseFormat());
+    expect((await send('"k"')).json()).not.toHaveProperty('warnings');
+    expect(gateway.scheduleCalls).toMatchObject([{ idempotencyKey: 'k' }]);
+  });
+
+  it('must be there if it is required', async () => {
+    expect((await send(undefined, '?requireIdempotency=true')).json().code).toBe('missing_field');
+  });
+});
+
 it.each(['pause', 'resume', 'run'])('a %s refuses a field that it would ignore', async (action) => {
   expect((await post(action, { payload: 1 })).json()).toMatchObject({ code: 'unknown_field' });
   expect(gateway.scheduleCalls).toEqual([]);

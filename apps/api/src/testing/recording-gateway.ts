@@ -137,8 +137,13 @@ export class RecordingGateway implements Gateway {
     return Promise.resolve(this.deleteOutcome);
   }
 
-  backfill(caller: string, name: string, range: SlotRange): Promise<BackfillOutcome> {
-    this.scheduleCalls.push({ caller, name, range });
+  backfill(
+    caller: string,
+    name: string,
+    range: SlotRange,
+    idempotencyKey: string | null,
+  ): Promise<BackfillOutcome> {
+    this.scheduleCalls.push({ caller, name, range, idempotencyKey });
     return Promise.resolve(this.backfillOutcome);
   }
 

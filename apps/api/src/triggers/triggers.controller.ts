@@ -5,7 +5,7 @@ import {
   parseBatch,
   parseKey,
   parsePatch,
-  parsePurge,
+  parseQueryFlag,
   parseTrigger,
   parseUpsert,
   refusal,
@@ -18,7 +18,7 @@ import {
 import { byId, byKey, type TriggerRef } from '@tocsin/domain';
 import type { FastifyReply } from 'fastify';
 import { callerOf } from '../auth/gate';
-import { type ApiRequest, jsonBodyOf, triggerIdOf } from '../http/api-request';
+import { type ApiRequest, idempotencyKeyOf, jsonBodyOf, triggerIdOf } from '../http/api-request';
 import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { Serves } from '../http/serves';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
@@ -97,7 +97,7 @@ export class TriggersController {
   @Serves(ROUTES.cancelTrigger, ROUTES.cancelTriggerByKey)
   async cancel(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
     const caller = callerOf(request);
-    const purge = parsePurge(request.query.purge);
+    const purge = parseQueryFlag('purge', request.query.purge);
     const ref = refOf(request);
     const command =
       purge && ref.type === 'ById'
@@ -109,10 +109,6 @@ export class TriggersController {
 
 function refOf({ params }: RequestByRef): TriggerRef {
   return params.key === undefined ? byId(triggerIdOf(params)) : byKey(parseKey(params.key));
-}
-
-function idempotencyKeyOf({ headers }: ApiRequest): string | undefined {
-  return headers['idempotency-key']?.toString();
 }
 
 function sendRegistered(reply: FastifyReply, { result, isRepeat }: RegisterAnswer): void {

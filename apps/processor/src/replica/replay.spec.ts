@@ -144,7 +144,12 @@ function scheduleCommandsFrom(random) {
         ...named,
         type: pick(['PauseSchedule', 'ResumeSchedule', 'ResumeSchedule', 'DeleteSchedule']),
       },
-      { ...named, type: 'RunSchedule', triggerId: `trg_now${jobs}` },
+      {
+        ...named,
+        type: 'RunSchedule',
+        triggerId: `trg_now${jobs}`,
+        idempotencyKey: jobs % 2 ? 'k' : null,
+      },
       { ...named, type: 'BackfillSchedule', range: { from: now - 5000, to: now } },
       pick([cancelOf(triggerId, random() < 0.5), cancelTag('s', named.jobId)]),
       updateOf(pick([{ fireAt: now }, { priority: 3 }]), triggerId),

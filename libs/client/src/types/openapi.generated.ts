@@ -1686,6 +1686,8 @@ export interface components {
     Backfilled: {
       /** @description How many runs were registered: one for each slot. */
       runs: number;
+      /** @description Left out if there are none. */
+      warnings?: components['schemas']['Warning'][];
     };
     /** @description A cron expression to try. */
     CronPreviewRequest: {
@@ -2292,6 +2294,20 @@ export interface components {
       urlPrefix?: string;
       /** @description The label of the file for `apply` that they belong to. */
       owner?: string;
+    };
+    runScheduleQuery: {
+      /**
+       * @description Refuses the request if its `Idempotency-Key` would be ignored, as it is while the cluster writes stored format 1.
+       * @default false
+       */
+      requireIdempotency?: boolean;
+    };
+    backfillScheduleQuery: {
+      /**
+       * @description Refuses the request if its `Idempotency-Key` would be ignored, as it is while the cluster writes stored format 1.
+       * @default false
+       */
+      requireIdempotency?: boolean;
     };
     listQueuesQuery: {
       /** @description With `true`, it also lists the queues that have unfinished triggers or dead letters, and counts those. */

@@ -1,3 +1,5 @@
+import { IDEMPOTENCY_KEY_HEADER } from '../idempotency-key';
+import { MAX_IDEMPOTENCY_KEY_LENGTH } from '../limits';
 import { referenceTo, type SchemaName } from '../openapi/components';
 import type { ApiResponse, JsonSchema, Operation, Parameter } from '../openapi/openapi.types';
 import { PROBLEM_CONTENT_TYPE } from '../problem';
@@ -34,6 +36,13 @@ export function pathParameter(name: string, description: string): Parameter {
 }
 
 export const triggerId = pathParameter('id', 'The `triggerId` that registering gave.');
+
+export const idempotencyKey: Parameter = {
+  name: IDEMPOTENCY_KEY_HEADER,
+  in: 'header',
+  description: `Makes the request safe to repeat. Up to ${MAX_IDEMPOTENCY_KEY_LENGTH} characters, with or without quotes.`,
+  schema: text,
+};
 
 export function problemWithRetry(description: string): ApiResponse {
   return {

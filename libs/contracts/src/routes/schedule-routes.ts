@@ -12,6 +12,7 @@ import type { Parameter } from '../openapi/openapi.types';
 import {
   answer,
   body,
+  idempotencyKey,
   pathParameter,
   problem,
   targetRefused,
@@ -38,6 +39,14 @@ const cursor: Parameter = {
   in: 'query',
   description: 'The `nextCursor` of the page before.',
   schema: text,
+};
+
+const requireIdempotency: Parameter = {
+  name: 'requireIdempotency',
+  in: 'query',
+  description:
+    'Refuses the request if its `Idempotency-Key` would be ignored, as it is while the cluster writes stored format 1.',
+  schema: { type: 'boolean', default: false },
 };
 
 const example = {
@@ -174,11 +183,16 @@ export const SCHEDULE_ROUTES = {
     access: 'caller',
     summary: 'Run a schedule now',
     description: 'Adds one run, also while it is paused. Its slots are not affected.',
-    parameters: [name],
+    parameters: [name, idempotencyKey, requireIdempotency],
     responses: {
+      200: {
+        ...answer('A repeat: the run that its idempotency key made.', referenceTo('Registered')),
+        headers: { 'Idempotent-Replayed': { description: 'Always `true`.', schema: text } },
+      },
       201: answer('The run, which is due at once.', referenceTo('Registered')),
       202: answer('In the log, with the name not yet checked.', referenceTo('UndecidedRegister')),
       404: noSuchSchedule,
+      409: upgradeNeeded,
       429: tooFast,
     },
   },
@@ -189,7 +203,7 @@ export const SCHEDULE_ROUTES = {
     access: 'caller',
     summary: 'Run past slots',
     description: `Registers a run for each slot of the range that has come, whether or not it ran before. A range with over ${MAX_BACKFILL_RUNS} is refused whole.`,
-    parameters: [name],
+    parameters: [name, idempotencyKey, requireIdempotency],
     body: body('BackfillRequest', {
       from: '2025-03-03T00:00:00Z',
       to: '2025-03-08T00:00:00Z',
@@ -197,7 +211,9 @@ export const SCHEDULE_ROUTES = {
     responses: {
       200: answer('Every run is registered.', referenceTo('Backfilled')),
       202: undecided,
-      409: tooManyJobs,
+      409: problem(
+        'The caller has as many long jobs under way as it may, or the request needs a newer stored format.',
+      ),
       404: noSuchSchedule,
       429: tooFast,
     },

@@ -1,15 +1,10 @@
-import { IDEMPOTENCY_KEY_HEADER } from '../idempotency-key';
-import {
-  MAX_BATCH_TRIGGERS,
-  MAX_BODY_BYTES,
-  MAX_IDEMPOTENCY_KEY_LENGTH,
-  MAX_KEY_LENGTH,
-} from '../limits';
+import { MAX_BATCH_TRIGGERS, MAX_BODY_BYTES, MAX_KEY_LENGTH } from '../limits';
 import { referenceTo } from '../openapi/components';
 import type { Parameter } from '../openapi/openapi.types';
 import {
   answer,
   body,
+  idempotencyKey,
   pathParameter,
   problem,
   targetRefused,
@@ -31,13 +26,6 @@ const purge: Parameter = {
   description:
     'Also erases the trigger, whatever its status. One in flight goes after its attempt.',
   schema: { type: 'boolean', default: false },
-};
-
-const idempotencyKey: Parameter = {
-  name: IDEMPOTENCY_KEY_HEADER,
-  in: 'header',
-  description: `Makes the request safe to repeat. Up to ${MAX_IDEMPOTENCY_KEY_LENGTH} characters, with or without quotes.`,
-  schema: text,
 };
 
 const traceparent: Parameter = {

@@ -1,10 +1,10 @@
-import type { RegisterTrigger, UpsertTrigger, Verdict } from '../commands';
+import type { RegisterTrigger, Verdict } from '../commands';
 import type { DecisionContext, Decision } from '../decision';
 import { subjectOf, type TriggerRegistered } from '../events';
 import { hasEnded, type RejectionReason, type Reservation } from '../rows';
 import { jobsSoFar, latestOfKey, reservationOf, type State, triggerAt } from '../state';
 
-type Request = RegisterTrigger | UpsertTrigger;
+type Request = Pick<RegisterTrigger, 'triggerId' | 'registration'>;
 
 export function register(state: State, command: RegisterTrigger, when: DecisionContext): Decision {
   const repeat = asRepeat(state, command, when);
@@ -20,7 +20,7 @@ export function register(state: State, command: RegisterTrigger, when: DecisionC
 
 export function registeredBy(
   state: State,
-  { triggerId, registration }: Omit<Request, 'type'>,
+  { triggerId, registration }: Request,
 ): TriggerRegistered {
   const jobsBefore = jobsSoFar(state, registration);
   return { type: 'TriggerRegistered', triggerId, registration, jobsBefore };

@@ -32,6 +32,8 @@ export interface RunSchedule extends ScheduleName {
   readonly type: 'RunSchedule';
   readonly acceptedAt: number;
   readonly triggerId: string;
+  /** A second request with this key, for this schedule, makes no run. */
+  readonly idempotencyKey: string | null;
 }
 
 export interface DeleteSchedule extends ScheduleName {
@@ -71,5 +73,6 @@ export interface ScheduleSummary extends Pick<Schedule, 'createdAt' | 'updatedAt
 export type ScheduleVerdict =
   | ScheduleSummary
   | { readonly type: 'RunStarted'; readonly triggerId: string }
+  | { readonly type: 'Repeated'; readonly triggerId: string; readonly fireAt: number }
   | { readonly type: 'ScheduleNotFound' }
   | { readonly type: 'ScheduleOutdated' };

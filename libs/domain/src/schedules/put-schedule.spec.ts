@@ -96,6 +96,38 @@ it('keeps jitter within the interval, so that no slot is lost to it', () => {
   expect(schedule.until(70).slots).toEqual([15, 30, 45, 60]);
 });
 
+const runOf = (triggerId, idempotencyKey, named = digest) => ({
+  type: 'RunSchedule',
+  ...named,
+  acceptedAt: NOW,
+  triggerId,
+  idempotencyKey,
+});
+
+describe('a run by hand with an idempotency key', () => {
+  it('is made once, and the id of a repeat leads to it', () => {
+    const schedule = new RunningSchedule();
+    schedule.do(runOf('trg_a', 'k'));
+    expect(schedule.do(runOf('trg_b', 'k'))).toEqual({
+      events: [{ type: 'TriggerAliased', triggerId: 'trg_b', originalId: 'trg_a' }],
+      verdict: { type: 'Repeated', triggerId: 'trg_a', fireAt: NOW },
+    });
+  });
+
+  it('is no repeat of another key, of another schedule, or of a register', () => {
+    const schedule = new RunningSchedule();
+    const other = { ...digest, name: 'other' };
+    schedule.do({ ...putOf(), ...other });
+    const idempotency = { key: 'k', fingerprint: 'f' };
+    for (const key of [null, digest.name]) {
+      const registration = aRegistration({ key, idempotency });
+      schedule.do({ type: 'RegisterTrigger', triggerId: `trg_${key}`, registration });
+    }
+    const runs = [runOf('trg_a', 'k'), runOf('trg_b', 'l'), runOf('trg_c', 'k', other)];
+    expect(runs.map((run) => schedule.do(run).verdict.type)).toEqual(Array(3).fill('RunStarted'));
+  });
+});
+
 describe('another PUT', () => {
   it('does nothing if it is unchanged, and a jittered run still fires', () => {
     const template = aTemplate({ jitterMs: 10_000 });
@@ -162,7 +194,7 @@ describe('a pause', () => {
   it('lets a run be asked for, which counts for nothing', () => {
     const schedule = new RunningSchedule({ maxRuns: 1 });
     schedule.do(pause);
-    const run = { type: 'RunSchedule', ...digest, acceptedAt: NOW, triggerId: 'trg_now' };
+    const run = runOf('trg_now', null);
     expect(schedule.do(run).verdict).toEqual({ type: 'RunStarted', triggerId: 'trg_now' });
     schedule.do(resume(0));
     expect(schedule.until(30).slots).toEqual([0, 15]);

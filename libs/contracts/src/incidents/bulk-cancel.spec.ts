@@ -1,6 +1,5 @@
-import { parsePurge } from './cancel-parser';
-import { parseBulkCancel } from './incidents/bulk-parser';
-import { orProblem } from './problem';
+import { orProblem } from '../problem';
+import { parseBulkCancel } from './bulk-parser';
 
 const parse = (text) => orProblem(() => parseBulkCancel(Buffer.from(text)));
 
@@ -17,12 +16,4 @@ it.each([
   ['{"tag": "a", "purge": true}', 'unknown_field', 'purge'],
 ])('refuses %s', (text, code, field) => {
   expect(parse(text)).toMatchObject({ code, field });
-});
-
-it('reads purge as true or false, in any case', () => {
-  expect([undefined, 'false', 'true', 'True'].map(parsePurge)).toEqual([false, false, true, true]);
-});
-
-it.each([[''], ['yes'], [['true', 'false']]])('never guesses at purge=%j', (value) => {
-  expect(orProblem(() => parsePurge(value))).toMatchObject({ status: 400, field: 'purge' });
 });

@@ -1,9 +1,0 @@
-import { refusal } from './problem';
-
-/** Reads the query parameter. Python's and .NET's clients spell a boolean with a capital. */
-export function parsePurge(value: unknown): boolean {
-  if (value === undefined) return false;
-  const word = typeof value === 'string' ? value.toLowerCase() : undefined;
-  if (word === 'true' || word === 'false') return word === 'true';
-  throw refusal('invalid_field', 'purge must be given once, as true or false.', 'purge');
-}
