@@ -66,8 +66,7 @@ export class AnswerReader {
     const parseHeader = parser.parseHeader.bind(parser);
     parser.parseHeader = (line, headers) => {
       if (this.phase === 'status') {
-        // An interim answer has no body, whatever it says, so the parser gets none of its headers.
-        this.isInDoubt ||= FRAMING_HEADER.test(line);
+        this.passOver(line);
         return;
       }
       const count = headers.length;
@@ -129,7 +128,7 @@ export class AnswerReader {
     info.statusCode = statusCode;
     info.versionMajor = 1;
     info.versionMinor = line.startsWith('HTTP/1.1') ? 1 : 0;
-    if (!mayHaveBody(statusCode)) internals.body_bytes = 0;
+    internals.body_bytes = mayHaveBody(statusCode) ? null : 0;
     internals.state = 'HEADER';
     if (isInterim(statusCode)) {
       // HTTP/1.0 has no interim answers.
@@ -140,6 +139,14 @@ export class AnswerReader {
     this.listener?.onStatus(statusCode);
     // What follows a 101 is not HTTP.
     if (statusCode < 200) throw new Untidy();
+  }
+
+  /** An interim answer has no body, whatever it says, so the parser gets none of its headers. */
+  private passOver(line: string): void {
+    // A program that writes CR LF in Windows' text mode ends its head with CR CR LF.
+    const isEnd = line.trim() === '';
+    if (isEnd) this.internals.state = 'RESPONSE_LINE';
+    this.isInDoubt ||= isEnd || FRAMING_HEADER.test(line);
   }
 
   private takeHead({ statusCode, versionMinor, headers, shouldKeepAlive }: Head): void {

@@ -42,7 +42,7 @@ describe.each(UNTIDY_ANSWERS)('an answer with $name', ({ bytes, status, socket }
 
     expect(first.result.statusCode).toBe(status);
     expect(first.result.error === null).toBe(isSuccess(status));
-    if (isSuccess(byCurl)) expect(first.result.error).toBeNull();
+    expect(isSuccess(byCurl) ? first.result.error : null).toBeNull();
     expect(next.result.statusCode).toBe(418);
     expect(sockets).toHaveLength(socket === 'kept' ? 1 : 2);
   });

@@ -53,6 +53,7 @@ const DROPPED: readonly Row[] = [
   ['HTTP/1.0 100 Continue', `HTTP/1.0 100 Continue\r\n\r\n${OK}${EMPTY}`],
   ['a 100 with a length', `${CONTINUE}Content-Length: 5\r\n\r\n${OK}${EMPTY}`],
   ['a 100 with chunks', `${CONTINUE}${CHUNKS}${OK}${EMPTY}`],
+  ['doubled carriage returns', `${CONTINUE}\r\n${OK}${EMPTY}`.replaceAll('\r', '\r\r')],
   ['HTTP/2 as its version', `HTTP/2 200\r\n${EMPTY}`],
   ['HTTP/1.2 as its version', `HTTP/1.2 200 OK\r\n${EMPTY}`],
   ['no version', `HTTP 200 OK\r\n${EMPTY}`],
