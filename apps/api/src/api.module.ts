@@ -69,6 +69,7 @@ import { CONTROL, GATEWAY, HISTORY, HOST, PROCESSES } from './tokens';
 import { AcceptanceService } from './triggers/acceptance.service';
 import { CancelTagHandler } from './triggers/cancel-tag.handler';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
+import { GetFingerprintsHandler } from './triggers/get-fingerprints.handler';
 import { GetTriggerHandler } from './triggers/get-trigger.handler';
 import { HttpIngress } from './triggers/ingress';
 import { OldTriggers } from './triggers/old-triggers';
@@ -153,6 +154,7 @@ export class ApiModule {
         UpdateTriggerHandler,
         CancelTriggerHandler,
         CancelTagHandler,
+        GetFingerprintsHandler,
         GetTriggerHandler,
         PurgeTriggerHandler,
         ListTriggersHandler,

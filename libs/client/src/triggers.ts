@@ -41,6 +41,14 @@ export class Triggers {
     return sendInBatches(this.transport, 'triggers', keyed);
   }
 
+  /** For up to 1,000 idempotency keys, a digest of the request that holds each, or null. */
+  async fingerprints(
+    requests: Schemas['FingerprintsRequest']['requests'],
+  ): Promise<(string | null)[]> {
+    const call = { method: 'POST', path: 'triggers/fingerprints', body: { requests } } as const;
+    return (await this.transport.call<Schemas['Fingerprints']>(call)).fingerprints;
+  }
+
   /** A debounce: the trigger takes the place of the key's, if that has had no attempt yet. */
   put(key: string, trigger: NewTrigger): Promise<Added> {
     return this.register('PUT', pathOf({ key }), trigger);

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import { setMaxListeners } from 'node:events';
 import {
   type Backfill,
+  byKey,
   type Incident,
   needsVerdict,
   type NoticeSettings,
@@ -36,6 +37,7 @@ import type {
   PartitionStatus,
   PullOrder,
   PullOutcome,
+  ReservationLookup,
   ScheduleLookup,
   ScheduleOutcome,
   SchedulePage,
@@ -139,7 +141,20 @@ export class ClusterGateway implements Gateway, MetricSource {
   async lookUp(caller: string, ref: TriggerRef): Promise<Lookup> {
     const partition = partitionOfRef(caller, ref, this.context.topics.partitionCount);
     const found = await this.owners.lookUp(partition, caller, ref);
-    return found && found.type !== 'Schedule' ? found : absence(found);
+    return found?.type === 'Trigger' || found?.type === 'Rejection' ? found : absence(found);
+  }
+
+  async lookUpReservation(
+    caller: string,
+    key: string | null,
+    idempotencyKey: string,
+  ): Promise<ReservationLookup> {
+    // A request with no key is placed by its idempotency key.
+    const placedBy = byKey(key ?? idempotencyKey);
+    const partition = partitionOfRef(caller, placedBy, this.context.topics.partitionCount);
+    const ref = { type: 'ByIdempotencyKey', key, idempotencyKey } as const;
+    const found = await this.owners.lookUp(partition, caller, ref);
+    return found?.type === 'Reservation' ? found : absence(found);
   }
 
   pull(order: PullOrder): Promise<PullOutcome> {

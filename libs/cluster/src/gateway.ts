@@ -7,6 +7,7 @@ import type {
   NoticeSettings,
   ReadTrigger,
   Rejection,
+  Reservation,
   Schedule,
   ScheduleFilter,
   ScheduleRequest,
@@ -90,6 +91,8 @@ export interface BulkChanges {
 
 export type Lookup = ReadTrigger | Rejection | { readonly type: 'NotFound' | 'Unavailable' };
 
+export type ReservationLookup = Reservation | { readonly type: 'NotFound' | 'Unavailable' };
+
 export type ScheduleOutcome = ScheduleVerdict | Failed | NoVerdict;
 
 /** Why a job for a schedule has no result. */
@@ -166,6 +169,12 @@ export interface Gateway {
   submit(inputs: readonly TriggerInput[]): Promise<Outcome[]>;
   /** Reflects every write acknowledged before the call. An alias gives the trigger it stands for. */
   lookUp(caller: string, ref: TriggerRef): Promise<Lookup>;
+  /** As `lookUp`, for the request that holds an idempotency key. It needs stored format 2. */
+  lookUpReservation(
+    caller: string,
+    key: string | null,
+    idempotencyKey: string,
+  ): Promise<ReservationLookup>;
   /** Waits for the order's `waitMs`, if nothing is due. */
   pull(order: PullOrder): Promise<PullOutcome>;
   /** One outcome for each of one caller's reports, in order. */

@@ -5,6 +5,7 @@ import type {
   Pace,
   ReadTrigger,
   Rejection,
+  Reservation,
   Schedule,
   ScheduleFilter,
   TriggerFired,
@@ -13,9 +14,16 @@ import type {
 } from '@tocsin/domain';
 
 /** `ByName` refers to a schedule. */
-export type RowRef = TriggerRef | { readonly type: 'ByName'; readonly name: string };
+export type RowRef =
+  | TriggerRef
+  | { readonly type: 'ByName'; readonly name: string }
+  | {
+      readonly type: 'ByIdempotencyKey';
+      readonly key: string | null;
+      readonly idempotencyKey: string;
+    };
 
-export type FoundRow = ReadTrigger | Rejection | Schedule;
+export type FoundRow = ReadTrigger | Rejection | Reservation | Schedule;
 
 /** All that one API instance wants from one partition's owner just now. */
 export interface Enquiry {

@@ -19,6 +19,7 @@ export {
   topicSchema,
   triggerIdSchema,
 } from './field.schemas';
+export * from './fingerprints';
 export * from './header-parser';
 export * from './idempotency-key';
 export * from './query-flag';
@@ -28,6 +29,7 @@ export * from './incidents/notice-parser';
 export * from './incidents/notice.schemas';
 export * from './intake-parser';
 export { expectOneJsonValue } from './json/body-reader';
+export { JsonScanner } from './json/json-scanner';
 export * from './limits';
 export { NAMED_SCHEMAS } from './openapi/components';
 export * from './openapi/document';

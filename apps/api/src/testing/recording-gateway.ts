@@ -10,6 +10,7 @@ import type {
   PartitionStatus,
   PullOrder,
   PullOutcome,
+  ReservationLookup,
   ScheduleLookup,
   ScheduleOutcome,
   SchedulePage,
@@ -59,6 +60,7 @@ export class RecordingGateway implements Gateway {
   scheduleOutcomes: ScheduleOutcome[] = [];
   deleteOutcome: DeleteOutcome = { type: 'ScheduleNotFound' };
   backfillOutcome: BackfillOutcome = { type: 'ScheduleNotFound' };
+  foundReservation: ReservationLookup = { type: 'NotFound' };
   foundSchedule: ScheduleLookup = { type: 'NotFound' };
   page: SchedulePage | { type: 'Unavailable' } = {
     type: 'SchedulePage',
@@ -108,6 +110,10 @@ export class RecordingGateway implements Gateway {
   lookUp(caller: string, ref: TriggerRef): Promise<Lookup> {
     this.lookUps.push({ caller, ref });
     return Promise.resolve(this.found);
+  }
+
+  lookUpReservation(): Promise<ReservationLookup> {
+    return Promise.resolve(this.foundReservation);
   }
 
   pull(order: PullOrder): Promise<PullOutcome> {

@@ -44,6 +44,7 @@ function particularsOf({
   return {
     registerTrigger: { neighbourGets: 403, body: trigger },
     registerBatch: { neighbourGets: 200, body: { triggers: [trigger] } },
+    getFingerprints: { neighbourGets: 200 },
     getTrigger: { neighbourGets: 404 },
     updateTrigger: { neighbourGets: 404, body: { priority: 1 } },
     getTriggerByKey: { neighbourGets: 404 },

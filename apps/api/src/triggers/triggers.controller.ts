@@ -1,8 +1,10 @@
 import { Controller, Inject, Req, Res } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
 import {
+  type Fingerprints,
   IDEMPOTENCY_KEY_HEADER,
   parseBatch,
+  parseFingerprintsRequest,
   parseKey,
   parsePatch,
   parseQueryFlag,
@@ -23,6 +25,7 @@ import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/repli
 import { Serves } from '../http/serves';
 import { CancelTriggerCommand } from './cancel-trigger.handler';
 import { HttpIngress } from './ingress';
+import { GetFingerprintsQuery } from './get-fingerprints.handler';
 import { GetTriggerQuery } from './get-trigger.handler';
 import { PurgeTriggerCommand } from './purge-trigger.handler';
 import { RegisterBatchCommand } from './register-batch.handler';
@@ -63,6 +66,12 @@ export class TriggersController {
       this.ingress,
     );
     sendJson(reply, 200, { results: await this.commands.execute(command) });
+  }
+
+  @Serves(ROUTES.getFingerprints)
+  fingerprints(@Req() request: ApiRequest): Promise<Fingerprints> {
+    const { requests } = parseFingerprintsRequest(jsonBodyOf(request));
+    return this.queries.execute(new GetFingerprintsQuery(callerOf(request), requests));
   }
 
   @Serves(ROUTES.putTriggerByKey)

@@ -1,6 +1,14 @@
 import type { Enquiry, Findings, Listed, Listing } from '@tocsin/cluster';
 import { URL_PREFIXES } from '@tocsin/destinations';
-import { type AnyVerdict, jobKey, lookUp, rowAt, scheduleKey, scheduleMeets } from '@tocsin/domain';
+import {
+  type AnyVerdict,
+  jobKey,
+  lookUp,
+  reservationKey,
+  rowAt,
+  scheduleKey,
+  scheduleMeets,
+} from '@tocsin/domain';
 import { rowCodec } from '@tocsin/formats';
 import { ifAvailable } from '@tocsin/log';
 import type { Lanes } from '../lanes/lanes';
@@ -103,11 +111,19 @@ export class QueryQueue {
 
   private async answer({ writerId, sequences, lookUps, jobs }: Enquiry): Promise<Findings> {
     const { rows, checkpoint } = this.replica;
-    const found = await rows.read(lookUps, ({ caller, ref }) =>
-      ref.type === 'ByName'
-        ? (rowAt(rows, 'Schedule', scheduleKey(caller, ref.name)) ?? null)
-        : (lookUp(rows, caller, ref) ?? null),
-    );
+    const found = await rows.read(lookUps, ({ caller, ref }) => {
+      switch (ref.type) {
+        case 'ByName':
+          return rowAt(rows, 'Schedule', scheduleKey(caller, ref.name)) ?? null;
+        case 'ByIdempotencyKey':
+          return (
+            rowAt(rows, 'Reservation', reservationKey(caller, ref.key, ref.idempotencyKey)) ?? null
+          );
+        case 'ById':
+        case 'ByKey':
+          return lookUp(rows, caller, ref) ?? null;
+      }
+    });
     const jobRows = await rows.read(
       jobs,
       ({ caller, jobId }) => rowAt(rows, 'Job', jobKey(caller, jobId)) ?? null,

@@ -268,6 +268,17 @@ export interface components {
       httpStatus: number;
       error: components['schemas']['Problem'];
     };
+    FingerprintsRequest: {
+      requests: {
+        idempotencyKey: string;
+        /** @description The trigger's `key`, if it was given one. */
+        key?: string | null;
+      }[];
+    };
+    Fingerprints: {
+      /** @description In the order asked. Null for an idempotency key that no request holds. */
+      fingerprints: (string | null)[];
+    };
     /** @description A trigger and how far it has come. */
     Trigger: {
       /** @description `trg_` and 28 letters and digits. */

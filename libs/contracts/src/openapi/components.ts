@@ -6,6 +6,7 @@ import { bulkReplayRequestSchema } from '../audit/filter.schemas';
 import * as callers from '../caller.schemas';
 import { clusterSchema, upgradedSchema } from '../cluster.schemas';
 import * as credentials from '../credentials/credential.schemas';
+import { fingerprintsRequestSchema, fingerprintsSchema } from '../fingerprints';
 import * as bulk from '../incidents/bulk.schemas';
 import * as notices from '../incidents/notice.schemas';
 import { problemSchema } from '../problem';
@@ -32,6 +33,8 @@ export const NAMED_SCHEMAS = {
   BatchResponse: responses.batchResponseSchema,
   BatchAccepted: responses.batchAcceptedSchema,
   BatchFailed: responses.batchFailedSchema,
+  FingerprintsRequest: fingerprintsRequestSchema,
+  Fingerprints: fingerprintsSchema,
   Trigger: responses.triggerViewSchema,
   Failure: responses.failureSchema,
   RejectedTrigger: responses.rejectedViewSchema,

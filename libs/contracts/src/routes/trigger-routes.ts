@@ -154,6 +154,20 @@ export const TRIGGER_ROUTES = {
     },
   },
 
+  getFingerprints: {
+    method: 'POST',
+    path: '/v1/triggers/fingerprints',
+    access: 'caller',
+    summary: 'See which idempotency keys are taken',
+    description:
+      'Gives a digest of the request that holds each key, equal for requests that mean the same. It changes nothing, and reflects every write that was answered before this call.',
+    body: body('FingerprintsRequest', { requests: [{ idempotencyKey: 'trial-42' }] }),
+    responses: {
+      200: answer('One for each key.', referenceTo('Fingerprints')),
+      409: upgradeNeeded,
+    },
+  },
+
   putTriggerByKey: {
     method: 'PUT',
     path: '/v1/triggers/by-key/{key}',
