@@ -176,8 +176,9 @@ it.concurrent('loads a file once, however often it is run', async () => {
     ];
   };
 
+  const shown = [3, 4, 5, 6, 7].map((line) => `Read line ${line} as {"callbackUrl"`);
   const bad = [1, 'Line 1103', 'Line 1104'];
-  expect(await load('--dry-run')).toEqual([1, 'Line 1103', '1201 valid, 1 bad']);
+  expect(await load('--dry-run')).toEqual([1, ...shown, 'Line 1103', '1201 valid, 1 bad']);
   expect(await load()).toEqual([...bad, '1200 created, 0 already there, 2 bad']);
   expect(await load()).toEqual([...bad, '0 created, 1200 already there, 2 bad']);
   const listed = await until(

@@ -4,11 +4,12 @@ import { linesOf, summaryOf, withoutSecrets } from '../apply/diff';
 import { ManifestFile } from '../apply/manifest-file';
 import { readText } from '../load/read-text';
 import { RemoteCommand } from '../remote/remote-command';
-import { examples } from '../terminal/arguments';
+import { encodingOption, examples } from '../terminal/arguments';
 import { EXIT } from '../terminal/exit-codes';
 
 interface ApplyOptions {
   readonly file: string;
+  readonly encoding?: string;
   readonly dryRun?: true;
   readonly prune?: true;
 }
@@ -22,12 +23,13 @@ export function applyCommand(): Command {
     .requiredOption('-f, --file <file>', 'YAML or JSON; - is standard input')
     .option('--dry-run', 'show the changes, and make none')
     .option('--prune', "also remove what has the file's owner label and is no longer in it")
+    .addOption(encodingOption())
     .addHelpText(
       'after',
       examples('apply -f tocsin.yaml --dry-run', 'apply -f tocsin.yaml --prune'),
     )
     .does<ApplyOptions>(async ({ tocsin, output, options }) => {
-      const file = new ManifestFile(options.file, await readText(options.file));
+      const file = new ManifestFile(options.file, await readText(options.file, options.encoding));
       const answer = await tocsin.apply(file.request(options)).catch((error: unknown) => {
         const field = error instanceof ApiError ? error.problem.field : undefined;
         if (field === undefined || field === 'Authorization') throw error;

@@ -1,72 +1,18 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Warning } from '@tocsin/client';
 import { OperatorError } from '@tocsin/system';
-import { closest } from 'fastest-levenshtein';
-import { instantOf } from '../terminal/times';
-import { type CellOptions, flag, jsonText, list, number, numbers, object } from './cells';
-import type { Draft, ReadOptions } from './row';
+import { doubtsAboutCell, doubtsAboutColumn } from './cell-warnings';
+import type { CellOptions } from './cells';
+import { bare, type Column, columnOf, fieldNear, namesATarget, namesATime } from './column-names';
+import { type Draft, type Reading, type ReadOptions, unlessRefused } from './row';
 
 type Options = ReadOptions & CellOptions;
-type Reader = (cell: string, options: Options) => unknown;
 
-interface Column {
-  readonly path: readonly [string] | readonly [string, string];
-  readonly read: Reader;
-}
-
-const text: Reader = (cell) => cell;
-
-const READERS: Readonly<Record<string, Reader>> = {
-  callbackUrl: text,
-  'kafka.topic': text,
-  'kafka.key': text,
-  'kafka.keyBase64': text,
-  'kafka.partition': number,
-  'kafka.partitioner': (cell) => cell.toLowerCase(),
-  'kafka.headers': object,
-  'sqs.queueUrl': text,
-  'sqs.groupId': text,
-  'sqs.attributes': object,
-  pull: flag,
-  credential: text,
-  fireAt: instantOf,
-  delaySeconds: number,
-  payload: jsonText,
-  payloadText: text,
-  payloadBase64: text,
-  method: (cell) => cell.toUpperCase(),
-  headers: object,
-  bodyFormat: (cell) => cell.toLowerCase(),
-  timeoutSeconds: number,
-  expiresAfterSeconds: number,
-  jitterSeconds: number,
-  queue: text,
-  priority: number,
-  precise: flag,
-  key: text,
-  tags: list,
-  idempotencyKey: text,
-  'retry.maxAttempts': number,
-  'retry.backoffSeconds': numbers,
-  'retry.jitter': number,
-};
-
-/** `Fire At`, `fire_at` and `fireAt` are one name. */
-const bare = (name: string): string => name.toLowerCase().replace(/[\s"_.-]/g, '');
-
-const FIELD_BY_NAME = new Map([
-  ...Object.keys(READERS).map((field) => [bare(field), field] as const),
-  ['url', 'callbackUrl'],
-  ['topic', 'kafka.topic'],
-  ['partition', 'kafka.partition'],
-  ['partitioner', 'kafka.partitioner'],
-  ['queueurl', 'sqs.queueUrl'],
-  ['tag', 'tags'],
-  ['maxattempts', 'retry.maxAttempts'],
-]);
-
-export const namesATarget = (name: string): boolean =>
-  ['callbackUrl', 'kafka.topic', 'sqs.queueUrl', 'pull'].includes(
-    FIELD_BY_NAME.get(bare(name)) ?? '',
-  );
+/** How databases export a missing value. */
+const NULLS = ['NULL', '\\N'];
+/** The fields whose text may start with any character. */
+const FREE_TEXT =
+  /^(key|tags|idempotencyKey|payloadText|kafka\.key|sqs\.groupId|(payload|headers)\..+)$/;
 
 /** What a CSV file's header says that each cell is. */
 export class Columns {
@@ -77,9 +23,12 @@ export class Columns {
     private readonly options: Options,
   ) {
     const ignored = (options.ignoreColumn ?? []).map(bare);
-    const columns = names.map((name) => {
+    const columns = names.map((name, index) => {
       if (ignored.includes(bare(name))) return 'ignored';
-      return name === '' ? undefined : columnOf(name);
+      if (name === '') return ignored.includes(String(index + 1)) ? 'ignored' : undefined;
+      const column = columnOf(name);
+      if (!column) throw unknownColumn(name, names);
+      return column;
     });
     const paths = columns.flatMap((each) => (typeof each === 'object' ? each.path.join('.') : []));
     for (const [index, path] of paths.entries()) {
@@ -90,48 +39,91 @@ export class Columns {
     this.columns = columns;
   }
 
-  draftOf(cells: readonly string[]): Draft {
+  get startsWithFreeText(): boolean {
+    const [first] = this.columns;
+    return typeof first !== 'object' || FREE_TEXT.test(first.path.join('.'));
+  }
+
+  /** Whether there is something where a target goes, and a digit where a time does. */
+  mayBeRow(cells: readonly string[]): boolean {
+    const has = (isNamed: (name: string) => boolean, pattern: RegExp): boolean =>
+      this.names.some((name, index) => isNamed(name) && pattern.test(cells[index] ?? ''));
+    return has(namesATarget, /\S/) && has(namesATime, /\d/);
+  }
+
+  read(cells: readonly string[]): Reading {
+    const warnings: Warning[] = [];
+    const draft = this.draftOf(cells, this.options, warnings);
+    const mayDiffer = (cell: string): boolean =>
+      /^\s*\{/.test(cell) || this.isNull(cell, this.options);
+    const former = cells.some(mayDiffer)
+      ? unlessRefused(() => this.draftOf(cells, { ...this.options, ...AS_FIRST_RELEASE }, []))
+      : undefined;
+    return { ...draft, warnings, former: isDeepStrictEqual(former, draft) ? undefined : former };
+  }
+
+  private draftOf(cells: readonly string[], options: Options, warnings: Warning[]): Draft {
     const values: Record<string, unknown> = {};
     for (const [index, written] of cells.entries()) {
       const column = this.columns[index];
       if (column === 'ignored') continue;
       // A text payload is sent exactly, so the white space around it counts.
       const cell = column?.path[0] === 'payloadText' ? written : written.trim();
-      if (cell === '') continue;
-      if (!column) {
-        throw new OperatorError(
-          `Cell ${index + 1} has no heading. A cell that holds the separator needs quotes.`,
-        );
-      }
+      if (cell === '' || this.isNull(cell, options)) continue;
+      if (!column) throw this.noHeading(index);
       const [field, member] = column.path;
-      const value = this.read(column, cell, index);
+      const name = this.names[index] ?? '';
+      const value = valueOf(name, column, cell, options);
       values[field] = member ? { ...(values[field] as object), [member]: value } : value;
+      warnings.push(
+        ...doubtsAboutColumn(name, column),
+        ...doubtsAboutCell(name, column, cell, options),
+      );
     }
     const { payload, ...fields } = values;
     const isText = payload === undefined || typeof payload === 'string';
     return { fields, payload: isText ? payload : JSON.stringify(payload) };
   }
 
-  private read({ read }: Column, cell: string, index: number): unknown {
-    try {
-      return read(cell, this.options);
-    } catch (error) {
-      if (!(error instanceof OperatorError)) throw error;
-      throw new OperatorError(`${this.names[index] ?? ''}: ${error.message}`);
-    }
+  private isNull(cell: string, options: Options): boolean {
+    return options.null?.includes(cell.trim()) ?? false;
+  }
+
+  private noHeading(index: number): OperatorError {
+    const isAmongColumns = this.names.slice(index).some((name) => name !== '');
+    const advice = isAmongColumns
+      ? `Give its column one, or leave that out with --ignore-column ${index + 1}.`
+      : 'Give its column one. Or if the cell before it holds the separator, put that cell in quotes.';
+    return new OperatorError(`Cell ${index + 1} has no heading. ${advice}`);
   }
 }
 
-function columnOf(name: string): Column {
-  const [, group, member] = /^(payload|headers)\.(.+)$/i.exec(name) ?? [];
-  if (group && member) return { path: [group.toLowerCase(), member], read: text };
+/** Release 0.1.0 took the words for a missing value as text, and the braces of a list too. */
+const AS_FIRST_RELEASE = { null: [], keepNulls: true, keepsBraces: true } as const;
 
-  const field = FIELD_BY_NAME.get(bare(name)) ?? '';
-  const read = READERS[field];
-  if (read) return { path: field.split('.') as [string], read };
-  throw new OperatorError(
-    `The column ${JSON.stringify(name)} is not known. The nearest is ` +
-      `${closest(name, Object.keys(READERS))}. To send it in the payload, call it ` +
-      `payload.${name}; to leave it out, give --ignore-column.`,
-  );
+function valueOf(name: string, { read }: Column, cell: string, options: Options): unknown {
+  if (NULLS.includes(cell) && !options.keepNulls) {
+    throw new OperatorError(
+      `${name}: ${cell} may be text, or a missing value. Give --null '${cell}' to read it as empty, or --keep-nulls if it is text.`,
+    );
+  }
+  try {
+    return read(cell, options);
+  } catch (error) {
+    if (!(error instanceof OperatorError)) throw error;
+    throw new OperatorError(`${name}: ${error.message}`);
+  }
+}
+
+function unknownColumn(name: string, names: readonly string[]): OperatorError {
+  const near = fieldNear(name);
+  const hasWholePayload = names.some((other) => /^payload(text|base64)?$/.test(bare(other)));
+  const advice = [
+    `The column ${JSON.stringify(name)} is not known.`,
+    near && `The nearest is ${near}.`,
+    !names.some(namesATime) && 'The time goes in a column named fireAt or delaySeconds.',
+    !hasWholePayload && `To send it in the payload, call it payload.${name}.`,
+    `To leave it out, give --ignore-column ${JSON.stringify(name)}.`,
+  ];
+  return new OperatorError(advice.filter(Boolean).join(' '));
 }

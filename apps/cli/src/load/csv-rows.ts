@@ -1,71 +1,99 @@
+import type { Warning } from '@tocsin/client';
 import { OperatorError } from '@tocsin/system';
-import { CsvError, parse } from 'csv-parse/sync';
-import { Columns, namesATarget } from './columns';
-import { atLine, LINE_BREAK, type ReadOptions, type Row, type Rows } from './row';
+import { identityOfName, namesATarget, namesATime } from './column-names';
+import { Columns } from './columns';
+import { type CsvRecord, recordsIn } from './csv-records';
+import { atLine, LINE_BREAK, type Reading, type ReadOptions, type Row, type Rows } from './row';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** Room for a title, notes and Excel's `sep=` above the header. */
 const HEADER_WITHIN_LINES = 50;
 
-interface Record {
-  readonly line: number;
-  /** Without the white space around them. */
-  readonly cells: readonly string[];
-  readonly written: readonly string[];
-}
+const ROWS_IN_CELL: Warning = {
+  code: 'rows_in_cell',
+  detail:
+    'A quoted cell runs over lines that look like rows. If they are rows, close its quote on its own line.',
+};
 
 export function csvRows(text: string, options: ReadOptions): Rows {
   const { line, delimiter } = findHeader(text);
-  const fromHeader = text.replace(new RegExp(`^(?:[^\r\n]*(?:\r\n?|\n)){${line - 1}}`), '');
-  const [header, ...rest] = recordsIn(fromHeader, delimiter, line);
-  const names = header?.cells ?? [];
+  const [header, ...rest] = recordsIn(text, delimiter, line);
+  const names = header?.cells.map((cell) => cell.trim()) ?? [];
   const columns = new Columns(names, { ...options, isCommaDecimal: delimiter === ';' });
-  // Files that were joined end to end repeat their header.
-  const records = rest.filter(({ cells }) => !isFiller(cells) && cells.join() !== names.join());
+  const records = rest.filter(
+    (record) => !isFiller(record, columns) && !repeatsHeader(record, names),
+  );
+
+  function read(record: CsvRecord): Reading {
+    if (startsAsComment(record)) {
+      throw new OperatorError(
+        'It starts with #, so it may be a comment or a row. Delete the line, or to load it, put its first cell in quotes.',
+      );
+    }
+    if (record.misquoted >= 0) {
+      throw new OperatorError(
+        `Cell ${record.misquoted + 1} goes on after its closing quote. End it there, and write any quote inside it as "".`,
+      );
+    }
+    const reading = columns.read(record.cells);
+    if (!holdsRows(record, delimiter, columns)) return reading;
+    return { ...reading, warnings: [...(reading.warnings ?? []), ROWS_IN_CELL] };
+  }
 
   function* rows(): Generator<Row> {
-    for (const record of records) yield atLine(record.line, () => columns.draftOf(record.written));
+    for (const record of records) yield atLine(record.line, () => read(record));
   }
   return { rows: rows(), count: records.length };
 }
 
 function findHeader(text: string): { line: number; delimiter: string } {
-  for (const [index, line] of text.split(LINE_BREAK, HEADER_WITHIN_LINES).entries()) {
-    const delimiter = DELIMITERS.find(
-      (each) => line.includes(each) && line.split(each).some(namesATarget),
-    );
-    if (delimiter !== undefined) return { line: index + 1, delimiter };
-  }
+  const candidates = text.split(LINE_BREAK, HEADER_WITHIN_LINES).flatMap((written, index) =>
+    DELIMITERS.map((delimiter) => ({
+      line: index + 1,
+      delimiter,
+      names: written.split(delimiter),
+    })).filter(({ names }) => names.length > 1 && names.some(namesATarget)),
+  );
+  // A title or a comment may mention a column too.
+  const header =
+    candidates.find(({ names }) => names.some(namesATime) && !/^\s*#./.test(names[0] ?? '')) ??
+    candidates[0];
+  if (header) return header;
   throw new OperatorError(
     `Found no header in the first ${HEADER_WITHIN_LINES} lines. It needs a column named ` +
-      'callbackUrl or topic, and one named fireAt or delaySeconds.',
+      'callbackUrl, topic, queueUrl or pull, and one named fireAt or delaySeconds, with commas, ' +
+      'semicolons, tabs or bars between. If the file is not UTF-8, give its --encoding.',
   );
 }
 
-function recordsIn(text: string, delimiter: string, firstLine: number): Record[] {
-  const records: Record[] = [];
-  let line = firstLine;
-  const keep = (cells: string[]): null => {
-    records.push({ line, cells: cells.map((cell) => cell.trim()), written: cells });
-    line += cells.join().split(LINE_BREAK).length;
-    return null;
-  };
-  try {
-    parse(text, {
-      delimiter,
-      record_delimiter: ['\r\n', '\n', '\r'],
-      ltrim: delimiter !== '\t',
-      relax_column_count: true,
-      relax_quotes: true,
-      on_record: keep,
-    });
-    return records;
-  } catch (error) {
-    if (!(error instanceof CsvError)) throw error;
-    throw new OperatorError(`Line ${line} has a quote that is not closed. Nothing was loaded.`);
-  }
+const startsAsComment = ({ cells, startsWithQuote }: CsvRecord): boolean =>
+  !startsWithQuote && /^\s*#/.test(cells[0] ?? '');
+
+/** A blank row, or a comment that could not be a row whose first cell starts with `#`. */
+function isFiller(record: CsvRecord, columns: Columns): boolean {
+  const [first = '', ...others] = record.cells.map((cell) => cell.trim());
+  if (others.every((cell) => cell === '')) return first === '' || first.startsWith('#');
+  return startsAsComment(record) && !(columns.startsWithFreeText && columns.mayBeRow(record.cells));
 }
 
-function isFiller([first = '', ...others]: readonly string[]): boolean {
-  return (first === '' || first.startsWith('#')) && others.every((cell) => cell === '');
+/** Files that were joined end to end repeat their header. */
+function repeatsHeader({ line, cells }: CsvRecord, names: readonly string[]): boolean {
+  if (!cells.some(namesATime) || !cells.some(namesATarget)) return false;
+  const spelled = (list: readonly string[]): string =>
+    list.map(identityOfName).join().replace(/,+$/, '');
+  if (spelled(cells) === spelled(names)) return true;
+  // A row may well have the key `url` and the tag `fireAt`, but it has a time too.
+  if (/\d/.test(cells[names.findIndex(namesATime)] ?? '')) return false;
+  throw new OperatorError(
+    `Line ${line} is a second header, with other columns. Load each part as a file of its own. Nothing was loaded.`,
+  );
+}
+
+/** Two stray quotes, on different lines, make one well-formed cell of all between them. */
+function holdsRows({ cells }: CsvRecord, delimiter: string, columns: Columns): boolean {
+  const [, ...laterLines] = cells.join(delimiter).split(LINE_BREAK);
+  return laterLines.some((line) => {
+    const parts = line.split(delimiter);
+    return parts.length === cells.length && columns.mayBeRow(parts);
+  });
 }

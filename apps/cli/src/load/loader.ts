@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import {
   ApiError,
@@ -9,12 +8,22 @@ import {
   type Warning,
 } from '@tocsin/client';
 import { checkBatchItem, MAX_BATCH_TRIGGERS } from '@tocsin/contracts';
-import { atLine, type Draft, type Fault, type Row } from './row';
+import { previewOf } from './preview';
+import { atLine, type Draft, type Fault, type Reading, type Row, unlessRefused } from './row';
+import { RowKeys, type Valid, type ValidRow } from './row-keys';
 
 /** Any other failure would meet every row alike. */
 const ABOUT_A_ROW = [400, 403, 409, 413, 422];
 
-interface Checked {
+const PREVIEWED_ROWS = 5;
+
+const KEYS_BY_PLACE: Warning = {
+  code: 'keys_by_place',
+  detail:
+    'Until the service writes stored format 2, rows that differ only in their headers are told apart by their order. Keep it, and add new ones below.',
+};
+
+interface Keyed {
   readonly line: number;
   readonly trigger: NewTrigger;
 }
@@ -30,71 +39,77 @@ export class Loader {
   readonly counts = { valid: 0, created: 0, existing: 0, undecided: 0 };
   /** By code. */
   readonly warnings = new Map<string, Tally>();
+  /** The first good rows, as they were understood. */
+  readonly firstRows: { line: number; trigger: object }[] = [];
   private readonly unordered: Fault[] = [];
-  private readonly copies = new Map<string, number>();
+  private readonly keys: RowKeys | undefined;
 
   constructor(
-    private readonly triggers: Pick<Triggers, 'addMany'> | undefined,
-    private readonly runId: string,
-  ) {}
+    private readonly triggers: Pick<Triggers, 'addMany' | 'fingerprints'> | undefined,
+    runId: string,
+  ) {
+    this.keys =
+      triggers && new RowKeys(triggers, runId, (line) => this.tally(line, [KEYS_BY_PLACE]));
+  }
 
   get faults(): Fault[] {
     return this.unordered.toSorted((one, other) => one.line - other.line);
   }
 
   async load(rows: Iterable<Row>, onProgress: (rows: number) => void): Promise<void> {
-    const batch: Checked[] = [];
+    const batch: ValidRow[] = [];
     let done = 0;
     for (const row of rows) {
       const checked = 'error' in row ? row : atLine(row.line, () => this.check(row));
       if ('error' in checked) this.unordered.push(checked);
       else batch.push(checked);
-      if ('trigger' in checked) this.counts.valid++;
+      if ('request' in checked) this.counts.valid++;
       if (++done % MAX_BATCH_TRIGGERS > 0) continue;
-      await this.register(batch.splice(0));
+      await this.register(await this.withKeys(batch.splice(0)));
       onProgress(done);
     }
-    await this.register(batch);
+    await this.register(await this.withKeys(batch));
   }
 
-  private check(draft: Draft & { line: number }): { trigger: NewTrigger } {
-    const { fields, payload } = draft;
-    const json = payload === undefined ? null : Buffer.from(payload);
-    const { warnings } = checkBatchItem({ fields, payload: json });
-    if (!this.triggers) this.tally(draft.line, warnings);
-    const trigger = {
-      ...fields,
-      payload: payload === undefined ? undefined : new RawJson(payload),
-      idempotencyKey: fields.idempotencyKey ?? this.idempotencyKeyOf(draft),
-    };
-    return { trigger: trigger as NewTrigger };
+  private check(row: Reading & { line: number }): ValidRow {
+    const { line, former, warnings = [] } = row;
+    const valid = validated(row);
+    // The service gives its own warnings, which may depend on the caller's settings.
+    this.tally(line, [...warnings, ...((!this.triggers && valid.request.warnings) || [])]);
+    if (this.firstRows.length < PREVIEWED_ROWS)
+      this.firstRows.push({ line, trigger: previewOf(row) });
+    return { ...valid, line, former: former && unlessRefused(() => validated(former)) };
   }
 
-  /**
-   * From what the row says and not from where it stands, so that rows can be added, mended and
-   * sorted between two runs. Reads show the key, so header values have no part in it.
-   */
-  private idempotencyKeyOf({ fields, payload }: Draft): string {
-    const text = JSON.stringify([this.runId, payload, fields], (name, value: unknown) => {
-      if (name === 'headers' || value === null) return undefined;
-      if (typeof value !== 'object' || Array.isArray(value)) return value;
-      return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
+  /** The rows to send. One that gives its own idempotency key keeps it. */
+  private async withKeys(batch: readonly ValidRow[]): Promise<Keyed[]> {
+    if (!this.keys) return [];
+    const keys = await this.keys.keysOf(
+      batch.filter(({ request }) => request.idempotencyKey === null),
+    );
+    const keyed = batch.flatMap(({ line, fields, payload, request }) => {
+      const idempotencyKey = request.idempotencyKey ?? keys.shift();
+      if (idempotencyKey === null) return [];
+      const json = payload === undefined ? undefined : new RawJson(payload);
+      return { line, trigger: { ...fields, payload: json, idempotencyKey } as NewTrigger };
     });
-    const digest = createHash('sha256').update(text).digest().toString('base64url', 0, 18);
-    const copy = (this.copies.get(digest) ?? 0) + 1;
-    this.copies.set(digest, copy);
-    return `load-1:${digest}:${copy}`;
+    this.counts.existing += batch.length - keyed.length;
+    return keyed;
   }
 
   private tally(line: number, warnings: readonly Warning[] = []): void {
-    for (const warning of warnings) {
+    // A row counts once, however many of its cells have the same fault.
+    const kinds = warnings.filter(
+      ({ code }, at) => warnings.findIndex((each) => each.code === code) === at,
+    );
+    for (const warning of kinds) {
       const tally = this.warnings.get(warning.code) ?? { ...warning, firstLine: line, rows: 0 };
       tally.rows++;
       this.warnings.set(warning.code, tally);
     }
   }
 
-  private async register(batch: readonly Checked[]): Promise<void> {
+  private async register(batch: readonly Keyed[]): Promise<void> {
     const results = (await this.triggers?.addMany(batch.map(({ trigger }) => trigger))) ?? [];
     for (const [index, result] of results.entries()) {
       const line = batch[index]?.line ?? 0;
@@ -112,4 +127,9 @@ export class Loader {
       }
     }
   }
+}
+
+function validated({ fields, payload }: Draft): Valid {
+  const json = payload === undefined ? null : Buffer.from(payload);
+  return { fields, payload, request: checkBatchItem({ fields, payload: json }) };
 }

@@ -1,9 +1,14 @@
+import type { Warning } from '@tocsin/client';
 import { ProblemError } from '@tocsin/contracts';
 import { OperatorError } from '@tocsin/system';
 import type { TimeOptions } from '../terminal/times';
 
 export interface ReadOptions extends TimeOptions {
   readonly ignoreColumn?: readonly string[];
+  /** The words that stand for an empty cell. */
+  readonly null?: readonly string[];
+  /** Whether other such words are text. */
+  readonly keepNulls?: true;
 }
 
 /** A trigger as a file has it. Nothing but its time has been checked. */
@@ -13,12 +18,19 @@ export interface Draft {
   readonly payload: string | undefined;
 }
 
+/** What a row was taken to say. */
+export interface Reading extends Draft {
+  readonly warnings?: readonly Warning[];
+  /** What release 0.1.0 took it to say, if that is something else. */
+  readonly former?: Draft | undefined;
+}
+
 export interface Fault {
   readonly line: number;
   readonly error: string;
 }
 
-export type Row = ({ readonly line: number } & Draft) | Fault;
+export type Row = ({ readonly line: number } & Reading) | Fault;
 
 export interface Rows {
   /** Read as they are asked for. */
@@ -39,4 +51,10 @@ export function atLine<Result>(
     if (!(error instanceof OperatorError || error instanceof ProblemError)) throw error;
     return { line, error: error.message };
   }
+}
+
+/** Undefined in place of a refusal. */
+export function unlessRefused<Result>(read: () => Result): Result | undefined {
+  const outcome = atLine(0, () => ({ result: read() }));
+  return 'error' in outcome ? undefined : outcome.result;
 }

@@ -1,35 +1,16 @@
-import { readTrigger } from '@tocsin/contracts';
 import { OperatorError } from '@tocsin/system';
-import { instantOf } from '../terminal/times';
 import { csvRows } from './csv-rows';
-import { atLine, type Draft, LINE_BREAK, type ReadOptions, type Row, type Rows } from './row';
+import { jsonRows, NOT_A_ROW, ndjsonRows } from './json-rows';
+import { LINE_BREAK, type ReadOptions, type Rows } from './row';
 
-const NOT_A_ROW = /^\s*(#|\/\/|$)/;
+const START_WITHIN_LINES = 100;
+/** An array, an indented object, or a batch's body. A title such as `[Draft]` is none of them. */
+const JSON_DOCUMENT = /^\s*(\[\s*(\{|\]?\s*$)|\{\s*($|"triggers"\s*:))/;
 
-/** Tells NDJSON from CSV by what the file holds, whatever it is called. */
+/** Tells the format by what the file holds, whatever it is called. */
 export function rowsIn(text: string, options: ReadOptions): Rows {
-  const first = text.split(LINE_BREAK, 100).find((line) => !NOT_A_ROW.test(line));
-  if (first === undefined && text.trim() === '') throw new OperatorError('The file is empty.');
-  if (/^\s*(\[\s*(\{|$)|\{\s*$)/.test(first ?? '')) {
-    throw new OperatorError(
-      "Expected one JSON object on each line. `jq -c '.[]'` makes that of an array, and " +
-        '`jq -c .` of indented objects.',
-    );
-  }
-  if (!first?.trimStart().startsWith('{')) return csvRows(text, options);
-  const lines = text.split(LINE_BREAK);
-  const count = lines.filter((line) => !NOT_A_ROW.test(line)).length;
-  return { rows: jsonRows(lines, options), count };
-}
-
-function* jsonRows(lines: readonly string[], options: ReadOptions): Generator<Row> {
-  for (const [index, line] of lines.entries()) {
-    if (!NOT_A_ROW.test(line)) yield atLine(index + 1, () => draftOf(line, options));
-  }
-}
-
-function draftOf(line: string, options: ReadOptions): Draft {
-  const { fields, payload } = readTrigger(Buffer.from(line));
-  if (typeof fields.fireAt === 'string') fields.fireAt = instantOf(fields.fireAt, options);
-  return { fields, payload: payload?.toString() };
+  if (text.trim() === '') throw new OperatorError('The file is empty.');
+  const first = text.split(LINE_BREAK, START_WITHIN_LINES).find((line) => !NOT_A_ROW.test(line));
+  if (JSON_DOCUMENT.test(first ?? '')) return jsonRows(text, options);
+  return first?.trimStart().startsWith('{') ? ndjsonRows(text, options) : csvRows(text, options);
 }

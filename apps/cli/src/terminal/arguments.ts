@@ -1,6 +1,6 @@
 import { RawJson } from '@tocsin/client';
 import { parseDuration } from '@tocsin/contracts/duration';
-import { InvalidArgumentError } from 'commander';
+import { InvalidArgumentError, Option } from 'commander';
 
 /* Commander puts each message after the flag and its value. */
 
@@ -26,6 +26,9 @@ export function json(text: string): RawJson {
 
 /** For a flag that may be given several times. */
 export const repeated = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+
+export const encodingOption = (): Option =>
+  new Option('--encoding <name>', "the file's, if not UTF-8 or UTF-16, such as windows-1252");
 
 export const examples = (...lines: string[]): string =>
   `\nExamples:\n${lines.map((line) => `  tocsin ${line}`).join('\n')}`;

@@ -67,7 +67,7 @@ export class Output {
   }
 }
 
-const jsonOf = (value: unknown): string => stringify(value) ?? 'null';
+export const jsonOf = (value: unknown): string => stringify(value) ?? 'null';
 
 function cellOf(value: unknown): string {
   if (value === null || value === undefined) return '-';

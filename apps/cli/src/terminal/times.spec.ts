@@ -15,6 +15,15 @@ describe('a time', () => {
     ['2/1/2027, 9:00\u202fAM', { ...paris, dateOrder: 'mdy' }],
     ['2/1/2027 12:00 am', { timezone: 'america/los_angeles', dateOrder: 'mdy' }],
     ['2027-02-01 5:00 PM', { timezone: 'Asia/Tokyo' }],
+    ['1 Feb 2027 09:00', paris],
+    ['01-FEB-2027 09:00:00', { ...paris, dateOrder: 'mdy' }],
+    ['Monday, February 1st, 2027 at 9am', paris],
+    ['Feb. 1, 2027, 9:00:00 AM', paris],
+    ['Mon, 01 Feb 2027 08:00:00 GMT', {}],
+    ['Mon Feb 01 2027 09:00:00 GMT+0100 (Central European Standard Time)', {}],
+    ['Mon Feb  1 08:00:00 UTC 2027', {}],
+    ['2027-02-01 03:00:00 -0500 EST', {}],
+    ['20270201T080000Z', {}],
   ])('%j is read', (text, options) => {
     expect(instantOf(text, options)).toBe('2027-02-01T08:00:00.000Z');
   });
@@ -27,7 +36,11 @@ describe('a time', () => {
     ['2027-02-01 13:00 PM', paris, 'no such hour'],
     ['2027-02-01', paris, 'not a date and time'],
     ['1801468800', paris, 'not a date and time'],
-    ['2027-02-01 09:00 EST', paris, 'not a date and time'],
+    ['2027-02-01 09:00 EST', paris, 'Write the offset'],
+    ['Tue, 1 Feb 2027 09:00', paris, 'weekday'],
+    ['1 Feb 27 09:00', paris, 'four digits'],
+    ['30 Feb 2027 09:00', paris, 'does not exist'],
+    ['1 Fev 2027 09:00', paris, 'not a date and time'],
     ['2027-03-28 02:30', paris, 'is skipped'],
     ['2027-10-31 02:30', paris, '2027-10-31T00:30:00.000Z or 2027-10-31T01:30:00.000Z'],
   ])('%j is not guessed at', (text, options, reason) => {

@@ -2,15 +2,13 @@ import { EXAMPLE_INSTANT, formatInstant, parseInstant } from '@tocsin/contracts/
 import { faultOfZone, instantsWhenClocksRead } from '@tocsin/cron';
 import { OperatorError } from '@tocsin/system';
 import { InvalidArgumentError, Option } from 'commander';
+import { type DateOrder, standardised } from './time-spellings';
 
 /** How to read a time that does not say it all itself. */
 export interface TimeOptions {
   readonly timezone?: string;
-  readonly dateOrder?: 'dmy' | 'mdy';
+  readonly dateOrder?: DateOrder;
 }
-
-const WRITTEN =
-  /^(\d{1,4})([-/.])(\d{1,2})\2(\d{1,4})(?:T|,? +)(\d{1,2})(:\d\d(?::\d\d(?:[.,]\d+)?)?) ?(?:([AP])\.?M\.?)? ?(.*)$/i;
 
 export function timezoneOption(help = 'the IANA zone of a time that has no offset'): Option {
   return new Option('--timezone <zone>', help).argParser((zone) => {
@@ -24,7 +22,7 @@ export function timezoneOption(help = 'the IANA zone of a time that has no offse
 export function instantOf(written: string, { timezone, dateOrder }: TimeOptions): string {
   const refuse = (reason: string): OperatorError =>
     new OperatorError(`The time ${JSON.stringify(written.slice(0, 80))} ${reason}`);
-  const text = standardised(written.trim().replace(/\s/g, ' '), dateOrder, refuse);
+  const text = standardised(written, dateOrder, refuse);
   const stated = parseInstant(text);
   if (typeof stated === 'number') return formatInstant(stated);
 
@@ -41,29 +39,4 @@ export function instantOf(written: string, { timezone, dateOrder }: TimeOptions)
 
 export function instantIfGiven(text: string | undefined, options: TimeOptions): string | undefined {
   return text === undefined ? undefined : instantOf(text, options);
-}
-
-function standardised(
-  text: string,
-  dateOrder: TimeOptions['dateOrder'],
-  refuse: (reason: string) => Error,
-): string {
-  const match = WRITTEN.exec(text);
-  if (!match) return text;
-  const [, first = '', mark, second = '', third = '', hour, rest, half, offset] = match;
-  if (first.length !== 4 && third.length !== 4) throw refuse('needs a year of four digits.');
-  // Dots are used only where the day comes first.
-  const order = first.length === 4 ? 'ymd' : (dateOrder ?? (mark === '.' ? 'dmy' : undefined));
-  if (order === undefined) {
-    throw refuse(
-      'may have its day or its month first. Write the year first, or give --date-order.',
-    );
-  }
-  if (half && (Number(hour) < 1 || Number(hour) > 12)) throw refuse('has no such hour.');
-
-  const parts = { ymd: [first, second, third], dmy: [third, second, first] };
-  const date = order === 'mdy' ? [third, first, second] : parts[order];
-  const hours = half ? (Number(hour) % 12) + (/p/i.test(half) ? 12 : 0) : Number(hour);
-  const padded = (part: string | number): string => String(part).padStart(2, '0');
-  return `${date.map(padded).join('-')}T${padded(hours)}${rest ?? ''}${offset ?? ''}`;
 }
