@@ -100,3 +100,19 @@ it.each([
   );
   expect(changes[0].fields).toEqual([{ field: 'callbackUrl', from: shown, to }]);
 });
+
+describe('a file as it was saved or pasted', () => {
+  const clean = 'owner: a\ncallers:\n  shop:\n    note: |\n      one\n      two\n';
+  const requestOf = (text) => new ManifestFile('f.yaml', text).request({});
+
+  it.each(['\r', '\r\n'])('says the same with %j between its lines', (end) => {
+    expect(requestOf(clean.replaceAll('\n', end))).toBe(requestOf(clean));
+  });
+
+  it.each([
+    [`\`\`\`yaml\n${clean}\`\`\``, 'f.yaml:1: This line is Markdown'],
+    [clean.replace(': ', ':\u00a0'), 'f.yaml:1: This line has a no-break space'],
+  ])('is refused for what is wrong in %j', (text, reason) => {
+    expect(() => requestOf(text)).toThrow(reason);
+  });
+});

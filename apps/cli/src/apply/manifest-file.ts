@@ -32,7 +32,9 @@ export class ManifestFile {
     private readonly name: string,
     text: string,
   ) {
-    const document = parseDocument(text, {
+    // YAML takes a bare CR for a line break, but the parser does not.
+    const lines = text.split(/\r\n?|\n/);
+    const document = parseDocument(lines.join('\n'), {
       lineCounter: this.counter,
       customTags: this.references,
       intAsBigInt: true,
@@ -46,7 +48,8 @@ export class ManifestFile {
     if (fault) {
       const message =
         fault.code === 'MULTIPLE_DOCS' ? 'Expected one document in a file.' : fault.message;
-      throw this.errorAt(this.counter.linePos(fault.pos[0]).line, message);
+      const { line } = this.counter.linePos(fault.pos[0]);
+      throw this.errorAt(line, faultOfPasting(lines[line - 1] ?? '') ?? message);
     }
     if (!isMap(document.contents))
       throw this.errorAt(1, 'Expected a mapping with owner and callers.');
@@ -119,6 +122,15 @@ export class ManifestFile {
     if (!isMap(node)) return;
     for (const { key, value } of node.items) if (isScalar(key)) note(key, value, String(key.value));
   }
+}
+
+/** The parser's own message does not name what copying from a web page has left in a line. */
+function faultOfPasting(line: string): string | undefined {
+  if (line.startsWith('```'))
+    return 'This line is Markdown, not YAML. Delete it, and any other like it.';
+  return /(^ *|[:-])\u00a0/.test(line)
+    ? 'This line has a no-break space. Replace it with a plain one.'
+    : undefined;
 }
 
 function fromVariable(name: string): string {

@@ -32,6 +32,10 @@ export function doubtsAboutCell(
     const detail = `${name} looks like a spreadsheet's rounded number, error or formula, and is taken as written. Format the column as text, and export it again.`;
     return [{ code: 'spreadsheet_value', detail }];
   }
+  if (field.endsWith('Seconds') && /^[1-9]\d{0,2}\.\d\d0$/.test(cell)) {
+    const detail = `${name} is read as ${Number(cell)}. If its point groups thousands, write ${cell.replace('.', '')}.`;
+    return [{ code: 'point_as_decimal', detail }];
+  }
   const mayBeDecimal = mixesSeparators(cell) || (isCommaDecimal && /^\d+,\d+$/.test(cell));
   if (field === 'retry.backoffSeconds' && mayBeDecimal) {
     const detail = `${name} has a comma that is read as parting two waits. For a fraction, write a point, as in 0.5.`;

@@ -17,6 +17,8 @@ const FREE_TEXT =
 /** What a CSV file's header says that each cell is. */
 export class Columns {
   private readonly columns: readonly (Column | 'ignored' | undefined)[];
+  private readonly targetIndexes: readonly number[];
+  private readonly timeIndexes: readonly number[];
 
   constructor(
     private readonly names: readonly string[],
@@ -37,6 +39,8 @@ export class Columns {
       if (paths.some(clashes)) throw new OperatorError(`More than one column gives ${path}.`);
     }
     this.columns = columns;
+    this.targetIndexes = names.flatMap((name, index) => (namesATarget(name) ? index : []));
+    this.timeIndexes = names.flatMap((name, index) => (namesATime(name) ? index : []));
   }
 
   get startsWithFreeText(): boolean {
@@ -46,9 +50,9 @@ export class Columns {
 
   /** Whether there is something where a target goes, and a digit where a time does. */
   mayBeRow(cells: readonly string[]): boolean {
-    const has = (isNamed: (name: string) => boolean, pattern: RegExp): boolean =>
-      this.names.some((name, index) => isNamed(name) && pattern.test(cells[index] ?? ''));
-    return has(namesATarget, /\S/) && has(namesATime, /\d/);
+    const has = (indexes: readonly number[], pattern: RegExp): boolean =>
+      indexes.some((index) => pattern.test(cells[index] ?? ''));
+    return has(this.targetIndexes, /\S/) && has(this.timeIndexes, /\d/);
   }
 
   read(cells: readonly string[]): Reading {

@@ -21,7 +21,7 @@ export function csvRows(text: string, options: ReadOptions): Rows {
   const names = header?.cells.map((cell) => cell.trim()) ?? [];
   const columns = new Columns(names, { ...options, isCommaDecimal: delimiter === ';' });
   const records = rest.filter(
-    (record) => !isFiller(record, columns) && !repeatsHeader(record, names),
+    (record) => !isFiller(record, columns) && !repeatsHeader(record, names, columns),
   );
 
   function read(record: CsvRecord): Reading {
@@ -69,21 +69,25 @@ function findHeader(text: string): { line: number; delimiter: string } {
 const startsAsComment = ({ cells, startsWithQuote }: CsvRecord): boolean =>
   !startsWithQuote && /^\s*#/.test(cells[0] ?? '');
 
-/** A blank row, or a comment that could not be a row whose first cell starts with `#`. */
+/** A blank row, a fence copied from Markdown, or a comment that could not be a row whose first cell starts with `#`. */
 function isFiller(record: CsvRecord, columns: Columns): boolean {
   const [first = '', ...others] = record.cells.map((cell) => cell.trim());
-  if (others.every((cell) => cell === '')) return first === '' || first.startsWith('#');
+  if (others.every((cell) => cell === '')) return /^(#|```|$)/.test(first);
   return startsAsComment(record) && !(columns.startsWithFreeText && columns.mayBeRow(record.cells));
 }
 
 /** Files that were joined end to end repeat their header. */
-function repeatsHeader({ line, cells }: CsvRecord, names: readonly string[]): boolean {
+function repeatsHeader(
+  { line, cells }: CsvRecord,
+  names: readonly string[],
+  columns: Columns,
+): boolean {
+  // A row may have the key `url` and the tag `fireAt`, but it has a time too.
+  if (columns.mayBeRow(cells)) return false;
   if (!cells.some(namesATime) || !cells.some(namesATarget)) return false;
   const spelled = (list: readonly string[]): string =>
     list.map(identityOfName).join().replace(/,+$/, '');
   if (spelled(cells) === spelled(names)) return true;
-  // A row may well have the key `url` and the tag `fireAt`, but it has a time too.
-  if (/\d/.test(cells[names.findIndex(namesATime)] ?? '')) return false;
   throw new OperatorError(
     `Line ${line} is a second header, with other columns. Load each part as a file of its own. Nothing was loaded.`,
   );

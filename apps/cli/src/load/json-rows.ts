@@ -3,7 +3,8 @@ import { OperatorError } from '@tocsin/system';
 import { instantOf } from '../terminal/times';
 import { atLine, type Draft, LINE_BREAK, type ReadOptions, type Row, type Rows } from './row';
 
-export const NOT_A_ROW = /^\s*(#|\/\/|$)/;
+/** A comment, a fence copied from Markdown, or a blank line. */
+export const NOT_A_ROW = /^\s*(#|\/\/|```|$)/;
 
 interface Item {
   readonly line: number;

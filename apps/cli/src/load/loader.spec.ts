@@ -53,6 +53,8 @@ it.each(
     'a row that is commented out': `${CLEAN}# ${URL},2,other,1`,
     'a header repeated in another spelling': `${CLEAN}URL,delay_seconds,Key,Payload,`,
     'JSON with no quotes around it': `url\tdelaySeconds\tkey\tpayload\n${URL}\t1.5\tcafé €\t{"id": 9007199254740993}`,
+    'CSV in a Markdown fence': ['```csv', CLEAN, '```'].join('\n'),
+    'JSON in a Markdown fence': ['```json', `[${ITEM}]`, '```'].join('\n'),
     'a JSON array': `[${ITEM}]`,
     'an indented JSON array': `// Rows\r\n[\r\n  ${ITEM.replaceAll(',', ',\r\n    ')}\r\n]\r\n`,
     'an indented object': ITEM.replace('{', '{\n'),
@@ -217,6 +219,7 @@ it.each([
 
 it.each([
   [withCell('payload.user.id', 7), 'payload_not_nested', { payload: { text: '{"user.id":"7"}' } }],
+  [withCell('expiresAfterSeconds', '86.400'), 'point_as_decimal', { expiresAfterSeconds: 86.4 }],
   [withCell('key', 'None'), 'null_as_text', { key: 'None' }],
   [withCell('key', '1.23457E+15'), 'spreadsheet_value', { key: '1.23457E+15' }],
   [withCell(BACKOFF, '0,5', ';'), 'comma_parts_list', { retry: { backoffSeconds: [0, 5] } }],

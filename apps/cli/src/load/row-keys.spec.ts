@@ -29,7 +29,7 @@ class Service {
     const loader = new Loader(this, '');
     const text = `url,delaySeconds,headers.X-Tenant${rows.join('')}`;
     await loader.load(rowsIn(text, {}).rows, () => undefined);
-    expect(loader.faults).toEqual([]);
+    for (const { line, error } of loader.faults) throw new Error(`Line ${line}: ${error}`);
     return { created: loader.counts.created, warnings: [...loader.warnings.keys()] };
   }
 }

@@ -23,6 +23,11 @@ export function instantOf(written: string, { timezone, dateOrder }: TimeOptions)
   const refuse = (reason: string): OperatorError =>
     new OperatorError(`The time ${JSON.stringify(written.slice(0, 80))} ${reason}`);
   const text = standardised(written, dateOrder, refuse);
+  if (/^\d+([.,]\d+)?$/.test(text)) {
+    throw refuse(
+      `is a number, which may count days, seconds or less. Write it as a date and time, like ${EXAMPLE_INSTANT}.`,
+    );
+  }
   const stated = parseInstant(text);
   if (typeof stated === 'number') return formatInstant(stated);
 
