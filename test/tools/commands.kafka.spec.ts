@@ -261,28 +261,22 @@ it.concurrent('finds the cluster healthy, and names a broker that is not there',
   ]);
 });
 
-it.concurrent(
-  'mends a bad deploy',
-  async () => {
-    const [from, to] = ['https://deploy.example/v1', 'https://deploy.example/v2'];
-    await text(`triggers add ${from}/a --in 1h --key deploy`);
-    await text(`schedules put deploy ${from}/b --every 3600 --tag deploy`);
-    expect(await text(`triggers retarget ${from} ${to} --dry-run`)).toBe(
-      'Would move triggers: 2; schedules: 1\n',
-    );
-    expect(await values(`triggers retarget ${from} ${to}`)).toEqual([
-      { triggers: 2, schedules: 1 },
-    ]);
-    expect(await values('schedules change deploy --every 7200')).toMatchObject([
-      { everySeconds: 7200, callbackUrl: `${to}/b`, tags: ['deploy'] },
-    ]);
-    expect(await text(`triggers cancel --url-prefix ${to}/a`)).toBe('Cancelled 1; 0 in flight\n');
-    expect((await run('triggers cancel --dry-run')).code).toBe(2);
-    expect(await text('destinations reset https://deploy.example')).toContain('was not open');
-    expect(await values(`notices put ${to} --on rejected`)).toMatchObject([
-      { callbackUrl: to, on: ['rejected'] },
-    ]);
-    await Promise.all([text('notices delete'), text('schedules delete deploy')]);
-  },
-  LIMIT_MS,
-);
+it.concurrent('mends a bad deploy', async () => {
+  const [from, to] = ['https://deploy.example/v1', 'https://deploy.example/v2'];
+  await text(`triggers add ${from}/a --in 1h --key deploy`);
+  await text(`schedules put deploy ${from}/b --every 1h --tag deploy`);
+  expect(await text(`triggers retarget ${from} ${to} --dry-run`)).toBe(
+    'Would move triggers: 2; schedules: 1\n',
+  );
+  expect(await values(`triggers retarget ${from} ${to}`)).toEqual([{ triggers: 2, schedules: 1 }]);
+  expect(await values('schedules change deploy --every 2h')).toMatchObject([
+    { everySeconds: 7200, callbackUrl: `${to}/b`, tags: ['deploy'] },
+  ]);
+  expect(await text(`triggers cancel --url-prefix ${to}/a`)).toBe('Cancelled 1; 0 in flight\n');
+  expect((await run('triggers cancel --dry-run')).code).toBe(2);
+  expect(await text('destinations reset https://deploy.example')).toContain('was not open');
+  expect(await values(`notices put ${to} --on rejected`)).toMatchObject([
+    { callbackUrl: to, on: ['rejected'] },
+  ]);
+  await Promise.all([text('notices delete'), text('schedules delete deploy')]);
+});
