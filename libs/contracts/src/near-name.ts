@@ -3,6 +3,8 @@ import { distance } from 'fastest-levenshtein';
 /** From this length on, a name is still plain with two letters wrong. */
 const LONG_NAME_LENGTH = 8;
 
+const SHORTEST_STEM = 3;
+
 const wordsOf = (name: string): string[] =>
   name
     .split(/[\s_.-]+|(?<=[a-z\d])(?=[A-Z])/)
@@ -23,9 +25,15 @@ export function nearName(name: string, known: readonly string[]): string | undef
     .filter(({ slips }) => slips <= (letters.length < LONG_NAME_LENGTH ? 1 : 2))
     .sort((one, other) => one.slips - other.slips);
   if (slip) return slip.each;
-  const longer = known.filter((each) => words.every((word) => wordsOf(each).includes(word)));
+  const longer = known.filter((each) => words.every((word) => hasWord(each, word)));
   return words.length > 0 && longer.length === 1 ? longer[0] : undefined;
 }
+
+/** A word may be cut short, as `sec` is. */
+const hasWord = (name: string, word: string): boolean =>
+  wordsOf(name).some(
+    (own) => own === word || (word.length >= SHORTEST_STEM && own.startsWith(word)),
+  );
 
 /** A letter out of its place is two edits, and one slip. */
 function slipsBetween(one: string, other: string): number {

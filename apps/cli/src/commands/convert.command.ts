@@ -3,7 +3,7 @@ import { Command } from 'commander';
 import { type Conversion, convert, textOf } from '../convert/convert';
 import { readText } from '../load/read-text';
 import { TARGET_HELP, targetFieldsOf } from '../remote/targets';
-import { examples } from '../terminal/arguments';
+import { encodingOption, examples } from '../terminal/arguments';
 import { EXIT } from '../terminal/exit-codes';
 import { Output } from '../terminal/output';
 import { timezoneOption } from '../terminal/times';
@@ -18,6 +18,7 @@ export function convertCommand(): Command {
     .option('--caller <id>', 'whose schedules they are', 'dev')
     .option('--owner <label>', "the file's owner label", 'converted')
     .addOption(timezoneOption('the IANA zone of the host that ran them (default: UTC)'))
+    .addOption(encodingOption())
     .option('--with-users', 'each line names a user, as in /etc/crontab')
     .addHelpText(
       'after',
@@ -26,8 +27,10 @@ export function convertCommand(): Command {
       ),
     );
   return command.action(async (file: string) => {
-    const options = command.opts<Omit<Conversion, 'target'> & { target: string }>();
-    const { text, count, remarks } = convert(await readText(file), {
+    const options = command.opts<
+      Omit<Conversion, 'target'> & { target: string; encoding?: string }
+    >();
+    const { text, count, remarks } = convert(await readText(file, options.encoding), {
       ...options,
       caller: parseName(options.caller, '--caller'),
       owner: parseName(options.owner, '--owner'),
