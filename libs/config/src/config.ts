@@ -59,6 +59,15 @@ export interface ArchiveConfig {
   readonly withPayloads: boolean;
 }
 
+export interface RegionsConfig {
+  /** Of this region. */
+  readonly name: string;
+  /** The URL of each other region's API, with no slash at its end. */
+  readonly peers: ReadonlyMap<string, string>;
+  readonly timeoutMs: number;
+  readonly secret: string;
+}
+
 export interface Config {
   readonly mode: Mode;
   readonly http: {
@@ -102,6 +111,8 @@ export interface Config {
   readonly logFormat: (typeof LOG_FORMATS)[number];
   readonly standbys: number;
   readonly zone: string | undefined;
+  /** Undefined if this cluster is no region. */
+  readonly regions: RegionsConfig | undefined;
   readonly maxClockSkewMs: number;
   /** For finished triggers and their idempotency keys. */
   readonly retentionMs: number;

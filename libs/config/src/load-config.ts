@@ -11,6 +11,7 @@ import { kafkaSettingsOf } from './kafka';
 import { type Environment, type Flags, quote, Reading } from './reading';
 import { registrySettingsOf } from './registry';
 import { CLUSTER_PARTITION_COUNT, SMALL_PARTITION_COUNT } from './settings';
+import { regionsConfigOf } from './regions';
 
 /**
  * Reads a mode's settings: a flag, else its variable, else its default. In `dev` it keeps the
@@ -50,6 +51,7 @@ export function loadConfig(
   const jwt = jwtConfigOf(reading);
   const schemaRegistry = registrySettingsOf(reading);
   const archive = archiveConfigOf(reading);
+  const regions = regionsConfigOf(reading);
   reading.throwIfRefused();
 
   const dataDir = resolve(values.dataDir);
@@ -82,6 +84,7 @@ export function loadConfig(
     logFormat: values.logFormat,
     standbys: values.standbys,
     zone: values.zone,
+    regions,
     maxClockSkewMs: values.maxClockSkew,
     retentionMs: values.retention,
     deadLetterRetentionMs: values.deadLetterRetention,

@@ -4,6 +4,7 @@ import { ARCHIVE_SETTINGS } from './archive-settings';
 import { LOG_FORMATS, LOG_LEVELS } from './config';
 import { KAFKA_ACCESS_SETTINGS } from './kafka-access-settings';
 import * as parse from './parsers';
+import { REGION_SETTINGS } from './region-settings';
 import { REGISTRY_SETTINGS } from './registry-settings';
 import { SERVICE, type Setting } from './setting';
 import { TRACING_SETTINGS } from './tracing-settings';
@@ -147,6 +148,7 @@ export const SETTINGS = {
   ...ACCESS_SETTINGS,
   ...ARCHIVE_SETTINGS,
   ...TRACING_SETTINGS,
+  ...REGION_SETTINGS,
 
   standbys: {
     flag: '--standbys <count>',
