@@ -57,6 +57,20 @@ groups:
         annotations:
           summary: Triggers of {{ $labels.caller }} have expired before they could be delivered.
 
+      - alert: TocsinRegionAway
+        expr: sum by (peer) (tocsin_region_away_partitions) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations:
+          summary: The region {{ $labels.peer }} cannot fire, or cannot be reached from here.
+
+      - alert: TocsinRegionStandingIn
+        expr: sum(tocsin_global_schedules{duty="standing_in"}) > 0
+        for: 15m
+        labels: { severity: warning }
+        annotations:
+          summary: This region runs global schedules in the place of their primary.
+
       - alert: TocsinLogNeedsOperator
         expr: max(tocsin_log_fault) > 0
         labels: { severity: critical }

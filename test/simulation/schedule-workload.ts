@@ -196,6 +196,7 @@ function drawDefinition(world: World): ScheduleDefinition {
   const leftMs = Math.max(0, scenario.busyMs - clock.monotonic()) + OVERTIME_MS;
   return {
     owner: null,
+    regions: null,
     recurrence,
     startAt: dice.chance(0.4) ? clock.now() + dice.between(-5000, 3000) : null,
     endAt: clock.now() + dice.pick([leftMs, leftMs, dice.between(0, leftMs)]),

@@ -1,6 +1,6 @@
 import { type DynamicModule, Module } from '@nestjs/common';
 import { CqrsModule } from '@nestjs/cqrs';
-import type { Gateway, ProcessDirectory } from '@tocsin/cluster';
+import type { Gateway, ProcessDirectory, RegionCalls } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
 import { LogFaults } from '@tocsin/log';
@@ -65,7 +65,7 @@ import {
 } from './schedules/read.handlers';
 import { RunScheduleHandler } from './schedules/run-schedule.handler';
 import { SchedulesController } from './schedules/schedules.controller';
-import { CONTROL, GATEWAY, HISTORY, HOST, PROCESSES } from './tokens';
+import { CONTROL, GATEWAY, HISTORY, HOST, PROCESSES, REGION_CALLS } from './tokens';
 import { AcceptanceService } from './triggers/acceptance.service';
 import { CancelTagHandler } from './triggers/cancel-tag.handler';
 import { CancelTriggerHandler } from './triggers/cancel-trigger.handler';
@@ -81,6 +81,10 @@ import { registrationProviders } from './triggers/traced-registration.service';
 import { TriggersController } from './triggers/triggers.controller';
 import { UpdateTriggerHandler } from './triggers/update-trigger.handler';
 import { UpsertTriggerHandler } from './triggers/upsert-trigger.handler';
+import { GlobalSchedules } from './regions/global-schedules';
+import { RegionsController } from './regions/regions.controller';
+import { StandDownHandler } from './regions/stand-down.handler';
+import { StandbyCheck } from './regions/standby-check';
 
 export interface ApiOptions {
   readonly gateway: Gateway;
@@ -98,6 +102,8 @@ export interface ApiOptions {
   readonly jwt?: readonly JwtSettings[] | undefined;
   /** Without one, no spans are made. */
   readonly tracer?: Tracer | undefined;
+  /** Left out unless the cluster is a region. */
+  readonly regionCalls?: RegionCalls | undefined;
   readonly host: Host;
 }
 
@@ -114,6 +120,7 @@ export class ApiModule {
       module: ApiModule,
       imports: [CqrsModule.forRoot()],
       controllers: [
+        ...(options.regionCalls ? [RegionsController] : []),
         TriggersController,
         AuditController,
         DeadLettersController,
@@ -171,6 +178,10 @@ export class ApiModule {
         NoticesService,
         ApplyHandler,
         DefinitionService,
+        { provide: REGION_CALLS, useValue: options.regionCalls },
+        GlobalSchedules,
+        StandbyCheck,
+        StandDownHandler,
         ChangeScheduleHandler,
         GetRunResultsHandler,
         PutScheduleHandler,

@@ -4,3 +4,4 @@ export const HOST = Symbol('Host');
 export const HISTORY = Symbol('History');
 export const PROCESSES = Symbol('Processes');
 export const TRACER = Symbol('Tracer');
+export const REGION_CALLS = Symbol('RegionCalls');

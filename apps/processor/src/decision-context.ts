@@ -1,13 +1,21 @@
+import { hash } from 'node:crypto';
 import { latestRun, nextRun } from '@tocsin/cron';
 import { URL_PREFIXES } from '@tocsin/destinations';
-import type { Calendar, DecisionContext } from '@tocsin/domain';
+import type { Calendar, DecisionContext, RegionView } from '@tocsin/domain';
 import type { PartitionContext } from './partition-context';
 
 const calendar: Calendar = { nextRun, latestRun };
 
+/** For an export, and for a cluster that has global schedules and is no longer a region. */
+const ALONE: RegionView = {
+  isOnDuty: () => true,
+  hashOf: (text) => hash('sha256', text, 'buffer'),
+};
+
 export function decisionContextAt(
   now: number,
   { random, settings }: PartitionContext,
+  regions = ALONE,
 ): DecisionContext {
   return {
     now,
@@ -16,5 +24,6 @@ export function decisionContextAt(
     calendar,
     urls: URL_PREFIXES,
     retention: settings.retention,
+    regions,
   };
 }

@@ -1,3 +1,4 @@
+import type { RegionLink } from '@tocsin/cluster';
 import type { Control } from '@tocsin/control';
 import type { TopicPartition } from '@tocsin/log';
 import type { Context } from '@tocsin/runtime';
@@ -8,7 +9,7 @@ import type { ProcessorSettings } from './processor-settings';
  * What one session on a partition works with. A session lasts from opening the replica until it is
  * given up, and the signal aborts at its end.
  */
-export interface PartitionContext extends Context, Pick<ProcessorContext, 'control'> {
+export interface PartitionContext extends Context, Pick<ProcessorContext, 'control' | 'regions'> {
   readonly inbox: TopicPartition;
   readonly journal: TopicPartition;
   readonly store: PartitionStore;
@@ -20,6 +21,8 @@ export interface ProcessorContext extends Context {
   readonly keyValueStore: KeyValueStore;
   /** Left out where nothing follows the control topic, and so no archive can be kept. */
   readonly control?: Pick<Control, 'hasArchive'>;
+  /** Left out unless the cluster is a region. */
+  readonly regions?: RegionLink | undefined;
   readonly settings: ProcessorSettings;
 }
 

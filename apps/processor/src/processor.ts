@@ -19,6 +19,7 @@ import { Destinations } from './lanes/destinations';
 import type { ProcessorContext } from './partition-context';
 import { PartitionRunner } from './partition-runner';
 import { processorMetrics } from './processor-metrics';
+import { regionMetrics } from './region-metrics';
 
 /** State left by an earlier run counts as warm if it is within this many records of the end. */
 const WARM_ON_DISK_RECORDS = 10_000;
@@ -93,7 +94,15 @@ export class Processor implements MetricSource {
       overdue: runners.flatMap((runner) => runner.overdue ?? []),
       failureCounts: this.firing.failureCounts,
     });
-    return [...metrics, this.firing.eventCounts.metric];
+    const { regions } = this.context;
+    const surveys = answers.flatMap(
+      (answer) => (answer?.type === 'Surveyed' && answer.regions) || [],
+    );
+    return [
+      ...metrics,
+      this.firing.eventCounts.metric,
+      ...(regions ? regionMetrics(regions, surveys) : []),
+    ];
   }
 
   /** Undefined if this process does not own the partition, or ceases to before it can answer. */

@@ -76,6 +76,15 @@ export class Admin {
   }
 
   /** Raises the stored format to the newest, after which no older release can run. */
+  /** With true, this region hands its global schedules over to the others. */
+  async standDown(isStandingDown: boolean): Promise<void> {
+    await this.transport.call({
+      method: 'PUT',
+      path: 'admin/cluster/duty',
+      body: { isStandingDown },
+    });
+  }
+
   upgrade(): Promise<Schemas['Upgraded']> {
     return this.transport.call({ method: 'POST', path: 'admin/cluster/upgrade' });
   }

@@ -51,7 +51,7 @@ import { IntakeWriter } from './intake-writer';
 import { jobOnceEnded } from './job-watch';
 import { tell } from './notices';
 import { OwnerCalls } from './owner-calls';
-import { ANSWER_WITHIN_MS, type AskOwner } from './owner-questions';
+import { ANSWER_WITHIN_MS, type AskOwner, type Synced, type SyncQuestion } from './owner-questions';
 import { hasProcessors } from './process-directory';
 import { handBack } from './pull/hand-back';
 import { LeaseWitness } from './pull/lease-witness';
@@ -246,14 +246,24 @@ export class ClusterGateway implements Gateway, MetricSource {
     return source;
   }
 
+  get partitionCount(): number {
+    return this.context.topics.partitionCount;
+  }
+
   partitions(): Promise<PartitionStatus[]> {
     return Promise.all(
       this.context.topics.partitions.map(async (partition) => {
         const survey = await this.owners.survey(partition);
         if (!survey) return { partition, owner: null, epoch: null, load: null };
-        return { partition, owner: survey.address, epoch: survey.epoch, load: survey.load };
+        const { address, epoch, load, regions } = survey;
+        return { partition, owner: address, epoch, load, ...(regions && { regions }) };
       }),
     );
+  }
+
+  async sync(question: SyncQuestion): Promise<Synced | undefined> {
+    const answer = (await this.owners.client.call(question))?.answer;
+    return answer?.type === 'Synced' ? answer : undefined;
   }
 
   async breakers(caller: string): Promise<CallerBreakers> {

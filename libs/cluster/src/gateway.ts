@@ -20,7 +20,13 @@ import type {
   WorkerInput,
   WorkerVerdict,
 } from '@tocsin/domain';
-import type { OpenBreaker, PartitionLoad } from './owner-questions';
+import type {
+  OpenBreaker,
+  PartitionLoad,
+  RegionSurvey,
+  Synced,
+  SyncQuestion,
+} from './owner-questions';
 
 type NoVerdict =
   /** It is safely in the log, but the owner gave no verdict in time. */
@@ -129,6 +135,7 @@ export interface PartitionStatus {
   readonly owner: string | null;
   readonly epoch: number | null;
   readonly load: PartitionLoad | null;
+  readonly regions?: RegionSurvey | undefined;
 }
 
 export interface CallerBreakers {
@@ -200,7 +207,10 @@ export interface Gateway {
     page: PageRequest,
   ): Promise<SchedulePage | { readonly type: 'Unavailable' }>;
   openSource(topic: string, partition: number): SourceWriter;
+  readonly partitionCount: number;
   partitions(): Promise<PartitionStatus[]>;
+  /** Undefined if no owner answers that can fire. */
+  sync(question: SyncQuestion): Promise<Synced | undefined>;
   breakers(caller: string): Promise<CallerBreakers>;
   /** Whether it was open anywhere, or undefined if some owner did not answer. */
   resetBreaker(caller: string, destination: string): Promise<boolean | undefined>;

@@ -8,3 +8,5 @@ export { handBack } from './pull/hand-back';
 export { MAX_WAITING_PULLS } from './pull/pulls';
 export { ADMIT_WITHIN_MS, type AdmissionLimits, DEFAULT_ADMISSION } from './admission';
 export { addToNotice, tell } from './notices';
+export * from './regions/region-calls';
+export * from './regions/region-link';

@@ -10,6 +10,7 @@ import {
   type Findings,
   type Listed,
   type Question,
+  type Synced,
 } from './owner-questions';
 
 export const INTERNAL_PATH = '/internal/v1/questions';
@@ -38,8 +39,8 @@ const TIME_LIMITS = {
 
 /** Rows travel as Avro in base 64, since they hold bytes. */
 type WireAnswer =
-  | Exclude<AnyAnswer, Findings | Listed>
-  | ((Omit<Findings, 'found'> | Omit<Listed, 'found'>) & {
+  | Exclude<AnyAnswer, Findings | Listed | Synced>
+  | ((Omit<Findings, 'found'> | Omit<Listed, 'found'> | Omit<Synced, 'found'>) & {
       readonly found: readonly (string | null)[];
     });
 
@@ -136,7 +137,7 @@ function toWire(answer: AnyAnswer, version: FormatVersion): object {
     return { ...answer, leased: withPayloads(answer.leased, (bytes) => bytes.toString('base64')) };
   if (!('found' in answer)) return answer;
   const found = answer.found.map((row) => row && rowCodec.encode(row, version).toString('base64'));
-  if (answer.type === 'Listed' || version !== OLDEST_FORMAT) return { ...answer, found };
+  if (answer.type !== 'Findings' || version !== OLDEST_FORMAT) return { ...answer, found };
   const verdicts = answer.verdicts.map((one) =>
     one?.type === 'Failed' ? FAILED_IN_FORMAT_1 : one,
   );

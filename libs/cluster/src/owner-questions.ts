@@ -1,13 +1,17 @@
 import type {
   AnyVerdict,
+  GlobalGroup,
   Job,
   Lapse,
   Pace,
+  PeerState,
   ReadTrigger,
   Rejection,
   Reservation,
   Schedule,
   ScheduleFilter,
+  SyncReport,
+  SyncRequest,
   TriggerFired,
   TriggerRef,
   WaitCause,
@@ -192,6 +196,23 @@ export interface Surveyed {
   readonly type: 'Surveyed';
   readonly epoch: number;
   readonly load: PartitionLoad;
+  /** Left out unless the cluster is a region. */
+  readonly regions?: RegionSurvey | undefined;
+}
+
+export interface RegionSurvey {
+  readonly peers: readonly PeerState[];
+  readonly groups: readonly GlobalGroup[];
+}
+
+/** It comes from the owner of the same partition in another region. */
+export interface SyncQuestion extends SyncRequest {
+  readonly type: 'SyncQuestion';
+  readonly partition: number;
+}
+
+export interface Synced extends SyncReport {
+  readonly type: 'Synced';
 }
 
 /** Asks which of a caller's breakers are open in a partition. */
@@ -232,6 +253,7 @@ export type Question =
   | LapseNotice
   | TurnRequest
   | Survey
+  | SyncQuestion
   | BreakerCheck
   | BreakerReset;
 
@@ -243,6 +265,7 @@ export type Answer =
   | Pulled
   | Turns
   | Surveyed
+  | Synced
   | OpenBreakers
   | { readonly type: 'Reset'; readonly wasOpen: boolean }
   | { readonly type: 'Noted' };

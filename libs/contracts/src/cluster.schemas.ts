@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { flagSchema } from './field.schemas';
+import { parseSettings } from './settings-reader';
 
 const lag = z.number().nullable();
 
@@ -28,6 +30,34 @@ const processSchema = z.object({
   newestFormat: z.int().describe('The newest stored format that it can read.'),
 });
 
+const regionSchema = z.object({
+  name: z.string(),
+  status: z
+    .enum(['here', 'up', 'away'])
+    .describe('`away` if it has been silent past the time-out, for any partition.'),
+  isStandingDown: z.boolean().describe('It has handed its global schedules over.'),
+  silentMs: z.number().describe('The longest that a partition here has not heard from it.'),
+});
+
+const globalGroupSchema = z.object({
+  regions: z.array(z.string()),
+  active: z
+    .string()
+    .nullable()
+    .describe('The region that runs them. Null while they change hands.'),
+  schedules: z.int(),
+});
+
+export const dutySchema = z
+  .strictObject({
+    isStandingDown: flagSchema.describe(
+      'With true, this region runs a global schedule only if no other of its regions is up.',
+    ),
+  })
+  .describe('Whether this region leaves its global schedules to the others.');
+
+export const parseDuty = (body: Buffer | undefined): RegionDuty => parseSettings(dutySchema, body);
+
 export const clusterSchema = z
   .object({
     format,
@@ -36,6 +66,11 @@ export const clusterSchema = z
       .nullable()
       .describe('Null while Kafka is away, or processes are joining or leaving.'),
     partitions: z.array(partitionSchema).describe('A field is null if no process answers for it.'),
+    regions: z.array(regionSchema).optional().describe('Left out unless the cluster is a region.'),
+    globalSchedules: z
+      .array(globalGroupSchema)
+      .optional()
+      .describe('Counted by their regions, and by which of those is active.'),
   })
   .describe("The stored format, each process's version, and each partition's owner and lag.");
 
@@ -47,3 +82,6 @@ export type Cluster = z.infer<typeof clusterSchema>;
 export type ProcessView = z.infer<typeof processSchema>;
 export type PartitionLagView = z.infer<typeof partitionSchema>;
 export type Upgraded = z.infer<typeof upgradedSchema>;
+export type RegionView = z.infer<typeof regionSchema>;
+export type GlobalGroupView = z.infer<typeof globalGroupSchema>;
+export type RegionDuty = z.infer<typeof dutySchema>;

@@ -86,4 +86,4 @@ export {
   lineageViewOf,
   triggerViewOf,
 } from './trigger-view';
-export { type Warned, warnedOf, type Warning } from './warnings';
+export { allOf, type Warned, warnedOf, type Warning } from './warnings';

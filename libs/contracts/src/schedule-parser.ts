@@ -72,7 +72,7 @@ export function scheduleRequestOf(
   }
   expectSameName(fields.name, name, 'name');
 
-  const { startAt = null, endAt = null, maxRuns = null, owner = null } = fields;
+  const { startAt = null, endAt = null, maxRuns = null, owner = null, regions = null } = fields;
   expectInOrder(['startAt', startAt], ['endAt', endAt]);
   const { recurrence, warnings: ofTimes } = recurrenceOf(fields);
   const template = runRequestOf(fields, content ?? contentOf(fields, body.payload));
@@ -80,7 +80,19 @@ export function scheduleRequestOf(
   const warnings = allOf(ofTimes, content ? undefined : warningsOf(fields, template.delivery));
   const overlap = fields.overlap ?? DEFAULT_OVERLAP;
   const catchUp = fields.catchUp ?? DEFAULT_CATCH_UP;
-  return { name, recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, template, warnings };
+  return {
+    name,
+    recurrence,
+    startAt,
+    endAt,
+    maxRuns,
+    overlap,
+    catchUp,
+    owner,
+    regions,
+    template,
+    warnings,
+  };
 }
 
 export function parseBackfill(body: Buffer | undefined, now: number): SlotRange {

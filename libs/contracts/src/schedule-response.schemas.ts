@@ -44,6 +44,7 @@ export const scheduleViewSchema = scheduleStateSchema
     maxRuns: z.int().nullable(),
     overlap: z.enum(OVERLAP_POLICIES),
     catchUp: z.enum(CATCH_UP_POLICIES),
+    regions: z.array(z.string()).optional().describe('Left out unless it is global.'),
     jitterSeconds: z.number(),
     owner: z.string().optional().describe('The label of the file for `apply` that it belongs to.'),
     lastResult: z

@@ -67,7 +67,7 @@ function scheduleViewOf(schedule: Schedule, now: number): ScheduleView {
 
 /** The fields of a request for it, without the payload and with its secrets masked. */
 export function definitionViewOf(definition: ScheduleDefinition) {
-  const { recurrence, maxRuns, overlap, catchUp, owner, template } = definition;
+  const { recurrence, maxRuns, overlap, catchUp, owner, regions, template } = definition;
   return {
     ...(recurrence.type === 'Cron'
       ? {
@@ -83,6 +83,7 @@ export function definitionViewOf(definition: ScheduleDefinition) {
     overlap,
     catchUp,
     ...(owner !== null && { owner }),
+    ...(regions && { regions: [...regions] }),
     jitterSeconds: template.jitterMs / 1000,
     ...runViewOf(template, template.expiresAfterMs),
   };

@@ -39,6 +39,14 @@ const timezone = z
   .nullish()
   .meta({ description: 'The IANA zone whose clocks `cron` follows.', default: DEFAULT_TIMEZONE });
 
+const regionsError = 'must be an array of 1 to 8 different regions, such as ["eu", "us"].';
+
+export const regionsSchema = z
+  .array(nameSchema, regionsError)
+  .min(1, regionsError)
+  .max(8, regionsError)
+  .refine((names) => new Set(names).size === names.length, regionsError);
+
 const inherited = inheritedSchema.shape;
 const ONE_OF_EACH =
   'Give one of `cron` and `everySeconds`, and one of `callbackUrl`, `kafka`, `sqs` and `pull`.';
@@ -78,6 +86,9 @@ export const scheduleRequestSchema = z
         default: DEFAULT_CATCH_UP,
       }),
     owner: nameSchema.nullish().describe('The label of the file for `apply` that it belongs to.'),
+    regions: regionsSchema
+      .nullish()
+      .describe('Makes it global. The first of these regions that is up runs it.'),
     ...inherited,
     jitterSeconds: inherited.jitterSeconds.describe(
       "Puts each run off by a random wait of up to this. It replaces the caller's setting.",

@@ -58,6 +58,9 @@ export interface CallerAdmin {
   /** To the newest. Any process that does not know that format stops. */
   raiseFormat(): Promise<void>;
   putCaller(caller: string, settings: CallerSettings): Promise<{ created: boolean }>;
+  /** Whether this region leaves its global schedules to the others. */
+  readonly isStandingDown: boolean;
+  standDown(isStandingDown: boolean): Promise<void>;
   deleteCaller(caller: string): Promise<void>;
   /** Null turns them off. */
   configureNotices(caller: string, notices: NoticeSettings | null): Promise<void>;

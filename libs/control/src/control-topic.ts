@@ -36,12 +36,14 @@ const CHANGES: readonly Effect['type'][] = [
   'CallerChanged',
   'SealingKeysChanged',
   'ArchiveChanged',
+  'DutyChanged',
   'FormatChanged',
   'TopicsChanged',
 ];
 
 /** The control topic, folded into memory and kept up to date. It holds no secret in the clear. */
 export class ControlTopic implements ControlState {
+  isStandingDown = false;
   private readonly callerStates = new Map<string, CallerState>();
   private readonly boundTopics = new Map<string, string>();
   private usedKeyIds: readonly string[] = [];
@@ -262,6 +264,7 @@ export class ControlTopic implements ControlState {
     if (effect.type === 'CallerChanged') this.replace(effect.before, effect.after);
     if (effect.type === 'SealingKeysChanged') this.usedKeyIds = effect.keyIds;
     if (effect.type === 'ArchiveChanged') this.archiveState = effect.archive;
+    if (effect.type === 'DutyChanged') this.isStandingDown = effect.isStandingDown;
     if (effect.type === 'FormatChanged') this.context.format.raiseTo(effect.format);
     if (effect.type === 'TopicsChanged') this.topicsRecord = effect.topics;
     this.onEffect(effect);

@@ -247,6 +247,14 @@ export class Control implements Policies, CallerAdmin {
     return this.topic.switchArchive(true);
   }
 
+  get isStandingDown(): boolean {
+    return this.topic.isStandingDown;
+  }
+
+  async standDown(isStandingDown: boolean): Promise<void> {
+    await this.topic.submit({ type: 'DutySwitched', isStandingDown });
+  }
+
   private async change(event: CallerEvent): Promise<void> {
     await this.requireCaller(event.caller);
     await this.topic.submit(event);

@@ -38,6 +38,7 @@ export type Effect =
     }
   | { readonly type: 'SealingKeysChanged'; readonly keyIds: readonly string[] }
   | { readonly type: 'ArchiveChanged'; readonly archive: ArchiveState }
+  | { readonly type: 'DutyChanged'; readonly isStandingDown: boolean }
   | { readonly type: 'FormatChanged'; readonly format: number }
   | { readonly type: 'TopicsChanged'; readonly topics: TopicsRecord };
 
@@ -47,6 +48,7 @@ const NONE: Effect = { type: 'None' };
 export function effectOf(state: ControlState, event: ControlEvent, limits: ControlLimits): Effect {
   if (event.type === 'SealingKeysUsed') return useSealingKeys(state.sealingKeyIds, event);
   if (event.type === 'ArchiveSwitched') return switchArchive(state.archive, event);
+  if (event.type === 'DutySwitched') return { ...event, type: 'DutyChanged' };
   if (event.type === 'TopicsRecorded') {
     const topics = { partitions: event.partitions, ids: event.ids };
     return state.topics && !event.isRepair ? NONE : { type: 'TopicsChanged', topics };

@@ -2,7 +2,7 @@ import { createCipheriv, createDecipheriv, hash, hkdfSync, timingSafeEqual } fro
 import { OperatorError, type Random, systemRandom } from '@tocsin/system';
 
 /** A value opens only for the purpose, and the caller, that it was sealed for. */
-export type Purpose = 'header' | 'signing-secret' | 'credential';
+export type Purpose = 'header' | 'signing-secret' | 'credential' | 'region';
 
 const CIPHER = 'aes-256-gcm';
 const KEY_BYTES = 32;

@@ -8,6 +8,7 @@ import type { ScheduleInput, ScheduleVerdict } from './schedules/commands';
 import type { AttemptResult, BulkReplay, Registration, TriggerRef, TriggerStatus } from './trigger';
 import { partitionOf, partitionOfRef, partitionOfSchedule } from './trigger-id';
 import type { Lapse, WorkerInput, WorkerVerdict } from './worker-commands';
+import type { SyncSchedule } from './regions/copy';
 
 export interface RegisterTrigger {
   readonly type: 'RegisterTrigger';
@@ -125,7 +126,7 @@ export interface AdvanceJob {
   readonly scanned?: { readonly rows: number; readonly through: string };
 }
 
-export type Command = Input | TimerCommand | AdvanceJob;
+export type Command = Input | TimerCommand | AdvanceJob | SyncSchedule;
 
 /** The answer to a caller who is waiting for one. */
 export type Verdict =

@@ -27,8 +27,9 @@ import { changeSchedule, putSchedule } from './schedules/put-schedule';
 import { runSchedule } from './schedules/run-schedule';
 import { scheduleAt, upcomingRunOf } from './schedules/runs';
 import { wakeSchedule } from './schedules/wake-schedule';
-import { latestOfKey, lookUp, type State, triggerAt } from './state';
+import { latestOfKey, lookUp, rowAt, type State, triggerAt } from './state';
 import { byId } from './trigger';
+import { syncSchedule } from './regions/sync-schedule';
 
 /**
  * The events and the verdict that a command leads to. It changes nothing, so it can be asked twice.
@@ -56,7 +57,8 @@ function ruleOn(
   command: Command,
   when: DecisionContext,
 ): Decision {
-  if (!trigger?.registration.schedule || 'name' in command) return rule(state, command, when);
+  if (!trigger?.registration.schedule || 'name' in command || command.type === 'SyncSchedule')
+    return rule(state, command, when);
   if (command.type === 'FireTrigger' && isUpcoming(trigger)) {
     return fireRun(state, trigger, command, when);
   }
@@ -111,7 +113,7 @@ function rule(state: State, command: Command, when: DecisionContext): Decision {
     case 'ChangeSchedule':
       return changeSchedule(state, command, when);
     case 'PauseSchedule':
-      return pauseSchedule(state, command);
+      return pauseSchedule(state, command, when);
     case 'ResumeSchedule':
       return resumeSchedule(state, command, when);
     case 'RunSchedule':
@@ -120,6 +122,8 @@ function rule(state: State, command: Command, when: DecisionContext): Decision {
       return deleteSchedule(state, command, when);
     case 'BackfillSchedule':
       return backfillSchedule(state, command, when);
+    case 'SyncSchedule':
+      return syncSchedule(state, command, when);
     case 'WakeSchedule':
       return wakeSchedule(state, command.key, when);
   }
@@ -154,6 +158,8 @@ function triggerOf(state: State, command: Command): Trigger | undefined {
     case 'PauseSchedule':
     case 'DeleteSchedule':
       return upcomingRunOf(state, scheduleAt(state, command));
+    case 'SyncSchedule':
+      return upcomingRunOf(state, rowAt(state, 'Schedule', command.key));
     case 'ResumeSchedule':
     case 'RunSchedule':
     case 'BackfillSchedule':

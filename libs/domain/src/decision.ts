@@ -14,6 +14,15 @@ export interface DecisionContext {
   readonly calendar: Calendar;
   readonly urls: UrlPrefixes;
   readonly retention: Retention;
+  readonly regions: RegionView;
+}
+
+/** What the rules for global schedules have to know. */
+export interface RegionView {
+  /** Whether this region is the one that runs the schedules with this list. */
+  isOnDuty(regions: readonly string[]): boolean;
+  /** Bytes that are the same in every region for the same text, and that nobody else can guess. */
+  hashOf(text: string): Buffer;
 }
 
 export interface Decision {

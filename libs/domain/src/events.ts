@@ -158,6 +158,8 @@ export interface ScheduleAdvanced extends ScheduleName {
 export interface ScheduleDeleted extends ScheduleName {
   readonly type: 'ScheduleDeleted';
   readonly doneThrough: number;
+  /** As a `Tombstone` has it. */
+  readonly goneAt: number | null;
 }
 
 export interface JobChanged<Type> {

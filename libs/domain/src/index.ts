@@ -42,3 +42,6 @@ export * from './targets';
 export * from './trigger';
 export * from './trigger-id';
 export * from './worker-commands';
+export type { SyncSchedule } from './regions/copy';
+export * from './regions/duty';
+export * from './regions/exchange';

@@ -9,6 +9,7 @@ import {
   type Row,
   type Trigger,
 } from './rows';
+import type { Schedule } from './schedules/schedule';
 
 /**
  * An index is a sorted list of entries, each of which points to a row. Most are sorted by the
@@ -23,9 +24,20 @@ import {
  * - `tag`: triggers that a cancel would change, in a list for each tag, by their `jobsBefore`.
  *   Each schedule has such a list too, of its unfinished runs other than the upcoming one.
  * - `asleep`: schedules that have a time to wake.
+ * - `global`: schedules that several regions have.
  */
 export type IndexName =
-  'due' | 'lane' | 'expiry' | 'leased' | 'ended' | 'dead' | 'writers' | 'jobs' | 'tag' | 'asleep';
+  | 'due'
+  | 'lane'
+  | 'expiry'
+  | 'leased'
+  | 'ended'
+  | 'dead'
+  | 'writers'
+  | 'jobs'
+  | 'tag'
+  | 'asleep'
+  | 'global';
 
 export interface IndexEntry {
   readonly index: IndexName;
@@ -63,8 +75,10 @@ export function indexEntriesOf(row: Row, key: string): IndexEntry[] {
       return withTags(entriesOfTrigger(row, key), row);
     case 'Alias':
     case 'Rejection':
-    case 'Tombstone':
       return [entryOn('ended', row.at, key)];
+    // Another region may be away for days, and come back with its copy.
+    case 'Tombstone':
+      return [entryOn(row.goneAt === null ? 'ended' : 'dead', row.at, key)];
     case 'Writer':
       return [entryOn('writers', row.at, key)];
     case 'Reservation':
@@ -76,7 +90,7 @@ export function indexEntriesOf(row: Row, key: string): IndexEntry[] {
           : entryOn('writers', row.endedAt, key),
       ];
     case 'Schedule':
-      return row.progress.wakeAt === null ? [] : [entryOn('asleep', row.progress.wakeAt, key)];
+      return entriesOfSchedule(row, key);
     case 'KeyHolder':
     case 'Source':
     case 'LatestNotice':
@@ -111,6 +125,11 @@ export function waitsAt(trigger: Trigger, entry: IndexEntry): boolean {
     entry.priority === registration.priority &&
     entry.lane === laneOf(trigger)
   );
+}
+
+function entriesOfSchedule({ definition, progress }: Schedule, key: string): IndexEntry[] {
+  const entries = progress.wakeAt === null ? [] : [entryOn('asleep', progress.wakeAt, key)];
+  return definition.regions ? [...entries, entryOn('global', 0, key)] : entries;
 }
 
 function entriesOfTrigger(trigger: Trigger, key: string): IndexEntry[] {

@@ -128,6 +128,12 @@ export interface ArchiveSwitched extends ArchiveState {
   readonly type: 'ArchiveSwitched';
 }
 
+/** Whether this region leaves its global schedules to the others. */
+export interface DutySwitched {
+  readonly type: 'DutySwitched';
+  readonly isStandingDown: boolean;
+}
+
 /** From here on, writers use this stored format. It is itself written in that format. */
 export interface FormatRaised {
   readonly type: 'FormatRaised';
@@ -162,7 +168,7 @@ export type CallerEvent =
   | CallerImported;
 
 export type ControlEvent =
-  CallerEvent | SealingKeysUsed | ArchiveSwitched | FormatRaised | TopicsRecorded;
+  CallerEvent | SealingKeysUsed | ArchiveSwitched | DutySwitched | FormatRaised | TopicsRecorded;
 
 export interface ControlLimits {
   readonly callers: number;

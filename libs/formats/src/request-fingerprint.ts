@@ -46,7 +46,16 @@ export function fingerprintOfSchedule(definition: Omit<ScheduleDefinition, 'fing
       : { everyMs: recurrence.everyMs };
   return digestOf(
     template,
-    { ...slots, startAt, endAt, maxRuns, overlap, catchUp, owner: definition.owner ?? undefined },
+    {
+      ...slots,
+      startAt,
+      endAt,
+      maxRuns,
+      overlap,
+      catchUp,
+      owner: definition.owner ?? undefined,
+      regions: definition.regions ?? undefined,
+    },
     null,
   );
 }

@@ -62,6 +62,7 @@ const SPACE_OF_INDEX: Record<IndexName, string> = {
   jobs: 'j',
   tag: 't',
   asleep: 'a',
+  global: 'g',
 };
 const TIME_DIGITS = 12;
 const END_OF_TIME = 16 ** TIME_DIGITS - 1;

@@ -14,6 +14,7 @@ const INDEXES: readonly IndexName[] = [
   'writers',
   'jobs',
   'asleep',
+  'global',
 ];
 const EVERYTHING = { count: Infinity, bytes: Infinity };
 

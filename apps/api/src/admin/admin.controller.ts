@@ -1,9 +1,11 @@
-import { Controller, HttpCode, Inject } from '@nestjs/common';
+import { Controller, HttpCode, Inject, Req } from '@nestjs/common';
 import { CommandBus, QueryBus } from '@nestjs/cqrs';
-import { type Cluster, ROUTES, type Upgraded } from '@tocsin/contracts';
+import { type Cluster, parseDuty, type RegionDuty, ROUTES, type Upgraded } from '@tocsin/contracts';
 import { Serves } from '../http/serves';
 import { GetClusterQuery } from './get-cluster.handler';
 import { UpgradeClusterCommand } from './upgrade-cluster.handler';
+import { StandDownCommand } from '../regions/stand-down.handler';
+import { type ApiRequest, jsonBodyOf } from '../http/api-request';
 
 @Controller()
 export class AdminController {
@@ -15,6 +17,11 @@ export class AdminController {
   @Serves(ROUTES.getCluster)
   cluster(): Promise<Cluster> {
     return this.queries.execute(new GetClusterQuery());
+  }
+
+  @Serves(ROUTES.putDuty)
+  putDuty(@Req() request: ApiRequest): Promise<RegionDuty> {
+    return this.commands.execute(new StandDownCommand(parseDuty(jsonBodyOf(request))));
   }
 
   @Serves(ROUTES.upgradeCluster)

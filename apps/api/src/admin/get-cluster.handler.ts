@@ -1,10 +1,11 @@
-import { Inject } from '@nestjs/common';
+import { Inject, Optional } from '@nestjs/common';
 import { type IQueryHandler, Query, QueryHandler } from '@nestjs/cqrs';
-import type { Gateway, ProcessDirectory } from '@tocsin/cluster';
+import type { Gateway, ProcessDirectory, RegionCalls } from '@tocsin/cluster';
 import type { Cluster } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
-import { CONTROL, GATEWAY, HISTORY, PROCESSES } from '../tokens';
+import { CONTROL, GATEWAY, HISTORY, PROCESSES, REGION_CALLS } from '../tokens';
+import { regionsViewOf } from '../regions/regions-view';
 
 /** The rest of the answer is wanted most when the groups are not at rest. */
 const PROCESSES_WITHIN_MS = 1000;
@@ -18,6 +19,7 @@ export class GetClusterHandler implements IQueryHandler<GetClusterQuery> {
     @Inject(HISTORY) private readonly history: History,
     @Inject(PROCESSES) private readonly processes: Pick<ProcessDirectory, 'list'>,
     @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Optional() @Inject(REGION_CALLS) private readonly calls: RegionCalls | undefined,
   ) {}
 
   async execute(): Promise<Cluster> {
@@ -27,10 +29,12 @@ export class GetClusterHandler implements IQueryHandler<GetClusterQuery> {
       this.processes.list(PROCESSES_WITHIN_MS),
       this.control.catchUp(),
     ]);
-    const partitions = statuses.map(({ load, ...status }) => {
-      const lag = lags.find(({ partition }) => partition === status.partition);
+    const partitions = statuses.map(({ partition, owner, epoch, load }) => {
+      const lag = lags.find((each) => each.partition === partition);
       return {
-        ...status,
+        partition,
+        owner,
+        epoch,
         inFlight: load?.inFlight ?? null,
         inboxLag: load?.inboxLag ?? null,
         dispatcherLag: load?.dispatcherLag ?? null,
@@ -40,6 +44,13 @@ export class GetClusterHandler implements IQueryHandler<GetClusterQuery> {
       };
     });
     const processes = listed?.map((each) => ({ ...each, roles: [...each.roles] })) ?? null;
-    return { format: this.control.format, processes, partitions };
+    const { format, isStandingDown } = this.control;
+    const surveys = statuses.flatMap(({ regions }) => regions ?? []);
+    return {
+      format,
+      processes,
+      partitions,
+      ...(this.calls && regionsViewOf(this.calls.settings, isStandingDown, surveys)),
+    };
   }
 }

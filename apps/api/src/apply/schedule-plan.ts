@@ -5,12 +5,10 @@ import {
   type CallerManifest,
   type Change,
   definitionViewOf,
-  hasSameExpression,
   isProblem,
   type Manifest,
   problemAt,
   ProblemError,
-  problemUnlessStored,
   refusal,
   type ScheduleRequest,
 } from '@tocsin/contracts';
@@ -39,6 +37,7 @@ const SUMMARY = [
   'kafka',
   'sqs',
   'pull',
+  'regions',
 ];
 
 export interface ScheduleTools {
@@ -75,7 +74,7 @@ export class SchedulePlan {
       const found = await Promise.all(names.map((name) => this.find(name)));
       edits.push(...names.flatMap((name, index) => this.editOf(name, found[index]) ?? []));
     }
-    await this.admit(edits.flatMap(({ put }) => put ?? []));
+    await this.admit(edits.filter(({ put }) => put));
     this.plan.unchanged += this.caller.schedules.size - edits.length;
     const deletes = this.manifest.prune ? await this.deletes() : [];
     for (const part of inParts([...edits, ...deletes])) {
@@ -87,19 +86,27 @@ export class SchedulePlan {
   }
 
   /** The checks that a put would otherwise fail after other changes have been made. */
-  private async admit(puts: readonly ScheduleRequest[]): Promise<void> {
-    const { acceptances, control, ingress } = this.tools;
+  private async admit(edits: readonly Edit[]): Promise<void> {
+    const { acceptances, control, definitions, ingress } = this.tools;
     const { id } = this.caller;
-    const checked = await acceptances.checkPartitions(
-      puts,
-      ({ template }: ScheduleRequest) => template.delivery.target,
-      ingress,
-    );
-    for (const [index, each] of checked.entries()) {
-      if (isProblem(each)) this.callerPlan.refuse(['schedules', puts[index]?.name ?? ''], each);
+    for (const part of inParts(edits)) {
+      const screened = await definitions.screened(
+        id,
+        part.flatMap(({ put }) => put ?? []),
+      );
+      const checked = await acceptances.checkPartitions(
+        screened,
+        ({ template }: ScheduleRequest) => template.delivery.target,
+        ingress,
+      );
+      for (const [index, { change }] of part.entries()) {
+        const item = checked[index];
+        if (item && isProblem(item)) this.callerPlan.refuse(['schedules', change.name ?? ''], item);
+        change.warnings = item?.warnings;
+      }
     }
-    if (puts.length > 0 && !this.manifest.dryRun && control.caller(id))
-      acceptances.countRegisters(id, puts.length);
+    if (edits.length > 0 && !this.manifest.dryRun && control.caller(id))
+      acceptances.countRegisters(id, edits.length);
   }
 
   private async find(name: string): Promise<Schedule | undefined> {
@@ -116,9 +123,6 @@ export class SchedulePlan {
     const path = ['schedules', name];
     const owner = before?.definition.owner ?? this.manifest.owner;
     if (owner !== this.manifest.owner) callerPlan.refuse(path, otherOwner(owner));
-    const misread = problemUnlessStored(request);
-    if (misread && !hasSameExpression(request.recurrence, before?.definition.recurrence))
-      callerPlan.refuse(path, misread);
     callerPlan.expectAllowed(path, request.template.delivery.target);
     const { settings } = callerPlan;
     const acceptance = {
@@ -143,7 +147,6 @@ export class SchedulePlan {
         kind: 'schedule',
         name,
         fields: [...fields, ...pause],
-        warnings: request.warnings,
       },
       put: isSame ? undefined : request,
       command: pause.length > 0 ? new Switch(caller, name) : undefined,

@@ -20,6 +20,7 @@ import type { Acceptance } from '../triggers/registration';
 import { CHANGE_UNAVAILABLE } from '../triggers/trigger-problems';
 import { definitionOf } from './definition';
 import { SCHEDULES_UNAVAILABLE } from './schedule-problems';
+import { GlobalSchedules } from '../regions/global-schedules';
 
 export type PutAnswer =
   | (Warned & { readonly httpStatus: 200 | 201; readonly schedule: Schedule })
@@ -32,6 +33,7 @@ export class DefinitionService {
   constructor(
     @Inject(AcceptanceService) private readonly acceptances: AcceptanceService,
     @Inject(GATEWAY) private readonly gateway: Gateway,
+    @Inject(GlobalSchedules) private readonly globals: GlobalSchedules,
   ) {}
 
   /** Undefined if the schedule no longer has the fingerprint that the request was made from. */
@@ -41,30 +43,45 @@ export class DefinitionService {
     replaces: string,
     ingress: Ingress,
   ): Promise<PutAnswer | undefined> {
-    const [entry] = await this.judge(caller, [request], ingress);
+    const items = await this.screened(caller, [request]);
+    const [entry] = await this.judge(caller, items, ingress);
     if (entry === undefined || isProblem(entry)) return entry && failure(entry);
     this.acceptances.countRegisters(caller, 1);
     const [outcome] = await ingress.submitSchedules([
       { ...entry, type: 'ChangeSchedule', replaces },
     ]);
     if (outcome?.type === 'ScheduleNotFound') return failure(SCHEDULE_NOT_FOUND);
-    return outcome?.type === 'ScheduleOutdated' ? undefined : answerOf(entry, outcome, request);
+    return outcome?.type === 'ScheduleOutdated'
+      ? undefined
+      : answerOf(entry, outcome, warnedOf(items[0]));
   }
 
-  /** @param isCounted Whether they have been counted towards the caller's register rate already. */
+  /** @param isAdmitted Whether they have been screened, and counted towards the caller's register rate. */
   async putAll(
     caller: string,
-    items: readonly (ScheduleRequest | Problem)[],
+    requested: readonly (ScheduleRequest | Problem)[],
     ingress: Ingress,
-    isCounted = false,
+    isAdmitted = false,
   ): Promise<PutAnswer[]> {
+    const items = isAdmitted ? requested : await this.screened(caller, requested);
     const entries = await this.judge(caller, items, ingress);
     const inputs = entries.filter((entry): entry is PutSchedule => !isProblem(entry));
-    if (inputs.length > 0 && !isCounted) this.acceptances.countRegisters(caller, inputs.length);
+    if (inputs.length > 0 && !isAdmitted) this.acceptances.countRegisters(caller, inputs.length);
     const outcomes = inputs.length === 0 ? [] : await ingress.submitSchedules(inputs);
     let next = 0;
     return entries.map((entry, index) =>
       isProblem(entry) ? failure(entry) : answerOf(entry, outcomes[next++], warnedOf(items[index])),
+    );
+  }
+
+  /** Makes the checks that have to ask an owner or another region. */
+  async screened(
+    caller: string,
+    items: readonly (ScheduleRequest | Problem)[],
+  ): Promise<readonly (ScheduleRequest | Problem)[]> {
+    return this.globals.screen(
+      caller,
+      await Promise.all(items.map((item) => this.unlessMisread(caller, item))),
     );
   }
 
@@ -73,9 +90,8 @@ export class DefinitionService {
     items: readonly (ScheduleRequest | Problem)[],
     ingress: Ingress,
   ): Promise<(PutSchedule | Problem)[]> {
-    const screened = await Promise.all(items.map((item) => this.screen(caller, item)));
     const judged = await this.acceptances.judge(caller, ingress, (acceptance) =>
-      screened.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
+      items.map((item) => (isProblem(item) ? item : this.entryOf(item, acceptance))),
     );
     return this.acceptances.checkPartitions(
       judged,
@@ -85,7 +101,7 @@ export class DefinitionService {
   }
 
   /** Only a doubtful expression costs a read. */
-  private async screen(
+  private async unlessMisread(
     caller: string,
     item: ScheduleRequest | Problem,
   ): Promise<ScheduleRequest | Problem> {

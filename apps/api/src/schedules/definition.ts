@@ -6,7 +6,7 @@ import { type Acceptance, expectPayloadToFit, expectWithinReach } from '../trigg
 
 /** Holds a request to its caller's settings, as `registrationOf` does for a trigger. */
 export function definitionOf(request: ScheduleRequest, acceptance: Acceptance): ScheduleDefinition {
-  const { recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner } = request;
+  const { recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, regions } = request;
   const { delivery, jitterMs } = request.template;
   const { settings } = acceptance;
   expectPayloadToFit(delivery, settings.maxPayloadBytes);
@@ -14,7 +14,7 @@ export function definitionOf(request: ScheduleRequest, acceptance: Acceptance): 
 
   // The caller's jitter is in the fingerprint, so that the same PUT picks up a change to it.
   const template = { ...request.template, jitterMs: jitterMs ?? settings.jitterMs };
-  const clear = { recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, template };
+  const clear = { recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, regions, template };
   const target = mapSecrets(delivery.target, acceptance.seal);
   return {
     ...clear,

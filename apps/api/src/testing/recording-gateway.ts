@@ -42,6 +42,7 @@ export const CREATED: ScheduleSummary = {
     spent: [],
     runs: 0,
     lastRunId: null,
+    switchedAt: 0,
   },
 };
 
@@ -165,6 +166,12 @@ export class RecordingGateway implements Gateway {
 
   openSource(): SourceWriter {
     throw new Error('Expected no intake in a test of the routes');
+  }
+
+  readonly partitionCount = 2;
+
+  sync(): Promise<undefined> {
+    return Promise.resolve(undefined);
   }
 
   partitions(): Promise<PartitionStatus[]> {

@@ -3,6 +3,7 @@ import type { Command } from 'commander';
 import { RemoteCommand } from '../remote/remote-command';
 import { EXIT } from '../terminal/exit-codes';
 import type { Columns } from '../terminal/output';
+import { printRegions, regionCommands } from './regions.command';
 
 const COLUMNS: Columns<Partition> = {
   PARTITION: ({ partition }) => partition,
@@ -25,13 +26,14 @@ const PROCESS_COLUMNS: Columns<ClusterProcess> = {
 
 export function clusterCommand(): Command {
   const description = "Show each partition's owner and lag, with the admin key";
-  return new RemoteCommand('cluster', description, 'admin')
-    .addCommand(processesCommand())
-    .addCommand(upgradeCommand())
+  const command = new RemoteCommand('cluster', description, 'admin');
+  for (const each of [processesCommand(), upgradeCommand(), ...regionCommands()]) command.addCommand(each);
+  return command
     .does(async ({ tocsin, output }) => {
       const cluster = await tocsin.admin.cluster();
       const { partitions } = cluster;
       await output.table(partitions, COLUMNS);
+      if (!output.isJson) await printRegions(cluster, output);
       if (canUpgrade(cluster)) output.note(formatNote(cluster));
       const unowned = partitions.filter(({ owner }) => owner === null).length;
       if (unowned === 0) return;

@@ -59,6 +59,7 @@ interface PutOptions extends RunOptions, TimeOptions {
   readonly maxRuns?: number;
   readonly overlap?: Overlap;
   readonly catchUp?: CatchUp;
+  readonly regions?: string[];
 }
 
 function withScheduleOptions(command: RemoteCommand): RemoteCommand {
@@ -72,14 +73,15 @@ function withScheduleOptions(command: RemoteCommand): RemoteCommand {
       .option('--end <time>', 'no run after this')
       .option('--max-runs <count>', 'finish after this many', number)
       .option('--overlap <policy>', 'allow (default), skip or queue')
+      .option('--regions <list>', 'make it global: the primary, then its standbys, with commas between', (list) => list.split(',').map((name) => name.trim()))
       .option('--catch-up <policy>', 'latest (default), all or skip'),
   );
 }
 
 function boundsOf(options: PutOptions) {
-  const { maxRuns, overlap, catchUp, start, end } = options;
+  const { maxRuns, overlap, catchUp, regions, start, end } = options;
   const [startAt, endAt] = [start, end].map((time) => instantIfGiven(time, options));
-  return { startAt, endAt, maxRuns, overlap, catchUp };
+  return { startAt, endAt, maxRuns, overlap, catchUp, regions };
 }
 
 function put(): Command {

@@ -7,6 +7,8 @@ const TONES: Readonly<Partial<Record<string, Tone>>> = {
   active: 'good',
   closed: 'good',
   serving: 'good',
+  here: 'good',
+  up: 'good',
   pulled: 'good',
   no_worker: 'bad',
   pending: 'info',
@@ -18,6 +20,7 @@ const TONES: Readonly<Partial<Record<string, Tone>>> = {
   rejected: 'bad',
   open: 'bad',
   unowned: 'bad',
+  away: 'bad',
 };
 
 function statusText(status: string): string {

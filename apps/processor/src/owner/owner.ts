@@ -20,6 +20,7 @@ import { Reconciler } from './reconciler';
 import { Snapshotter } from './snapshotter';
 import { TimerService } from './timer-service';
 import { Trimmer } from './trimmer';
+import { RegionSync } from './region-sync';
 
 const FEW_EVENTS = 300;
 const GATHER_MS = 20;
@@ -50,6 +51,7 @@ export class Owner {
   private readonly snapshotter: Snapshotter;
   private readonly trimmer: Trimmer;
   private readonly reconciler: Reconciler;
+  private readonly regions: RegionSync | undefined;
   private isReviewDue = false;
   /** The last frame took a few inputs, and nobody was waiting for it. */
   private isTrickling = false;
@@ -75,6 +77,7 @@ export class Owner {
     this.snapshotter = new Snapshotter(context, replica, this.writer, confirmAssignment, notify);
     this.trimmer = new Trimmer(context, replica);
     this.reconciler = new Reconciler(context, replica, this.timerService);
+    this.regions = context.regions && new RegionSync(context, replica, context.regions, notify);
     context.signal.addEventListener('abort', () => {
       notify();
       this.haste.notify();
@@ -101,6 +104,8 @@ export class Owner {
         return { type: 'Noted' };
       case 'TurnRequest':
         return this.replayHomes.answer(question);
+      case 'SyncQuestion':
+        return this.regions?.answer(question);
       case 'Survey':
         return this.survey();
       case 'BreakerReset':
@@ -128,6 +133,8 @@ export class Owner {
     this.inBackground(this.trimmer.run());
     try {
       await this.timerService.load();
+      await this.regions?.load();
+      if (this.regions) this.inBackground(this.regions.run());
       for (;;) {
         signal.throwIfAborted();
         await this.turn();
@@ -141,7 +148,8 @@ export class Owner {
       }
     } finally {
       unsubscribe();
-      for (const part of [this.queries, this.gate, this.intake, this.lanes]) part.close();
+      for (const part of [this.queries, this.gate, this.intake, this.lanes, this.regions])
+        part?.close();
     }
   }
 
@@ -154,7 +162,7 @@ export class Owner {
       dispatcherLag: taken === undefined ? null : Math.max(0, offset - (taken ?? 0)),
       inFlight: this.lanes.leases.count,
     };
-    return { type: 'Surveyed', epoch: fence.epoch, load };
+    return { type: 'Surveyed', epoch: fence.epoch, load, regions: this.regions?.survey };
   }
 
   private async turn(): Promise<void> {
@@ -167,6 +175,7 @@ export class Owner {
     await this.writeFrame();
 
     await this.queries.serve(this.intake.position.offset);
+    await this.regions?.serve();
     await this.lanes.table.refill();
     this.gate.report(this.lanes, this.mayFire);
     await this.replica.flushIfDue();
@@ -179,7 +188,8 @@ export class Owner {
     // Both are read together, so that a frame fires only at a time at which the clock was trusted.
     const now = clockCheck.now();
     const isClockTrusted = clockCheck.trusted;
-    const when = decisionContextAt(now, this.context);
+    this.regions?.tick(this.mayFire);
+    const when = decisionContextAt(now, this.context, this.regions);
     const draft = new FrameDraft(
       this.replica.rows,
       when,
@@ -191,6 +201,7 @@ export class Owner {
     const verdicts = await this.intake.fill(draft);
     const { position } = this.intake;
     await this.timerService.jobs.advance(draft);
+    await this.regions?.advance(draft);
     const mayFire = isClockTrusted && this.mayFire;
     if (mayFire) this.lanes.noteFiring(now);
     await this.gate.accept(this.lanes, mayFire ? draft : undefined);
@@ -231,7 +242,8 @@ export class Owner {
   private get idleMs(): number {
     const { intake, lanes, mayFire } = this;
     if (intake.hasInputs || this.snapshotter.isUnderWay || lanes.table.needsRefill) return 0;
-    if (this.timerService.jobs.haveWork || (mayFire && lanes.haveWork)) return 0;
+    if (this.timerService.jobs.haveWork || this.regions?.haveWork || (mayFire && lanes.haveWork))
+      return 0;
     const now = this.context.clock.now();
     const readThrough = this.watch.readThrough(intake.position.offset);
     const timerInMs = mayFire ? this.timerService.wakeAt(now, readThrough) - now : Infinity;
@@ -240,6 +252,7 @@ export class Owner {
 
   private readonly noteChange: ChangeListener = (change) => {
     this.timerService.note(change);
+    this.regions?.note(change);
     if (change.row?.type === 'Trigger')
       this.firing.eventCounts.count(change.event.type, change.row.registration);
   };

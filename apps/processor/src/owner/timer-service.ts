@@ -33,7 +33,7 @@ const CATCH_UP_PAGES = 10;
 /** With payloads of the usual size, this many wakes leave most of a frame for firing. */
 const WAKES_PER_FRAME = 250;
 
-type TimedIndex = Exclude<IndexName, 'lane' | 'leased' | 'jobs' | 'tag'>;
+type TimedIndex = Exclude<IndexName, 'lane' | 'leased' | 'jobs' | 'tag' | 'global'>;
 
 /**
  * Keeps the timers of every index. It passes due triggers to their lanes, and runs the timer
@@ -114,7 +114,7 @@ export class TimerService {
       leases.add(table.laneOf(entry), entry, issue);
     } else if (entry.index === 'jobs') {
       this.jobs.add(entry.key);
-    } else if (entry.index !== 'lane' && entry.index !== 'tag') {
+    } else if (entry.index !== 'lane' && entry.index !== 'tag' && entry.index !== 'global') {
       this.timers[entry.index].note(entry);
     }
   }
@@ -122,7 +122,8 @@ export class TimerService {
   /** Whether nothing in memory would ever act on this entry. */
   hasLost(entry: IndexEntry, now: number): boolean {
     const { index } = entry;
-    if (index === 'lane' || index === 'tag' || this.failures.has(entry.key)) return false;
+    if (index === 'lane' || index === 'tag' || index === 'global' || this.failures.has(entry.key))
+      return false;
     if (index === 'jobs') return !this.jobs.has(entry.key);
     if (index === 'leased') return !this.lanes.leases.has(entry.key);
     const hasPassed = this.timers[index].hasPassed(entry, now);

@@ -1,4 +1,4 @@
-import type { Gateway, ProcessDirectory } from '@tocsin/cluster';
+import type { Gateway, ProcessDirectory, RegionCalls } from '@tocsin/cluster';
 import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
 import type { Tracer } from '@tocsin/telemetry';
@@ -15,6 +15,7 @@ export interface Roles {
   readonly processes: ProcessDirectory;
   readonly questionRouter: Pick<QuestionRouter, 'serve'>;
   readonly tracer: Tracer | undefined;
+  readonly regionCalls: RegionCalls | undefined;
   readonly workerHealth: WorkerHealth;
   /** Undefined if it is ready. */
   whyNotReady(): Promise<string | undefined>;

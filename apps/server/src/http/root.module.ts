@@ -13,7 +13,7 @@ import { ROLES, type Roles } from './roles';
 @Module({})
 export class RootModule {
   static register(config: Config, context: Context, roles: Roles): DynamicModule {
-    const { control, gateway, history, processes, tracer } = roles;
+    const { control, gateway, history, processes, regionCalls, tracer } = roles;
     const { adminKey, jwt } = config;
     // A delay counts from the log's time while this clock is wrong, or its trigger would fire early.
     const host = { ...context, clock: { ...context.clock, now: () => context.clockCheck.now() } };
@@ -23,7 +23,7 @@ export class RootModule {
     return {
       module: RootModule,
       imports: gateway
-        ? [ApiModule.register({ ...api, gateway, tracer, faults: context.log.faults })]
+        ? [ApiModule.register({ ...api, gateway, regionCalls, tracer, faults: context.log.faults })]
         : [],
       controllers: [
         HealthController,

@@ -16,6 +16,8 @@ import {
   type AnyQuestion,
   ClusterGateway,
   ProcessDirectory,
+  RegionCalls,
+  regionLinkOver,
 } from '@tocsin/cluster';
 import type { Config } from '@tocsin/config';
 import { Control } from '@tocsin/control';
@@ -50,6 +52,7 @@ export class Service implements Roles {
   readonly history: ClusterHistory;
   readonly processes: ProcessDirectory;
   readonly workerHealth: WorkerHealth;
+  readonly regionCalls: RegionCalls | undefined;
   gateway: ClusterGateway | undefined;
   tracer: Tracer | undefined;
   private processor: Processor | undefined;
@@ -84,6 +87,7 @@ export class Service implements Roles {
       workerInfo,
       (question) => this.answer(question),
     );
+    this.regionCalls = config.regions && new RegionCalls(config.regions, host);
     this.history = new ClusterHistory(this.context, this.questionRouter.askHistory);
     this.processes = new ProcessDirectory(this.context, this.stopping.signal);
   }
@@ -133,6 +137,8 @@ export class Service implements Roles {
         keyValueStore: this.store,
         settings,
         control: this.control,
+        regions:
+          this.regionCalls && regionLinkOver(this.regionCalls, this.control, topics.partitionCount),
       };
       this.processor = new Processor(processorContext, this.control, questionRouter.askOwner);
       await this.processor.start();
@@ -179,6 +185,7 @@ export class Service implements Roles {
       this.context.log.close(),
       this.store?.close(),
       this.questionRouter.close(),
+      this.regionCalls?.close(),
       this.registry?.close(),
       this.tracer?.close(),
     ]);

@@ -72,6 +72,7 @@ export function sampleScheduleRows(name = 'user:42/résumé'): [Schedule, Trigge
       overlap: 'skip',
       catchUp: 'all',
       owner: null,
+      regions: null,
       template: { queue, priority, delivery, retry, tags, jitterMs: 0, expiresAfterMs: null },
       fingerprint: 'a-B_9',
     },
@@ -84,6 +85,7 @@ export function sampleScheduleRows(name = 'user:42/résumé'): [Schedule, Trigge
       doneThrough: SAMPLE_AT,
       spent: [],
       runs: 0,
+      switchedAt: 0,
       lastRunId: null,
     },
   };

@@ -685,6 +685,8 @@ export interface components {
               catchUp?: ('latest' | 'all' | 'skip') | null;
               /** @description The label of the file for `apply` that it belongs to. */
               owner?: string | null;
+              /** @description Makes it global. The first of these regions that is up runs it. */
+              regions?: string[] | null;
               /** @description The http or https URL to call, without credentials. */
               callbackUrl?: string | null;
               kafka?: components['schemas']['KafkaTarget'] | null;
@@ -1279,6 +1281,8 @@ export interface components {
       catchUp?: ('latest' | 'all' | 'skip') | null;
       /** @description The label of the file for `apply` that it belongs to. */
       owner?: string | null;
+      /** @description Makes it global. The first of these regions that is up runs it. */
+      regions?: string[] | null;
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
@@ -1362,6 +1366,8 @@ export interface components {
       catchUp?: ('latest' | 'all' | 'skip') | null;
       /** @description The label of the file for `apply` that it belongs to. */
       owner?: string | null;
+      /** @description Makes it global. The first of these regions that is up runs it. */
+      regions?: string[] | null;
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
@@ -1448,6 +1454,8 @@ export interface components {
       overlap: 'allow' | 'skip' | 'queue';
       /** @enum {string} */
       catchUp: 'latest' | 'all' | 'skip';
+      /** @description Left out unless it is global. */
+      regions?: string[];
       jitterSeconds: number;
       /** @description The label of the file for `apply` that it belongs to. */
       owner?: string;
@@ -1594,6 +1602,8 @@ export interface components {
       catchUp?: ('latest' | 'all' | 'skip') | null;
       /** @description The label of the file for `apply` that it belongs to. */
       owner?: string | null;
+      /** @description Makes it global. The first of these regions that is up runs it. */
+      regions?: string[] | null;
       /** @description The http or https URL to call, without credentials. */
       callbackUrl?: string | null;
       kafka?: components['schemas']['KafkaTarget'] | null;
@@ -2132,11 +2142,36 @@ export interface components {
         /** @description How far history is behind. */
         auditLagMs: number | null;
       }[];
+      /** @description Left out unless the cluster is a region. */
+      regions?: {
+        name: string;
+        /**
+         * @description `away` if it has been silent past the time-out, for any partition.
+         * @enum {string}
+         */
+        status: 'here' | 'up' | 'away';
+        /** @description It has handed its global schedules over. */
+        isStandingDown: boolean;
+        /** @description The longest that a partition here has not heard from it. */
+        silentMs: number;
+      }[];
+      /** @description Counted by their regions, and by which of those is active. */
+      globalSchedules?: {
+        regions: string[];
+        /** @description The region that runs them. Null while they change hands. */
+        active: string | null;
+        schedules: number;
+      }[];
     };
     /** @description A cluster that writes the newest format. */
     Upgraded: {
       /** @description The stored format that the cluster writes. */
       format: number;
+    };
+    /** @description Whether this region leaves its global schedules to the others. */
+    RegionDuty: {
+      /** @description With true, this region runs a global schedule only if no other of its regions is up. */
+      isStandingDown: boolean;
     };
     /** @description An error, in the form of RFC 9457. */
     Problem: {

@@ -4,7 +4,7 @@ import * as audit from '../audit/audit-response.schemas';
 import * as figures from '../audit/figure.schemas';
 import { bulkReplayRequestSchema } from '../audit/filter.schemas';
 import * as callers from '../caller.schemas';
-import { clusterSchema, upgradedSchema } from '../cluster.schemas';
+import { clusterSchema, dutySchema, upgradedSchema } from '../cluster.schemas';
 import * as credentials from '../credentials/credential.schemas';
 import { fingerprintsRequestSchema, fingerprintsSchema } from '../fingerprints';
 import * as bulk from '../incidents/bulk.schemas';
@@ -121,6 +121,7 @@ export const NAMED_SCHEMAS = {
   SigningSecret: callers.signingSecretSchema,
   Cluster: clusterSchema,
   Upgraded: upgradedSchema,
+  RegionDuty: dutySchema,
   Problem: problemSchema,
   Warning: warningSchema,
   RecordHeader: listedHeaderSchema,

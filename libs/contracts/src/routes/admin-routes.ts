@@ -1,5 +1,5 @@
 import { referenceTo } from '../openapi/components';
-import { answer, body, pathParameter, problem } from './parts';
+import { answer, body, pathParameter, problem, upgradeNeeded } from './parts';
 import type { Route } from './route';
 
 const id = pathParameter('id', "The caller's id.");
@@ -135,6 +135,17 @@ export const ADMIN_ROUTES = {
       200: answer('The cluster writes the newest format.', referenceTo('Upgraded')),
       409: problem('Some processes are too old. The detail names them.'),
     },
+  },
+
+  putDuty: {
+    method: 'PUT',
+    path: '/v1/admin/cluster/duty',
+    access: 'admin',
+    summary: "Hand this region's global schedules over, or take them back",
+    description:
+      "Needs the admin key. They change hands within a few seconds, with no slot lost or repeated. The cluster's `globalSchedules` show when.",
+    body: body('RegionDuty', { isStandingDown: false }),
+    responses: { 200: answer('It is stored.', referenceTo('RegionDuty')), 409: upgradeNeeded },
   },
 
   apply: {

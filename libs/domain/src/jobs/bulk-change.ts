@@ -119,7 +119,12 @@ function retargetSchedule(
   const fingerprint = when.randomBytes(FINGERPRINT_BYTES).toString('base64url');
   const definition = { ...before.definition, template: { ...template, delivery }, fingerprint };
   return {
-    events: [{ type: 'ScheduleDefined', schedule: { ...before, definition, updatedAt: when.now } }],
+    events: [
+      {
+        type: 'ScheduleDefined',
+        schedule: { ...before, definition, updatedAt: Math.max(when.now, before.updatedAt + 1) },
+      },
+    ],
     task: { ...task, schedules: task.schedules + 1 },
   };
 }

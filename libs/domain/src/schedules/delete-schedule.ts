@@ -12,6 +12,7 @@ export function deleteSchedule(
   state: State,
   command: DeleteSchedule,
   when: DecisionContext,
+  goneElsewhereAt?: number,
 ): Decision {
   const schedule = scheduleAt(state, command);
   if (!schedule) return NO_SUCH_SCHEDULE;
@@ -23,6 +24,8 @@ export function deleteSchedule(
   const started = startJob(state, { caller, jobId, task }, when);
   if (started.events.length === 0) return started;
   const { doneThrough } = schedule.progress;
-  const deleted: Event = { type: 'ScheduleDeleted', caller, name, doneThrough };
+  const goneAt =
+    schedule.definition.regions && (goneElsewhereAt ?? Math.max(when.now, schedule.updatedAt + 1));
+  const deleted: Event = { type: 'ScheduleDeleted', caller, name, doneThrough, goneAt };
   return { events: [...cancels, deleted, ...started.events] };
 }

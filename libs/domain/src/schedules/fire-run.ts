@@ -8,7 +8,7 @@ import type { State } from '../state';
 import { slotToFire } from './catch-up';
 import { advanced } from './outcomes';
 import { passing, plan } from './plan';
-import { lastRunOf, registrationOfRun, scheduleOf } from './runs';
+import { isOffDuty, lastRunOf, registrationOfRun, scheduleOf } from './runs';
 import type { Schedule, ScheduleProgress } from './schedule';
 
 /** An upcoming run's turn has come. The policies decide whether it fires, and the next is planned. */
@@ -29,6 +29,13 @@ export function fireRun(
     const next = plan(state, { ...schedule, progress }, when);
     return { events: [...events, ...next.events, advanced(schedule, next.progress)] };
   };
+  // Another region has run this slot, or is to.
+  if (
+    isOffDuty(schedule, when) ||
+    (schedule.definition.regions && upcoming.slotAt <= schedule.progress.doneThrough)
+  ) {
+    return goOn(cancelEvents(run), schedule.progress);
+  }
   const slotAt = slotToFire(schedule, upcoming, command.heldMs ?? 0, when);
   if (slotAt === null) {
     const missed: Event = { type: 'TriggerExpired', ...subjectOf(run), failure: null };
@@ -37,7 +44,12 @@ export function fireRun(
   if (schedule.progress.spent.includes(slotAt) || wouldOverlap(state, schedule, slotAt)) {
     return goOn(cancelEvents(run), passing(schedule.progress, slotAt));
   }
-  if (slotAt !== upcoming.slotAt) return fireForLaterSlot(schedule, run, slotAt, now, command);
+  if (slotAt !== upcoming.slotAt) {
+    // The id of a global schedule's run stands for its slot, so a later slot needs a run of its own.
+    if (schedule.definition.regions)
+      return goOn(cancelEvents(run), passing(schedule.progress, slotAt - 1));
+    return fireForLaterSlot(schedule, run, slotAt, now, command);
+  }
   const attempt = attemptOn(run, now, command);
   return goOn([attempt], progressAfter(schedule, attempt, slotAt));
 }

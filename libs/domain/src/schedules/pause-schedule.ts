@@ -5,14 +5,19 @@ import type { PauseSchedule, ResumeSchedule } from './commands';
 import { advanced, NO_SUCH_SCHEDULE, summaryOf } from './outcomes';
 import { passing, plan } from './plan';
 import { scheduleAt, upcomingRunOf } from './runs';
+import type { Schedule, ScheduleProgress } from './schedule';
 
 /** Runs that have fired go on with their retries. */
-export function pauseSchedule(state: State, command: PauseSchedule): Decision {
+export function pauseSchedule(
+  state: State,
+  command: PauseSchedule,
+  when: DecisionContext,
+): Decision {
   const schedule = scheduleAt(state, command);
   if (!schedule) return NO_SUCH_SCHEDULE;
 
   const progress = {
-    ...schedule.progress,
+    ...switched(schedule, when),
     status: 'paused',
     upcoming: null,
     wakeAt: null,
@@ -35,10 +40,16 @@ export function resumeSchedule(
     return { events: [], verdict: summaryOf('ScheduleResumed', schedule) };
   }
 
-  const resumed = passing(schedule.progress, Math.min(command.acceptedAt, when.now));
+  const resumed = passing(switched(schedule, when), Math.min(command.acceptedAt, when.now));
   const { progress, events } = plan(state, { ...schedule, progress: resumed }, when);
   return {
     events: [...events, advanced(schedule, progress)],
     verdict: summaryOf('ScheduleResumed', { ...schedule, progress }),
   };
+}
+
+function switched({ definition, progress }: Schedule, { now }: DecisionContext): ScheduleProgress {
+  return definition.regions
+    ? { ...progress, switchedAt: Math.max(now, progress.switchedAt + 1) }
+    : progress;
 }

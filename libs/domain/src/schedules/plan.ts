@@ -2,11 +2,12 @@ import type { DecisionContext } from '../decision';
 import type { Event } from '../events';
 import { isAwaitedRun } from '../rows';
 import { registeredBy } from '../rules/register';
-import type { State } from '../state';
+import { type State, triggerAt } from '../state';
 import { slotToPlan } from './catch-up';
-import { lastRunOf, newRunId, registrationOfRun } from './runs';
+import { idOfGlobalRun, isOffDuty, lastRunOf, newRunId, registrationOfRun } from './runs';
 import type { Schedule, ScheduleProgress, UpcomingRun } from './schedule';
 import { slotAfter } from './slots';
+import { purgeEvents } from '../rules/purge';
 
 /** A schedule has one spent slot ahead of it, and one more for each time that it was changed since. */
 export const MAX_SPENT_SLOTS = 20;
@@ -27,7 +28,7 @@ export function plan(
   when: DecisionContext,
   former?: UpcomingRun | null,
 ): Plan {
-  const { runs, lastRunId } = schedule.progress;
+  const { runs, lastRunId, switchedAt } = schedule.progress;
   const { slotAt, doneThrough, spent } = nextSlotOf(schedule, when);
   const idle: ScheduleProgress = {
     status: 'active',
@@ -37,18 +38,39 @@ export function plan(
     spent,
     runs,
     lastRunId,
+    switchedAt,
   };
   if (slotAt === null) return { progress: { ...idle, status: 'finished' }, events: [] };
   if (spent.includes(slotAt)) return { progress: { ...idle, wakeAt: slotAt }, events: [] };
-  if (waitsForLastRun(state, schedule)) return { progress: idle, events: [] };
+  if (waitsForLastRun(state, schedule) || isOffDuty(schedule, when))
+    return { progress: idle, events: [] };
 
-  const triggerId = former?.slotAt === slotAt ? former.triggerId : newRunId(schedule, when);
+  const triggerId = idOfRun(schedule, slotAt, when, former);
   const fireAt = slotAt + jitterMsAt(schedule, slotAt, when);
   const registration = registrationOfRun(schedule, { slotAt, cause: 'slot' }, fireAt, when.now);
   return {
     progress: { ...idle, upcoming: { triggerId, slotAt, fireAt } },
-    events: [registeredBy(state, { triggerId, registration })],
+    events: [
+      ...(triggerId === former?.triggerId ? [] : clearing(state, schedule, triggerId)),
+      registeredBy(state, { triggerId, registration }),
+    ],
   };
+}
+
+function idOfRun(
+  schedule: Schedule,
+  slotAt: number,
+  when: DecisionContext,
+  former?: UpcomingRun | null,
+): string {
+  if (schedule.definition.regions) return idOfGlobalRun(schedule, slotAt, when);
+  return former?.slotAt === slotAt ? former.triggerId : newRunId(schedule, when);
+}
+
+/** An earlier run for a global schedule's slot may have been cancelled, as by a pause. It has the id that is needed now. */
+function clearing(state: State, { definition }: Schedule, triggerId: string): Event[] {
+  const earlier = definition.regions && triggerAt(state, triggerId);
+  return earlier ? purgeEvents(state, earlier) : [];
 }
 
 export function waitsForLastRun(state: State, schedule: Schedule): boolean {

@@ -4,7 +4,7 @@ import { tombstoneKey } from '../row-keys';
 import type { Trigger } from '../rows';
 import { cancelEvents } from '../rules/cancel';
 import { rowAt, type State } from '../state';
-import type { ChangeSchedule, PutSchedule } from './commands';
+import type { ChangeSchedule, PutSchedule, ScheduleName } from './commands';
 import { NO_SUCH_SCHEDULE, summaryOf } from './outcomes';
 import { passing, plan } from './plan';
 import { scheduleAt, upcomingRunOf } from './runs';
@@ -25,15 +25,29 @@ function define(state: State, command: PutSchedule, when: DecisionContext): Deci
 
   // Slots count from when the request was accepted, however long that then waited in the inbox.
   const at = Math.min(command.acceptedAt, when.now);
+  const progress = before ? carriedOver(before, definition, at) : startingAt(state, command, at);
+  const becomesGlobal = definition.regions !== null && !before?.definition.regions;
+  const updatedAt = versionAfter(state, command, before, at);
   const unplanned: Schedule = {
     type: 'Schedule',
     caller,
     name,
     definition,
     createdAt: before?.createdAt ?? at,
-    updatedAt: at,
-    progress: before ? carriedOver(before, definition, at) : startingAt(state, command, at),
+    updatedAt,
+    progress: becomesGlobal ? { ...progress, switchedAt: updatedAt } : progress,
   };
+  const { events, schedule } = redefined(state, before, unplanned, when);
+  return { events, verdict: summaryOf(before ? 'ScheduleChanged' : 'ScheduleCreated', schedule) };
+}
+
+/** Plans a schedule with a new definition. Its run takes the place of the upcoming one. */
+export function redefined(
+  state: State,
+  before: Schedule | undefined,
+  unplanned: Schedule,
+  when: DecisionContext,
+): { events: Event[]; schedule: Schedule } {
   const former = upcomingRunOf(state, before);
   const { progress, events } =
     unplanned.progress.status === 'paused'
@@ -42,8 +56,21 @@ function define(state: State, command: PutSchedule, when: DecisionContext): Deci
   const schedule = { ...unplanned, progress };
   return {
     events: [{ type: 'ScheduleDefined', schedule }, ...inPlaceOf(former, events)],
-    verdict: summaryOf(before ? 'ScheduleChanged' : 'ScheduleCreated', schedule),
+    schedule,
   };
+}
+
+/** Other regions keep the definition with the latest time, so this must be later than the last, whatever the clocks say. */
+function versionAfter(
+  state: State,
+  { caller, name, definition }: PutSchedule,
+  before: Schedule | undefined,
+  at: number,
+): number {
+  if (!definition.regions && !before?.definition.regions) return at;
+  const last =
+    before?.updatedAt ?? rowAt(state, 'Tombstone', tombstoneKey(caller, name))?.goneAt ?? 0;
+  return Math.max(at, last + 1);
 }
 
 export function changeSchedule(
@@ -59,15 +86,31 @@ export function changeSchedule(
 }
 
 /** A schedule of this name may have run slots while its delete and this PUT were on their way. */
-function startingAt(state: State, { caller, name }: PutSchedule, at: number): ScheduleProgress {
+export function startingAt(
+  state: State,
+  { caller, name }: ScheduleName,
+  at: number,
+): ScheduleProgress {
   const tombstone = rowAt(state, 'Tombstone', tombstoneKey(caller, name));
   const doneThrough = Math.max(at, tombstone?.doneThrough ?? at);
   const unplanned = { upcoming: null, wakeAt: null };
-  return { status: 'active', ...unplanned, doneThrough, spent: [], runs: 0, lastRunId: null };
+  return {
+    status: 'active',
+    ...unplanned,
+    doneThrough,
+    spent: [],
+    runs: 0,
+    lastRunId: null,
+    switchedAt: 0,
+  };
 }
 
 /** A slot that is overdue is still owed, unless the slots themselves have changed. */
-function carriedOver(before: Schedule, after: ScheduleDefinition, at: number): ScheduleProgress {
+export function carriedOver(
+  before: Schedule,
+  after: ScheduleDefinition,
+  at: number,
+): ScheduleProgress {
   const { definition, progress } = before;
   const goesOn = progress.status === 'active' && timingOf(definition) === timingOf(after);
   return goesOn ? progress : passing(progress, at);

@@ -35,6 +35,23 @@ export function newRunId({ caller, name, progress }: Schedule, when: DecisionCon
     : idBeside(earlierId, when.now, entropy);
 }
 
+/** A global schedule's slot has one id in every region, so a receiver can drop the second of two runs. */
+export function idOfGlobalRun(
+  { caller, name }: Schedule,
+  slotAt: number,
+  { regions }: DecisionContext,
+): string {
+  return newTriggerId(
+    slotAt,
+    shardOfKey(caller, name),
+    regions.hashOf(JSON.stringify([caller, name, slotAt])),
+  );
+}
+
+export function isOffDuty({ definition }: Schedule, { regions }: DecisionContext): boolean {
+  return definition.regions !== null && !regions.isOnDuty(definition.regions);
+}
+
 export function registrationOfRun(
   { caller, name, definition }: Schedule,
   { slotAt, cause }: Pick<ScheduledRun, 'slotAt' | 'cause'>,

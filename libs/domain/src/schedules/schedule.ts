@@ -45,6 +45,8 @@ export interface ScheduleDefinition {
   readonly template: RunTemplate;
   /** The label of the file for `apply` that it belongs to. */
   readonly owner: string | null;
+  /** The regions that have it, in the order in which they are to run it. Null unless it is global. */
+  readonly regions: readonly string[] | null;
   /** A digest of the request. The definition cannot be compared, since sealing differs each time. */
   readonly fingerprint: string;
 }
@@ -57,7 +59,7 @@ export interface UpcomingRun {
 
 /**
  * How far a schedule has got. An active one has an upcoming run, or a time to wake and plan one, or
- * else it waits for its last run to end.
+ * else it waits for its last run to end, or for its region to come on duty.
  */
 export interface ScheduleProgress {
   readonly status: (typeof SCHEDULE_STATUSES)[number];
@@ -70,6 +72,8 @@ export interface ScheduleProgress {
   /** The slots whose runs have fired or were moved. */
   readonly runs: number;
   readonly lastRunId: string | null;
+  /** When a global schedule was last paused or resumed, so that the later of two such calls holds. Else 0. */
+  readonly switchedAt: number;
 }
 
 export interface Schedule {
@@ -88,6 +92,8 @@ export interface Tombstone {
   readonly caller: string;
   readonly name: string;
   readonly doneThrough: number;
+  /** For a global schedule: no older copy from another region brings it back. */
+  readonly goneAt: number | null;
   readonly at: number;
 }
 

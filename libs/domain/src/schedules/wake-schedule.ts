@@ -28,7 +28,8 @@ export function wakeSchedule(state: State, key: string, when: DecisionContext): 
 export function isStalled(state: State, schedule: Schedule): boolean {
   const { status, upcoming, wakeAt } = schedule.progress;
   if (status !== 'active' || wakeAt !== null) return false;
-  return upcoming ? !upcomingRunOf(state, schedule) : !waitsForLastRun(state, schedule);
+  if (upcoming) return !upcomingRunOf(state, schedule);
+  return !schedule.definition.regions && !waitsForLastRun(state, schedule);
 }
 
 /** A schedule's runs are imported after it, if at all. So it wakes at its next slot to check. */

@@ -29,6 +29,7 @@ export function aDefinition(overrides: Partial<ScheduleDefinition> = {}): Schedu
     catchUp: 'latest',
     template: aTemplate(),
     owner: null,
+    regions: null,
     fingerprint: 'first',
     ...overrides,
   };

@@ -154,8 +154,10 @@ function scheduleWithText({ type, caller, name, definition, ...rest }: Schedule)
         : recurrence,
     template: { ...template, delivery },
     owner: definition.owner ?? undefined,
+    regions: definition.regions ?? undefined,
   };
-  return { type, caller, name, definition: withDelivery, ...rest };
+  const progress = { ...rest.progress, switchedAt: rest.progress.switchedAt || undefined };
+  return { type, caller, name, definition: withDelivery, ...rest, progress };
 }
 
 function triggerWithText(trigger: Trigger): Fields {

@@ -4,6 +4,7 @@ import {
   MAX_RUNS,
   MIN_EVERY_SECONDS,
   nameSchema,
+  regionsSchema,
   scheduleNameSchema,
   triggerIdSchema as triggerId,
 } from '@tocsin/contracts';
@@ -55,6 +56,7 @@ const definition = record({
     expiresAfterMs: whole(1, MAX_DELAY_SECONDS * 1000).nullable(),
   }),
   owner: nameSchema.nullable().default(null),
+  regions: regionsSchema.nullable().default(null),
   fingerprint,
 });
 
@@ -66,6 +68,7 @@ const progress = record({
   spent: list(instant, 0, MAX_SPENT_SLOTS),
   runs: counter,
   lastRunId: triggerId.nullable(),
+  switchedAt: instant.default(0),
 }).refine(({ status, upcoming, wakeAt }) => status === 'active' || (upcoming ?? wakeAt) === null, {
   path: ['status'],
   error: 'must be active, unless both upcoming and wakeAt are null.',

@@ -9,6 +9,7 @@ import { type Column, Table } from '../../components/table';
 import { NONE } from '../../components/time';
 import { countText, numberText } from '../../text/numbers';
 import { durationText } from '../../text/time';
+import { Regions } from './regions';
 
 const shown = (value: number | null, text = numberText): ReactNode =>
   value === null ? NONE : text(value);
@@ -39,10 +40,11 @@ export function ClusterPage(): ReactNode {
   return (
     <Page title="Cluster">
       <Loaded reading={reading}>
-        {({ body: { format, processes, partitions } }) => (
+        {({ body: { format, processes, partitions, ...rest } }) => (
           <>
             <Outage processes={processes} partitions={partitions} />
             <Figures format={format} partitions={partitions} />
+            <Regions {...rest} />
             <Card title="Processes">
               <Table
                 rows={processes ?? []}

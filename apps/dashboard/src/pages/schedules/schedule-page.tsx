@@ -61,6 +61,7 @@ function Timetable({ schedule }: { readonly schedule: ScheduleView }): ReactNode
       <Facts
         facts={{
           Recurs: <Recurrence schedule={schedule} />,
+          Regions: schedule.regions?.join(', '),
           'Last result': <LastResult schedule={schedule} />,
           'Last error': lastResult?.error && <Line text={lastResult.error} />,
           'Next runs': next.length > 0 ? next : 'None',
