@@ -41,6 +41,8 @@ import { DeadLettersController } from './dead-letters/dead-letters.controller';
 import { GroupDeadLettersHandler, ListDeadLettersHandler } from './dead-letters/read.handlers';
 import { ReplayTriggerHandler } from './dead-letters/replay-trigger.handler';
 import { DocsController } from './docs/docs.controller';
+import type { ForwardingSettings } from './forwarding/forwarding-settings';
+import { forwardingProviders } from './forwarding/forwarding.providers';
 import { BulkChangeHandler, GetJobHandler, ResetBreakerHandler } from './incidents/bulk.handlers';
 import { IncidentsController } from './incidents/incidents.controller';
 import { NoticesService } from './incidents/notices.service';
@@ -96,6 +98,8 @@ export interface ApiOptions {
   readonly adminKey?: string | undefined;
   /** Without these, only API keys are taken. */
   readonly jwt?: readonly JwtSettings[] | undefined;
+  /** Without these, the cluster is no region. */
+  readonly forwarding?: ForwardingSettings | undefined;
   /** Without one, no spans are made. */
   readonly tracer?: Tracer | undefined;
   readonly host: Host;
@@ -143,6 +147,7 @@ export class ApiModule {
         { provide: LogFaults, useValue: options.faults },
         { provide: HOST, useValue: host },
         { provide: Authenticator, useValue: new Authenticator(control, adminKey, tokens) },
+        ...forwardingProviders(options),
         Gate,
         AdmissionHook,
         HttpIngress,

@@ -14,6 +14,25 @@ export type ItemResult<Accepted> =
 interface Answer {
   readonly httpStatus: number;
   readonly error?: Problem;
+  readonly region?: string;
+}
+
+/** A batch goes to one region, so each gets its own. One that is away fails only its triggers. */
+export async function sendByRegion<Accepted>(
+  transport: Transport,
+  triggers: readonly { readonly region?: string | undefined }[],
+): Promise<ItemResult<Accepted>[]> {
+  const regions = [...new Set(triggers.map(({ region }) => region))];
+  const results = new Array<ItemResult<Accepted>>(triggers.length);
+  await Promise.all(
+    regions.map(async (region) => {
+      const places = triggers.flatMap((each, place) => (each.region === region ? place : []));
+      const items = triggers.filter((each) => each.region === region);
+      const sent = await sendInBatches<Accepted>(transport, 'triggers', items, region);
+      for (const [index, result] of sent.entries()) results[places[index] ?? index] = result;
+    }),
+  );
+  return results;
 }
 
 /**
@@ -24,11 +43,12 @@ export async function sendInBatches<Accepted>(
   transport: Transport,
   list: 'triggers' | 'schedules',
   items: readonly object[],
+  region?: string,
 ): Promise<ItemResult<Accepted>[]> {
   const results: ItemResult<Accepted>[] = [];
   try {
     for (const batch of batchesOf(items.map(stringify))) {
-      const answers = await sendBatch(transport, list, batch);
+      const answers = await sendBatch(transport, list, batch, region);
       results.push(...answers.map((answer) => resultOf<Accepted>(answer)));
     }
   } catch (error) {
@@ -58,17 +78,22 @@ async function sendBatch(
   transport: Transport,
   list: string,
   texts: readonly string[],
+  region: string | undefined,
   retries = 0,
 ): Promise<Answer[]> {
   const body = `{"${list}":[${texts.join(',')}]}`;
-  const call = { method: 'POST', path: `${list}/batch`, body } as const;
-  const { results } = await transport.call<{ results: Answer[] }>(call);
+  const call = { method: 'POST', path: `${list}/batch`, body, region } as const;
+  const reply = await transport.call<{ results: Answer[]; region?: string }>(call);
+  const named = reply.region === undefined ? {} : { region: reply.region };
+  const results = reply.results.map((answer) => ({ ...answer, ...named }));
   const isOpen = (answer?: Answer): boolean => [202, 503].includes(answer?.httpStatus ?? 0);
   if (retries >= transport.maxRetries || !results.some(isOpen)) return results;
 
   await backOff(retries);
   const open = texts.filter((_, index) => isOpen(results[index]));
-  const again = await sendBatch(transport, list, open, retries + 1).catch((): Answer[] => []);
+  const again = await sendBatch(transport, list, open, region, retries + 1).catch(
+    (): Answer[] => [],
+  );
   return results.map((answer) => {
     const later = isOpen(answer) ? again.shift() : undefined;
     return later && later.httpStatus !== 503 ? later : answer;

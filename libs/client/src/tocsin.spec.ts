@@ -173,3 +173,34 @@ describe('requests', () => {
     await expect(tocsin.queues.list()).rejects.toThrow(/^Expected an API key of printable ASCII.$/);
   });
 });
+
+describe('regions', () => {
+  const regionsOf = (sent) => sent.map(({ url }) => new URL(url).searchParams.get('region'));
+
+  it("names the client's region in every call, unless a trigger has its own", async () => {
+    const { tocsin, sent } = clientWith([json(201, ADDED)], { region: 'us' });
+    await tocsin.triggers.get('trg_1');
+    await tocsin.triggers.add(TRIGGER);
+    await tocsin.triggers.add({ ...TRIGGER, region: 'eu' });
+    expect(regionsOf(sent)).toEqual(['us', 'us', 'eu']);
+  });
+
+  it('sends a batch to each region, and keeps the order of the results', async () => {
+    const answer = ({ body }) => {
+      const { triggers } = JSON.parse(body);
+      const { region = 'eu' } = triggers[0];
+      const results = triggers.map(({ key }) => ({ httpStatus: 201, triggerId: key }));
+      return region === 'gone' ? problem(503) : json(200, { results, region });
+    };
+    const { tocsin, sent } = clientWith([answer], { maxRetries: 0 });
+    const regions = ['us', 'gone', undefined, 'us'];
+    const triggers = regions.map((region, index) => ({ ...TRIGGER, region, key: `k${index}` }));
+    expect(await tocsin.triggers.addMany(triggers)).toMatchObject([
+      { triggerId: 'k0', region: 'us' },
+      { ok: false },
+      { triggerId: 'k2', region: 'eu' },
+      { triggerId: 'k3', region: 'us' },
+    ]);
+    expect(regionsOf(sent)).toEqual(['us', 'gone', null]);
+  });
+});

@@ -16,6 +16,8 @@ export interface ClientOptions {
   apiKey: string | (() => string | Promise<string>);
   /** With the admin key: the caller to act as. */
   caller?: string;
+  /** The region that carries out each call. The default is the one at `url`. */
+  region?: string;
   /** Tries after the first. The default is 4. */
   maxRetries?: number;
   /** For each try. The default is 60,000. */
@@ -34,6 +36,8 @@ export interface Call {
   /** A string is JSON text. */
   readonly body?: object | string;
   readonly idempotencyKey?: string;
+  /** In place of the client's own. */
+  readonly region?: string | undefined;
   /** Carrying it out twice would differ from once, so it is repeated only if it surely failed. */
   readonly once?: boolean;
   /** The service may take this much longer than usual to answer. */
@@ -173,10 +177,11 @@ export class Transport {
     return { type: 'about:blank', title: 'Not from Tocsin', status, code: 'not_tocsin', detail };
   }
 
-  private urlOf({ path, query }: Call): URL {
+  private urlOf({ path, query, region }: Call): URL {
     const url = new URL(path, this.base);
     const caller = path.startsWith('admin/') || path === 'apply' ? undefined : this.options.caller;
-    for (const [name, value] of Object.entries<unknown>({ ...query, caller })) {
+    const parameters = { ...query, caller, region: region ?? this.options.region };
+    for (const [name, value] of Object.entries<unknown>(parameters)) {
       if (value === undefined || value === null) continue;
       url.searchParams.set(name, value instanceof Date ? value.toISOString() : (value as string));
     }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type ItemResult, sendInBatches } from './batches';
+import { type ItemResult, sendByRegion } from './batches';
 import { runBulk } from './bulk';
 import { type Call, segment, type Transport } from './transport';
 import type { TriggerEvent, TriggerFilter } from './types/history';
@@ -32,13 +32,13 @@ export class Triggers {
     return this.register('POST', 'triggers', trigger);
   }
 
-  /** One result for each trigger, in order. Any number may be given. */
+  /** One result for each trigger, in order. Any number may be given, for any mix of regions. */
   addMany(triggers: readonly NewTrigger[]): Promise<ItemResult<Accepted>[]> {
     const keyed = triggers.map((trigger) => ({
       ...trigger,
       idempotencyKey: trigger.idempotencyKey ?? randomUUID(),
     }));
-    return sendInBatches(this.transport, 'triggers', keyed);
+    return sendByRegion(this.transport, keyed);
   }
 
   /** For up to 1,000 idempotency keys, a digest of the request that holds each, or null. */
@@ -134,7 +134,8 @@ export class Triggers {
     path: string,
     { idempotencyKey = randomUUID(), ...body }: NewTrigger,
   ): Promise<Added> {
-    const reply = await this.transport.send({ method, path, body, idempotencyKey });
+    const { region } = body;
+    const reply = await this.transport.send({ method, path, body, idempotencyKey, region });
     const accepted = reply.body as Accepted & { status?: string };
     // It is `pending` whenever it is there, so it says nothing.
     delete accepted.status;

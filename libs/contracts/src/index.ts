@@ -42,6 +42,8 @@ export * from './pull/pull-view';
 export * from './pull/pull.schemas';
 export * from './queue.schemas';
 export * from './queue-settings';
+export * from './region-parser';
+export { REGION_HEADER } from './region.schemas';
 export {
   checkBatchItem,
   parseBatch,

@@ -19,6 +19,7 @@ import {
 } from './json/body-reader';
 import { patchRequestOf } from './patch-parser';
 import { orProblem, type ProblemError, refusal } from './problem';
+import { regionSchema } from './region.schemas';
 import { requestOf } from './request-parser';
 import { batchItemSchema } from './request.schemas';
 import { scheduleRequestOf } from './schedule-parser';
@@ -33,6 +34,7 @@ const TYPES = ['register', 'upsert', 'update', 'cancel', 'schedule', 'unschedule
 const envelopeSchema = z.object({
   type: z.enum(TYPES, `must be one of ${TYPES.join(', ')}.`),
   caller: nameSchema.optional(),
+  region: regionSchema.optional(),
   triggerId: triggerIdSchema.optional(),
   key: keySchema.optional(),
   tag: tagSchema.optional(),
@@ -79,7 +81,18 @@ export function parseIntakeRecord(
 ): IntakeRequest {
   const record = readBody(json, (scanner) => readTriggerBody(scanner, NOT_AN_OBJECT));
   const { envelope, fields } = split(record.fields);
-  const { type, key = null, idempotencyKey = null } = envelope;
+  const request = intakeRequestOf(record, envelope, fields, boundCaller, traceHeaders);
+  return envelope.region === undefined ? request : { ...request, region: envelope.region };
+}
+
+function intakeRequestOf(
+  record: TriggerBody,
+  envelope: Envelope,
+  fields: Fields,
+  boundCaller: string | undefined,
+  traceHeaders: GivenTrace,
+): IntakeRequest {
+  const { type, key = null, idempotencyKey = null, region } = envelope;
   const body = { fields, payload: record.payload };
   const caller = callerOf(envelope.caller, boundCaller);
   if (type === 'schedule' || type === 'unschedule') return aboutSchedule(caller, envelope, body);
@@ -97,7 +110,7 @@ export function parseIntakeRecord(
     throw refusal('missing_field', 'key is required for an upsert. Name the trigger.', 'key');
   }
   const request = requestOf(body, batchItemSchema, traceOf(envelope, traceOf(traceHeaders)));
-  return { type, caller, request: { ...request, key, idempotencyKey } };
+  return { type, caller, request: { ...request, key, idempotencyKey, region } };
 }
 
 /** Whose a refused record was, as far as it can be read. It never throws a `ProblemError`. */

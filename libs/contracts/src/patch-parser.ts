@@ -26,7 +26,11 @@ export function parsePatch(body: Buffer | undefined, keyInPath?: string): PatchR
 export function patchRequestOf({ fields: given, payload: json }: TriggerBody): PatchRequest {
   for (const name of UNCHANGEABLE) {
     if (isGiven(given[name])) {
-      const detail = `${name} cannot be changed: only the time, payload, target and priority can. Leave it out, or register a trigger in this one's place.`;
+      const fix =
+        name === 'region'
+          ? "To reach another region's trigger, add ?region= to the URL."
+          : "Leave it out, or register a trigger in this one's place.";
+      const detail = `${name} cannot be changed: only the time, payload, target and priority can. ${fix}`;
       throw refusal('unchangeable_field', detail, name);
     }
     Reflect.deleteProperty(given, name);

@@ -21,6 +21,7 @@ export const PROBLEM_KINDS = {
   unchangeable_field: { status: 400, title: 'A field cannot be changed' },
   invalid_cron: { status: 400, title: 'The cron expression is not valid, or never matches' },
   unknown_timezone: { status: 400, title: 'The time zone is not known' },
+  unknown_region: { status: 400, title: 'The region is not known' },
   backfill_too_large: { status: 400, title: 'The range has too many slots' },
   unknown_credential: { status: 400, title: 'The caller has no such credential' },
   forged_receipt: { status: 400, title: 'The receipt is not one that Tocsin gave out' },

@@ -103,6 +103,7 @@ export function requestOf(
     idempotencyKey: fields.idempotencyKey ?? null,
     ...traceOf(fields, outerTrace),
     precise: fields.precise ?? false,
+    region: fields.region ?? undefined,
     warnings: warningsOf(fields, run.delivery),
   });
 }

@@ -20,6 +20,7 @@ import {
   wholeNumberBetween,
 } from './field.schemas';
 import * as limits from './limits';
+import { regionSchema } from './region.schemas';
 import { sqsTargetSchema } from './targets/sqs/fields';
 import { kafkaTargetSchema } from './targets/topic/fields';
 import {
@@ -167,6 +168,11 @@ export const triggerRequestSchema = z
       .describe(
         `Up to ${limits.MAX_TAGS} names to cancel by, of up to ${limits.MAX_KEY_LENGTH} characters each. A repeat counts once.`,
       ),
+    region: regionSchema
+      .nullish()
+      .describe(
+        'The region that keeps and fires it, by default the one that is called. A batch goes to another region only if all its items name that one.',
+      ),
   })
   .describe(`A webhook, a record, a message or a job, for later. ${ONE_OF_EACH}`);
 
@@ -227,6 +233,7 @@ export const inheritedSchema = triggerRequestSchema.omit({
   fireAt: true,
   key: true,
   precise: true,
+  region: true,
 });
 
 export type TriggerFields = z.output<typeof batchItemSchema>;

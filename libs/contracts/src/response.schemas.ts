@@ -7,6 +7,7 @@ import {
 } from '@tocsin/domain';
 import { z } from 'zod';
 import { problemSchema } from './problem';
+import { regionShape } from './region.schemas';
 import { warningsShape } from './warnings';
 
 export const instantViewSchema = z.string().meta({ format: 'date-time' });
@@ -25,11 +26,11 @@ const undecided = z
   .describe('The request is in the log, but its result was not known in time.');
 
 export const registeredSchema = z
-  .object({ triggerId, fireAt, status: z.literal('pending'), ...warningsShape })
+  .object({ triggerId, fireAt, status: z.literal('pending'), ...regionShape, ...warningsShape })
   .describe('A trigger that is safely in the log.');
 
 export const undecidedRegisterSchema = z
-  .object({ outcome: undecided, triggerId, fireAt, ...warningsShape })
+  .object({ outcome: undecided, triggerId, fireAt, ...regionShape, ...warningsShape })
   .describe(
     'Read this id later: it gives the trigger, an earlier one with the key, or a rejection.',
   );
@@ -52,11 +53,11 @@ export const batchFailedSchema = z
   .describe('An item of a batch that failed.');
 
 export const batchResponseSchema = z
-  .object({ results: z.array(z.union([batchAcceptedSchema, batchFailedSchema])) })
+  .object({ results: z.array(z.union([batchAcceptedSchema, batchFailedSchema])), ...regionShape })
   .describe('One result for each item, in the same order.');
 
 export const cancelledSchema = z
-  .object({ triggerId, status: z.literal('cancelled') })
+  .object({ triggerId, status: z.literal('cancelled'), ...regionShape })
   .describe('No attempt starts after this answer.');
 
 export const purgedSchema = z
@@ -64,15 +65,22 @@ export const purgedSchema = z
     triggerId,
     status: z.enum(['cancelled', 'delivered', 'rejected']).describe('How it ended.'),
     purged: z.literal(true),
+    ...regionShape,
   })
   .describe('A trigger that has been erased. No attempt starts after this answer.');
 
 export const updatedSchema = z
-  .object({ triggerId, fireAt, status: z.enum(['pending', 'failed']), ...warningsShape })
+  .object({
+    triggerId,
+    fireAt,
+    status: z.enum(['pending', 'failed']),
+    ...regionShape,
+    ...warningsShape,
+  })
   .describe('A trigger that has been changed. A failed one stays failed.');
 
 export const undecidedSchema = z
-  .object({ outcome: undecided, ...warningsShape })
+  .object({ outcome: undecided, ...regionShape, ...warningsShape })
   .describe('A request that takes effect once the cluster gets to it.');
 
 export const tagCancelledSchema = z
@@ -89,6 +97,7 @@ export const cancelAcceptedSchema = z
       .describe(
         '`in_flight`: the current attempt may still arrive, and is the last. `undecided`: the cancel is in the log, but its result was not known in time.',
       ),
+    ...regionShape,
   })
   .describe('A cancel that may have come too late.');
 
@@ -185,6 +194,7 @@ export const triggerViewSchema = z
     tracestate: z.string().optional().describe("The vendors' part of that context, if it had one."),
     idempotencyKey: z.string().nullable(),
     precise: z.boolean(),
+    ...regionShape,
   })
   .describe('A trigger and how far it has come.');
 
@@ -199,6 +209,7 @@ export const rejectedViewSchema = z
     nextAttemptAt: z.null(),
     lastError: z.string(),
     problem: problemSchema,
+    ...regionShape,
   })
   .describe('A register that was answered 202 and then refused.');
 

@@ -24,6 +24,8 @@ export interface TriggerRequest extends RunRequest, Warned {
   readonly traceparent: string | null;
   readonly tracestate: string | null;
   readonly precise: boolean;
+  /** Where it is to be carried out. It is not stored. */
+  readonly region?: string | undefined;
 }
 
 export interface ScheduleRequest
@@ -38,7 +40,7 @@ export interface PatchRequest extends Omit<Patch, 'fireAt'>, Warned {
 }
 
 /** A valid record of the Kafka intake. An upsert's request always has a key. */
-export type IntakeRequest = { readonly caller: string } & (
+export type IntakeRequest = { readonly caller: string; readonly region?: string } & (
   | { readonly type: 'register' | 'upsert'; readonly request: TriggerRequest }
   | { readonly type: 'update'; readonly ref: TriggerRef; readonly patch: PatchRequest }
   | { readonly type: 'cancel'; readonly ref: TriggerRef; readonly purge: boolean }

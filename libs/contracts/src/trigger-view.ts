@@ -21,9 +21,11 @@ import { formatInstant, formatInstantOrNull } from './time';
 import { problemOfRejection } from './trigger-problems';
 import { waitViewOf } from './wait-view';
 
-export function renderTrigger(row: ReadTrigger | Rejection): string {
-  if (row.type === 'Rejection') return JSON.stringify(rejectedViewOf(row));
-  return renderWithPayload(triggerViewOf(row), row.registration.delivery);
+export function renderTrigger(row: ReadTrigger | Rejection, region?: string): string {
+  if (row.type === 'Rejection') return JSON.stringify({ ...rejectedViewOf(row), region });
+  const view = triggerViewOf(row);
+  if (region !== undefined) view.region = region;
+  return renderWithPayload(view, row.registration.delivery);
 }
 
 /** All but the payload. */

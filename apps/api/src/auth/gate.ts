@@ -1,10 +1,12 @@
-import { Inject, Injectable, type OnModuleInit } from '@nestjs/common';
+import { Inject, Injectable, type OnModuleInit, Optional } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
-import { duplicateField, refusal, unknownField } from '@tocsin/contracts';
+import { duplicateField, ProblemError, refusal, unknownField } from '@tocsin/contracts';
 import type { CallerAdmin } from '@tocsin/control';
 import { LogFaults } from '@tocsin/log';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { callerExists } from '../catch-up';
+import { Forwarding } from '../forwarding/forwarding';
+import { RegionNames } from '../forwarding/region-names';
 import type { ApiParts, ApiRequest, Query } from '../http/api-request';
 import { expectEveryRouteServed } from '../http/serves';
 import { CONTROL } from '../tokens';
@@ -32,12 +34,15 @@ export class Gate implements OnModuleInit {
     @Inject(Authenticator) private readonly authenticator: Authenticator,
     @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(LogFaults) private readonly faults: LogFaults,
+    @Inject(RegionNames) private readonly regions: RegionNames,
+    @Optional() @Inject(Forwarding) private readonly forwarding?: Forwarding,
   ) {}
 
   onModuleInit(): void {
     const fastify = this.adapterHost.httpAdapter.getInstance<FastifyInstance>();
     expectEveryRouteServed(fastify);
     fastify.addHook<ApiParts>('onRequest', (request, _reply, next) => this.check(request, next));
+    this.forwarding?.addHooks(fastify);
   }
 
   /** A caller's known key, which nearly every request has, passes without a promise. */
@@ -48,24 +53,56 @@ export class Gate implements OnModuleInit {
       return;
     }
     const { authorization } = request.headers;
-    const known = this.authenticator.recognize(authorization);
+    const passedOn = this.forwarding?.authenticate(request);
+    const known = passedOn ? undefined : this.authenticator.recognize(authorization);
     if (known !== undefined) {
       this.admit(request, rules, known, next);
       return;
     }
-    this.authenticator
-      .investigate(authorization)
-      .then((principal) => this.admit(request, rules, principal, next), next);
+    (passedOn ?? this.authenticator.investigate(authorization)).then(
+      (principal) => this.admit(request, rules, principal, next),
+      next,
+    );
   }
 
   private admit(request: ApiRequest, rules: RouteRules, principal: Principal, next: Next): void {
-    const refused = faultOf(request.query, rules, principal) ?? this.refusalOfWrite(request);
+    const { query } = request;
+    const refused = faultOf(query, rules, principal) ?? this.refusalOfRegion(query);
+    if (refused !== undefined) {
+      next(refused);
+      return;
+    }
+    const region = query.region?.toString();
+    // A route's own parser would refuse it as unknown.
+    if (region !== undefined) delete query.region;
+    if (principal.type === 'Caller') request.caller = principal.caller;
+    const mayLeave = this.forwarding?.takeCharge(request, rules, principal, region, (later) =>
+      this.admitHere(request, rules, principal, later),
+    );
+    if (mayLeave) next();
+    else this.admitHere(request, rules, principal, next);
+  }
+
+  private refusalOfRegion({ region }: Query): Error | undefined {
+    if (region === undefined) return undefined;
+    if (Array.isArray(region)) return duplicateField(['region']);
+    const problem = this.regions.problemIfUnknown(region);
+    return problem && new ProblemError(problem);
+  }
+
+  /** The checks that rest on this cluster's log and callers, which another region does not share. */
+  private admitHere(
+    request: ApiRequest,
+    rules: RouteRules,
+    principal: Principal,
+    next: Next,
+  ): void {
+    const refused = this.refusalOfWrite(request);
     if (refused !== undefined) {
       next(refused);
     } else if (principal.type === 'Admin' && rules.access === 'caller') {
       this.actAsNamedCaller(request).then(() => next(), next);
     } else {
-      if (principal.type === 'Caller') request.caller = principal.caller;
       next();
     }
   }

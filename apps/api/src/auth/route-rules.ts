@@ -3,6 +3,8 @@ import type { FastifyRequest } from 'fastify';
 import { patternOf } from '../http/serves';
 
 export interface RouteRules {
+  /** Left out for what is no part of the API. */
+  readonly route?: Route;
   readonly access: Access;
   readonly queryNames: readonly string[];
   readonly registers: boolean;
@@ -16,6 +18,7 @@ const RULES = new Map<string, Record<string, RouteRules>>();
 for (const route of Object.values<Route>(ROUTES)) {
   const pattern = patternOf(route);
   const rules = {
+    route,
     access: route.access,
     queryNames: queryNamesOf(route),
     registers: registers(route),

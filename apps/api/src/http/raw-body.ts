@@ -13,6 +13,15 @@ export const MAX_OPEN_BODY_BYTES = 512 * 1024;
 /** A body up to this size needs no room in the budget. Node reads that much of a socket anyway. */
 const SMALL_BODY_BYTES = 64 * 1024;
 
+/** For each large body that has room in the budget, what gives the room back. */
+const rooms = new WeakMap<object, () => void>();
+
+/** Done when a request is answered, or sooner by whoever counts its body against another limit. */
+export function giveBackRoom({ raw }: Pick<FastifyRequest, 'raw'>): void {
+  rooms.get(raw)?.();
+  rooms.delete(raw);
+}
+
 const limitOf = ({ routeOptions }: FastifyRequest): number =>
   routeOptions.url?.startsWith('/v1/') ? MAX_BODY_BYTES : MAX_OPEN_BODY_BYTES;
 
@@ -93,7 +102,8 @@ function collect(
   function awaitRoom(): void {
     raw.pause();
     const giveBack = budget.claim(request.caller, limitBytes, () => raw.resume());
-    finished(reply.raw, giveBack);
+    rooms.set(raw, giveBack);
+    finished(reply.raw, () => giveBackRoom(request));
   }
 
   function finish(): void {

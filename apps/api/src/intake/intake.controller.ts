@@ -14,6 +14,7 @@ import {
 import type { CallerAdmin } from '@tocsin/control';
 import type { RefusedRecord } from '@tocsin/public-topics';
 import { type Host, StepsPerTurn } from '@tocsin/system';
+import { RegionNames } from '../forwarding/region-names';
 import { DeleteScheduleCommand } from '../schedules/delete-schedule.handler';
 import { PutScheduleCommand } from '../schedules/put-schedule.handler';
 import { CONTROL, HOST } from '../tokens';
@@ -45,6 +46,7 @@ export class IntakeController {
   constructor(
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(CONTROL) private readonly control: CallerAdmin,
+    @Inject(RegionNames) private readonly regions: RegionNames,
     @Inject(HOST) private readonly host: Host,
   ) {
     this.steps = new StepsPerTurn(host.clock, RECORDS_PER_TURN);
@@ -81,7 +83,8 @@ export class IntakeController {
       const settings = this.control.caller(request.caller);
       if (!settings) return CALLER_NOT_FOUND;
       if (boundCaller === undefined && !settings.kafkaIntake) return INTAKE_NOT_ALLOWED;
-      return await this.execute(request, ingress);
+      const elsewhere = this.regions.problemIfElsewhere(request.region, 'on the intake');
+      return elsewhere ?? (await this.execute(request, ingress));
     } catch (error) {
       if (error instanceof ProblemError) return error.problem;
       // It would fail again at every reading, and hold up its partition for good.

@@ -11,6 +11,7 @@ import type { InjectOptions, LightMyRequestResponse } from 'fastify';
 import { z } from 'zod';
 import { ApiModule } from '../api.module';
 import type { JwtSettings } from '../auth/jwt-settings';
+import type { ForwardingSettings } from '../forwarding/forwarding-settings';
 import { createHttpApp } from '../http/create-http-app';
 import { emptyHistory } from './empty-history';
 import { type LaggingControl, startLaggingControl } from './lagging-control';
@@ -42,6 +43,7 @@ type Method = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 export async function startTestApi(
   jwt?: JwtSettings | JwtSettings[],
   format?: FormatVersion,
+  forwarding?: ForwardingSettings,
 ): Promise<TestApi> {
   const gateway = new RecordingGateway();
   const history = emptyHistory();
@@ -66,6 +68,7 @@ export async function startTestApi(
     retentionMs: DAY_MS,
     adminKey: keys.admin,
     jwt: jwt && [jwt].flat(),
+    forwarding,
     host,
   });
   const app = await createHttpApp(module, host);

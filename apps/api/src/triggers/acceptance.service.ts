@@ -10,9 +10,10 @@ import { type CallerAdmin, UnknownCallerError } from '@tocsin/control';
 import type { CallerSettings, Input, Target, TargetPatch, Trigger } from '@tocsin/domain';
 import { fitsFormat } from '@tocsin/formats';
 import type { Host } from '@tocsin/system';
+import { RegionNames } from '../forwarding/region-names';
 import { RateLimiter } from '../rate-limiter';
 import { CONTROL, HOST } from '../tokens';
-import type { Ingress } from './ingress';
+import type { Arrival, Ingress } from './ingress';
 import { PartitionCounts } from './partition-counts';
 import type { Acceptance } from './registration';
 import { UPGRADE_NEEDED } from './trigger-problems';
@@ -35,6 +36,7 @@ export class AcceptanceService {
   constructor(
     @Inject(CONTROL) private readonly control: CallerAdmin,
     @Inject(PartitionCounts) private readonly partitions: PartitionCounts,
+    @Inject(RegionNames) private readonly regions: RegionNames,
     @Inject(HOST) private readonly host: Host,
   ) {
     this.limiter = new RateLimiter(host.clock, 'registersPerSecond', 1);
@@ -98,6 +100,10 @@ export class AcceptanceService {
       isOurTopic: (topic) => this.control.isOurTopic(topic),
       credential: (name) => this.control.credentials.find(caller, name),
     });
+  }
+
+  problemOfRegion(region: string | undefined, came: Arrival): Problem | undefined {
+    return this.regions.problemIfElsewhere(region, came);
   }
 
   /** The input, or a problem if the format that the cluster writes cannot hold it. */

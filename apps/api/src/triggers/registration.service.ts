@@ -94,6 +94,7 @@ export class RegistrationService {
     came: Arrival,
   ): NewTrigger | Problem {
     const registration =
+      this.acceptances.problemOfRegion(request.region, came) ??
       this.acceptances.problemOfTarget(request.delivery.target, acceptance) ??
       orProblem(() => registrationOf(request, acceptance));
     if (isProblem(registration)) return registration;

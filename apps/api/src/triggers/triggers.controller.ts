@@ -20,6 +20,7 @@ import {
 import { byId, byKey, type TriggerRef } from '@tocsin/domain';
 import type { FastifyReply } from 'fastify';
 import { callerOf } from '../auth/gate';
+import { RegionNames } from '../forwarding/region-names';
 import { type ApiRequest, idempotencyKeyOf, jsonBodyOf, triggerIdOf } from '../http/api-request';
 import { sendDecision, sendJson, sendJsonText, sendProblem } from '../http/replies';
 import { Serves } from '../http/serves';
@@ -43,6 +44,7 @@ export class TriggersController {
     @Inject(CommandBus) private readonly commands: CommandBus,
     @Inject(QueryBus) private readonly queries: QueryBus,
     @Inject(HttpIngress) private readonly ingress: HttpIngress,
+    @Inject(RegionNames) private readonly regions: RegionNames,
   ) {}
 
   @Serves(ROUTES.registerTrigger)
@@ -50,7 +52,7 @@ export class TriggersController {
     const caller = callerOf(request);
     const trigger = parseTrigger(jsonBodyOf(request), idempotencyKeyOf(request), request.headers);
     const command = new RegisterTriggerCommand(caller, trigger, this.ingress);
-    sendRegistered(reply, await this.commands.execute(command));
+    sendRegistered(reply, await this.commands.execute(command), this.regions);
   }
 
   @Serves(ROUTES.registerBatch)
@@ -65,7 +67,7 @@ export class TriggersController {
       parseBatch(jsonBodyOf(request), request.headers),
       this.ingress,
     );
-    sendJson(reply, 200, { results: await this.commands.execute(command) });
+    sendJson(reply, 200, this.regions.named({ results: await this.commands.execute(command) }));
   }
 
   @Serves(ROUTES.getFingerprints)
@@ -84,14 +86,14 @@ export class TriggersController {
       request.headers,
     );
     const command = new UpsertTriggerCommand(caller, trigger, this.ingress);
-    sendRegistered(reply, await this.commands.execute(command));
+    sendRegistered(reply, await this.commands.execute(command), this.regions);
   }
 
   @Serves(ROUTES.getTrigger, ROUTES.getTriggerByKey)
   async get(@Req() request: RequestByRef, @Res() reply: FastifyReply): Promise<void> {
     const caller = callerOf(request);
     const trigger = await this.queries.execute(new GetTriggerQuery(caller, refOf(request)));
-    sendJsonText(reply, 200, renderTrigger(trigger));
+    sendJsonText(reply, 200, renderTrigger(trigger, this.regions.own));
   }
 
   @Serves(ROUTES.updateTrigger, ROUTES.updateTriggerByKey)
@@ -100,7 +102,7 @@ export class TriggersController {
     const ref = refOf(request);
     const patch = parsePatch(jsonBodyOf(request), request.params.key);
     const command = new UpdateTriggerCommand(caller, ref, patch, this.ingress);
-    sendDecision(reply, await this.commands.execute(command));
+    sendDecision(reply, this.regions.named(await this.commands.execute(command)));
   }
 
   @Serves(ROUTES.cancelTrigger, ROUTES.cancelTriggerByKey)
@@ -112,7 +114,7 @@ export class TriggersController {
       purge && ref.type === 'ById'
         ? new PurgeTriggerCommand(caller, ref.triggerId)
         : new CancelTriggerCommand(caller, ref, purge, this.ingress);
-    sendDecision(reply, await this.commands.execute(command));
+    sendDecision(reply, this.regions.named(await this.commands.execute(command)));
   }
 }
 
@@ -120,13 +122,17 @@ function refOf({ params }: RequestByRef): TriggerRef {
   return params.key === undefined ? byId(triggerIdOf(params)) : byKey(parseKey(params.key));
 }
 
-function sendRegistered(reply: FastifyReply, { result, isRepeat }: RegisterAnswer): void {
+function sendRegistered(
+  reply: FastifyReply,
+  { result, isRepeat }: RegisterAnswer,
+  regions: RegionNames,
+): void {
   if ('error' in result) {
     sendProblem(reply, result.error);
     return;
   }
   if (isRepeat) void reply.header('idempotent-replayed', 'true');
-  sendJson(reply, result.httpStatus, answerOf(result));
+  sendJson(reply, result.httpStatus, regions.named(answerOf(result)));
 }
 
 function answerOf(result: RegisterAccepted): Registered | UndecidedRegister {

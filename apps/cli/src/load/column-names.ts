@@ -47,6 +47,7 @@ const READERS: Readonly<Record<string, Reader>> = {
   key: text,
   tags: words,
   idempotencyKey: text,
+  region: text,
   'retry.maxAttempts': number,
   'retry.backoffSeconds': numbers,
   'retry.jitter': number,

@@ -17,6 +17,7 @@ export interface Remote<Options> {
 interface RemoteOptions {
   readonly server?: string;
   readonly caller?: string;
+  readonly region?: string;
   readonly json?: true;
 }
 
@@ -50,6 +51,8 @@ export class RemoteCommand extends Command {
   ): this {
     this.option('--json', 'print JSON, one value on each line');
     this.option('--server <url>', `the service (TOCSIN_URL, default: ${DEFAULT_SERVER})`);
+    // It has no variable: TOCSIN_REGION names a server, and is set wherever one runs.
+    this.option('--region <name>', 'have this region carry it out');
     if (this.who === 'caller') this.option('--caller <id>', 'act as this one, with the admin key');
     return this.action(() => {
       const options = this.optsWithGlobals<RemoteOptions>();
@@ -59,13 +62,13 @@ export class RemoteCommand extends Command {
     });
   }
 
-  private clientFor({ server, caller }: RemoteOptions): Tocsin {
+  private clientFor({ server, caller, region }: RemoteOptions): Tocsin {
     const url = server ?? variable('TOCSIN_URL') ?? DEFAULT_SERVER;
     const isAdmin = this.who === 'either' ? prefersAdminKey() : this.who === 'admin';
     const keyName = isAdmin || caller !== undefined ? 'adminKey' : 'apiKey';
     let key: string | undefined;
     const apiKey = (): string => (key ??= requireSecret(keyName, LOOPBACK.test(url)));
-    return new Tocsin({ url, apiKey, caller, maxRetries: 3, parseJson });
+    return new Tocsin({ url, apiKey, caller, region, maxRetries: 3, parseJson });
   }
 }
 

@@ -14,7 +14,7 @@ import { ROLES, type Roles } from './roles';
 export class RootModule {
   static register(config: Config, context: Context, roles: Roles): DynamicModule {
     const { control, gateway, history, processes, tracer } = roles;
-    const { adminKey, jwt } = config;
+    const { adminKey, jwt, regions: forwarding } = config;
     // A delay counts from the log's time while this clock is wrong, or its trigger would fire early.
     const host = { ...context, clock: { ...context.clock, now: () => context.clockCheck.now() } };
     const retentionMs = Math.min(config.retentionMs, config.deadLetterRetentionMs);
@@ -23,7 +23,7 @@ export class RootModule {
     return {
       module: RootModule,
       imports: gateway
-        ? [ApiModule.register({ ...api, gateway, tracer, faults: context.log.faults })]
+        ? [ApiModule.register({ ...api, gateway, tracer, forwarding, faults: context.log.faults })]
         : [],
       controllers: [
         HealthController,

@@ -70,6 +70,8 @@ export interface components {
       key?: string | null;
       /** @description Up to 10 names to cancel by, of up to 200 characters each. A repeat counts once. */
       tags?: string[] | null;
+      /** @description The region that keeps and fires it, by default the one that is called. A batch goes to another region only if all its items name that one. */
+      region?: string | null;
     };
     /** @description A Kafka record to publish. The payload is its value. */
     KafkaTarget: {
@@ -142,6 +144,8 @@ export interface components {
       fireAt: string;
       /** @constant */
       status: 'pending';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
     };
@@ -159,6 +163,8 @@ export interface components {
        * @description No attempt starts before this time. It includes any jitter.
        */
       fireAt: string;
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
     };
@@ -229,6 +235,8 @@ export interface components {
       key?: string | null;
       /** @description Up to 10 names to cancel by, of up to 200 characters each. A repeat counts once. */
       tags?: string[] | null;
+      /** @description The region that keeps and fires it, by default the one that is called. A batch goes to another region only if all its items name that one. */
+      region?: string | null;
       /** @description Does for this item what the `Idempotency-Key` header does for a single trigger. */
       idempotencyKey?: string | null;
       /** @description A W3C trace context, in place of the request's header. An invalid one is ignored. */
@@ -239,6 +247,8 @@ export interface components {
     /** @description One result for each item, in the same order. */
     BatchResponse: {
       results: (components['schemas']['BatchAccepted'] | components['schemas']['BatchFailed'])[];
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description An item of a batch that is in the log. */
     BatchAccepted: {
@@ -394,6 +404,8 @@ export interface components {
       tracestate?: string;
       idempotencyKey: string | null;
       precise: boolean;
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description An attempt that failed. */
     Failure: {
@@ -427,6 +439,8 @@ export interface components {
       nextAttemptAt: null;
       lastError: string;
       problem: components['schemas']['Problem'];
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description What to change: at least one field. What is left out stays as it is. `kafka`, `sqs` and `pull` replace the whole target. */
     TriggerChange: {
@@ -470,6 +484,8 @@ export interface components {
       fireAt: string;
       /** @enum {string} */
       status: 'pending' | 'failed';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
     };
@@ -480,6 +496,8 @@ export interface components {
        * @constant
        */
       outcome: 'undecided';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
     };
@@ -538,6 +556,8 @@ export interface components {
        * @constant
        */
       outcome: 'undecided';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
       /** @description Read its progress at `/v1/jobs/{jobId}`. A cancel by tag alone has none. */
@@ -788,6 +808,8 @@ export interface components {
       status: 'cancelled' | 'delivered' | 'rejected';
       /** @constant */
       purged: true;
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description No attempt starts after this answer. */
     Cancelled: {
@@ -795,6 +817,8 @@ export interface components {
       triggerId: string;
       /** @constant */
       status: 'cancelled';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description A cancel that may have come too late. */
     CancelAccepted: {
@@ -803,6 +827,8 @@ export interface components {
        * @enum {string}
        */
       outcome: 'in_flight' | 'undecided';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
     };
     /** @description A page of triggers, by `fireAt`. */
     TriggerList: {
@@ -1135,6 +1161,8 @@ export interface components {
         tracestate?: string;
         idempotencyKey: string | null;
         precise: boolean;
+        /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+        region?: string;
         caller: string;
       }[];
       /** @description Null after the last page, and only then: a page may be short, or even empty. */
@@ -1235,6 +1263,8 @@ export interface components {
        * @constant
        */
       outcome: 'undecided';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
       /** @description Replays that are in the log, and in neither of the other counts. */
@@ -1680,6 +1710,8 @@ export interface components {
        * @constant
        */
       outcome: 'undecided';
+      /** @description The region that carried out a call about a trigger. Left out in lists, and by a cluster that is no region. */
+      region?: string;
       /** @description Left out if there are none. */
       warnings?: components['schemas']['Warning'][];
       /** @constant */
@@ -2183,6 +2215,10 @@ export interface components {
       /** @description The value as bytes, in place of `value`. */
       valueBase64?: string | null;
     };
+    registerTriggerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
     listTriggersQuery: {
       /** @description One of `pending`, `in_flight`, `delivered`, `failed`, `cancelled`, `expired`, `rejected`. */
       status?: string;
@@ -2212,6 +2248,28 @@ export interface components {
       limit?: number;
       /** @description The `nextCursor` of the page before, with the same filter and order. */
       cursor?: string;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    registerBatchQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getFingerprintsQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putTriggerByKeyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getTriggerByKeyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    updateTriggerByKeyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     cancelTriggerByKeyQuery: {
       /**
@@ -2219,6 +2277,20 @@ export interface components {
        * @default false
        */
       purge?: boolean;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    cancelTagQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getTriggerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    updateTriggerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     cancelTriggerQuery: {
       /**
@@ -2226,6 +2298,16 @@ export interface components {
        * @default false
        */
       purge?: boolean;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getTriggerEventsQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    replayTriggerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     getStatsQuery: {
       /** @description The window's length, 3600 by default. Give this or `from`. */
@@ -2234,6 +2316,12 @@ export interface components {
       from?: Time;
       /** @description The window's end. The default is now. */
       to?: Time;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    listDestinationsQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     listDeadLettersQuery: {
       /** @description Where they were bound, as a group has it. */
@@ -2260,6 +2348,48 @@ export interface components {
       limit?: number;
       /** @description The `nextCursor` of the page before, with the same filter and order. */
       cursor?: string;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    groupDeadLettersQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    replayDeadLettersQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getOwnSigningSecretQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    whoamiQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    retargetQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getJobQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    resetBreakerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putNoticesQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getNoticesQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    deleteNoticesQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     listAllDeadLettersQuery: {
       /** @description Where they were bound, as a group has it. */
@@ -2286,6 +2416,28 @@ export interface components {
       limit?: number;
       /** @description The `nextCursor` of the page before, with the same filter and order. */
       cursor?: string;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    patchScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    deleteScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putSchedulesQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     listSchedulesQuery: {
       /**
@@ -2305,6 +2457,16 @@ export interface components {
       urlPrefix?: string;
       /** @description The label of the file for `apply` that they belong to. */
       owner?: string;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    pauseScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    resumeScheduleQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     runScheduleQuery: {
       /**
@@ -2312,6 +2474,8 @@ export interface components {
        * @default false
        */
       requireIdempotency?: boolean;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     backfillScheduleQuery: {
       /**
@@ -2319,10 +2483,114 @@ export interface components {
        * @default false
        */
       requireIdempotency?: boolean;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    previewCronQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
     listQueuesQuery: {
       /** @description With `true`, it also lists the queues that have unfinished triggers or dead letters, and counts those. */
       withWork?: string;
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getQueueQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putQueueQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    patchQueueQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    pullQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    ackQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    nackQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    releaseQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    extendQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    listCredentialsQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getCredentialQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putCredentialQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    deleteCredentialQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    listCallersQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getCallerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    putCallerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    deleteCallerQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    listKeysQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    issueKeyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    revokeKeyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getSigningSecretQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    rotateSigningSecretQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    getClusterQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    upgradeClusterQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
+    };
+    applyQuery: {
+      /** @description The region that is to carry out the call, by default the one that is called. */
+      region?: string;
     };
   };
   responses: never;

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { REGION_HEADER } from '../region.schemas';
 import { problem, problemWithRetry, text } from '../routes/parts';
 import type { Access, Route } from '../routes/route';
 import type { JsonSchema, Operation, Parameter, Paths } from './openapi.types';
@@ -11,11 +12,33 @@ const CALLER: Parameter = {
   schema: text,
 };
 
+const REGION: Parameter = {
+  name: 'region',
+  in: 'query',
+  description: 'The region that is to carry out the call, by default the one that is called.',
+  schema: text,
+};
+
+const ANSWERING_REGION = {
+  [REGION_HEADER]: {
+    description: 'The region that answered, if the cluster is one.',
+    schema: text,
+  },
+};
+
+/** Any call that takes a key can be passed on to another region. */
+const REGION_PROBLEMS = {
+  403: problem('The region named takes no calls of an admin.'),
+  404: problem('The region named has no such caller.'),
+  429: problemWithRetry('Too many calls wait for the region named. Nothing was stored.'),
+};
+
 const KEY_PROBLEMS = {
+  ...REGION_PROBLEMS,
   400: problem('The request is not valid.'),
   401: problem('The key or token is missing or not valid.'),
   503: problemWithRetry(
-    "The cluster, or the token's issuer, did not answer in time. A write may still take effect.",
+    "The cluster, the region named or the token's issuer did not answer in time. A write may still take effect.",
   ),
 };
 
@@ -57,7 +80,13 @@ function operationOf(operationId: string, route: Route): Operation {
     ...(route.parameters ?? []),
     ...Object.entries(query?.shape ?? {}).map(([name, field]) => queryParameterOf(name, field)),
     ...(access === 'caller' ? [CALLER] : []),
+    ...(access === 'anyone' ? [] : [REGION]),
   ];
+  const responses = Object.entries({
+    ...ACCESS_PROBLEMS[access],
+    ...(METHODS_WITH_BODIES.includes(method) && BODY_PROBLEMS),
+    ...route.responses,
+  });
   return {
     operationId,
     tags: [tagOf(route.path).name],
@@ -66,11 +95,12 @@ function operationOf(operationId: string, route: Route): Operation {
     ...(access === 'anyone' && { security: [] }),
     ...(parameters.length > 0 && { parameters }),
     ...(body && { requestBody: body }),
-    responses: {
-      ...ACCESS_PROBLEMS[access],
-      ...(METHODS_WITH_BODIES.includes(method) && BODY_PROBLEMS),
-      ...route.responses,
-    },
+    responses: Object.fromEntries(
+      responses.map(([status, response]) => [
+        status,
+        { ...response, headers: { ...response.headers, ...ANSWERING_REGION } },
+      ]),
+    ),
   };
 }
 

@@ -15,7 +15,7 @@ export interface Route {
   readonly access: Access;
   readonly summary: string;
   readonly description: string;
-  /** `?caller=` follows from `access`, and is not listed. */
+  /** `?caller=` and `?region=` follow from `access`, and are not listed. */
   readonly parameters?: readonly Parameter[];
   /** More query parameters, for a route that parses them with a schema. */
   readonly query?: z.ZodObject<Record<string, z.ZodType>>;
@@ -28,6 +28,7 @@ export interface Route {
 export function queryNamesOf({ access, parameters = [], query }: Route): string[] {
   return [
     ...(access === 'caller' ? ['caller'] : []),
+    ...(access === 'anyone' ? [] : ['region']),
     ...parameters.filter((parameter) => parameter.in === 'query').map(({ name }) => name),
     ...Object.keys(query?.shape ?? {}),
   ];
