@@ -56,3 +56,37 @@ tests:
           - exp_labels: { severity: critical, kind: input }
             exp_annotations:
               summary: A processor could not decide a command of the kind input. Its log names it.
+
+  - name: a region goes away, and this one stands in
+    interval: 1m
+    input_series:
+      - { series: 'tocsin_region_away_partitions{peer="eu"}', values: 0x4 2x30 }
+      - { series: 'tocsin_global_schedules{duty="standing_in"}', values: 0x4 9x30 }
+    alert_rule_test:
+      - { eval_time: 4m, alertname: TocsinRegionAway }
+      - eval_time: 7m
+        alertname: TocsinRegionAway
+        exp_alerts:
+          - exp_labels: { severity: critical, peer: eu }
+            exp_annotations:
+              summary: The region eu cannot fire, or cannot be reached from here.
+      - { eval_time: 10m, alertname: TocsinRegionStandingIn }
+      - eval_time: 21m
+        alertname: TocsinRegionStandingIn
+        exp_alerts:
+          - exp_labels: { severity: warning }
+            exp_annotations:
+              summary: This region runs global schedules in the place of their primary.
+
+  - name: triggers expire
+    interval: 1m
+    input_series:
+      - { series: 'tocsin_trigger_events_total{caller="shop",event="expired"}', values: 3x20 4x30 }
+    alert_rule_test:
+      - { eval_time: 20m, alertname: TocsinTriggersExpiring }
+      - eval_time: 22m
+        alertname: TocsinTriggersExpiring
+        exp_alerts:
+          - exp_labels: { severity: warning, caller: shop }
+            exp_annotations:
+              summary: Triggers of shop have expired before they could be delivered.

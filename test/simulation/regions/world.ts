@@ -1,5 +1,6 @@
 import { Duty, type DutySettings } from '@tocsin/domain';
 import { NOW } from '@tocsin/domain/testing';
+import { seededRandom } from '@tocsin/system/testing';
 import { Dice } from '../dice';
 import { type Delivery, Region, type Surroundings } from './region';
 
@@ -25,11 +26,13 @@ export class RegionWorld implements Surroundings {
     seed: number,
     private readonly Kind: DutyKind = Duty,
   ) {
-    this.dice = new Dice(seed);
+    this.dice = new Dice(seededRandom(seed));
     this.names = ['eu', 'us', 'ap'].slice(0, this.dice.between(2, 3));
     this.regions = this.names.map((name) => new Region(name, this));
     for (const asker of this.regions) {
-      for (const peer of this.regions) if (peer !== asker) this.after(this.dice.between(0, SYNC_EVERY_MS), () => this.ask(asker, peer));
+      for (const peer of this.regions)
+        if (peer !== asker)
+          this.after(this.dice.between(0, SYNC_EVERY_MS), () => this.ask(asker, peer));
     }
   }
 
@@ -55,7 +58,8 @@ export class RegionWorld implements Surroundings {
   private ask(asker: Region, peer: Region): void {
     const [askedAt, { duty }, request] = [this.now, asker, asker.requestFor(peer.name)];
     const isSent = asker.wake() && !this.cuts.has(`${asker.name}>${peer.name}`);
-    const again = (): void => this.after(askedAt + SYNC_EVERY_MS - this.now, () => this.ask(asker, peer));
+    const again = (): void =>
+      this.after(askedAt + SYNC_EVERY_MS - this.now, () => this.ask(asker, peer));
     this.after(this.dice.between(0, STEP_MS), () => {
       const report = isSent && peer.wake() ? peer.reportFor(request) : undefined;
       const arrive = (): void => {
