@@ -6,7 +6,7 @@ import { testBrokers, uniquePrefix } from '../kafka';
 import { kafkaAt } from './support/back-ends';
 import { bystandersUntil, latenessOf } from './support/bystanders';
 import { idsOf } from './support/caller';
-import { firstArrival, PARTITIONS, sharedSite } from './support/site';
+import { PARTITIONS, sharedSite } from './support/site';
 import { until } from './support/until';
 
 const IS_SOAK = process.env.TOCSIN_TEST_SOAK === 'true';

@@ -18,6 +18,8 @@ export interface KafkaSecurity {
 export interface BrokerNode {
   readonly id: number;
   readonly directory: string;
+  /** As in a URL. */
+  readonly clientHost: string;
   readonly clientPort: number;
   readonly advertisedPort: number;
   readonly replicationPort: number;
@@ -40,8 +42,8 @@ export function brokerProperties(
   const replication = `REPLICATION://${LOOPBACK}:${node.replicationPort}`;
   const properties: Properties = {
     'log.dirs': join(node.directory, 'data'),
-    listeners: `CLIENT://${LOOPBACK}:${node.clientPort},${replication}`,
-    'advertised.listeners': `CLIENT://${LOOPBACK}:${node.advertisedPort},${replication}`,
+    listeners: `CLIENT://${node.clientHost}:${node.clientPort},${replication}`,
+    'advertised.listeners': `CLIENT://${node.clientHost}:${node.advertisedPort},${replication}`,
     'listener.security.protocol.map': `CLIENT:${protocol(security)},REPLICATION:PLAINTEXT,CONTROLLER:PLAINTEXT`,
     'inter.broker.listener.name': 'REPLICATION',
     'auto.create.topics.enable': false,

@@ -23,6 +23,8 @@ export interface KafkaOptions extends Partial<KafkaRelease> {
   readonly brokers?: number;
   /** The first broker's port; the others take the ports after it. Without it, free ones. */
   readonly port?: number;
+  /** Clients reach the brokers on `::1`, and not over IPv4. */
+  readonly ipv6?: boolean;
   /** Kept, and used again by the next start. Without it, a temporary directory. */
   readonly dataDir?: string;
   readonly security?: KafkaSecurity;
@@ -95,7 +97,7 @@ export async function startKafka(options: KafkaOptions = {}): Promise<KafkaClust
     }
     await metadata.start(nodes, security.users ?? {});
     await Promise.all(processes.map((broker) => broker.start()));
-    const brokers = nodes.map((node) => `${LOOPBACK}:${node.advertisedPort}`);
+    const brokers = nodes.map((node) => `${node.clientHost}:${node.advertisedPort}`);
     return {
       brokers,
       listenPorts: nodes.map((node) => node.clientPort),
@@ -130,6 +132,7 @@ async function planNodes(root: string, options: KafkaOptions): Promise<BrokerNod
     nodes.push({
       id,
       directory: join(root, `broker-${id}`),
+      clientHost: options.ipv6 ? '[::1]' : LOOPBACK,
       clientPort,
       advertisedPort: options.advertisedPorts?.[id] ?? clientPort,
       replicationPort: await freePort(),

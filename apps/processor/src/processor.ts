@@ -30,6 +30,7 @@ const HAND_BACK_WITHIN_MS = 30_000;
 export class Processor implements MetricSource {
   private runners: PartitionRunner[] = [];
   private assignment: Assignment = { active: [], standby: [], members: 1 };
+  private hasAssignment = false;
   private warmOnDisk: readonly number[] = [];
   private membership: Membership | undefined;
   private running: Promise<void> = Promise.resolve();
@@ -79,6 +80,14 @@ export class Processor implements MetricSource {
       serving: where(({ isServing }) => isServing),
       warm: where(({ isWarm, partition }) => isWarm || this.warmOnDisk.includes(partition)),
     };
+  }
+
+  /** For all the partitions that it owns or stands by for. Undefined until it knows which they are. */
+  get isWarm(): boolean | undefined {
+    if (!this.hasAssignment) return undefined;
+    const { active, standby } = this.assignment;
+    const partitions = [...active.map(({ partition }) => partition), ...standby];
+    return partitions.every((partition) => this.runners[partition]?.isWarm);
   }
 
   async measure(): Promise<Metric[]> {
@@ -135,6 +144,7 @@ export class Processor implements MetricSource {
 
   private assign(assignment: Assignment): void {
     this.assignment = assignment;
+    this.hasAssignment = true;
     this.warmOnDisk = [];
     this.firing.budgets.own(assignment.active.map(({ partition }) => partition));
     this.tellRunners();

@@ -10,3 +10,4 @@ export { ADMIT_WITHIN_MS, type AdmissionLimits, DEFAULT_ADMISSION } from './admi
 export { addToNotice, tell } from './notices';
 export * from './regions/region-calls';
 export * from './regions/region-link';
+export type * from './warmth';

@@ -12,6 +12,7 @@ import {
   type Question,
   type Synced,
 } from './owner-questions';
+import type { Warmth } from './warmth';
 
 export const INTERNAL_PATH = '/internal/v1/questions';
 export const SIGNATURE_HEADER = 'x-tocsin-signature';
@@ -19,9 +20,13 @@ export const SIGNATURE_HEADER = 'x-tocsin-signature';
 const NOT_THE_OWNER = 421;
 const UNAUTHORIZED = 401;
 
-export type AnyQuestion = Question | HistoryQuestion | { readonly type: 'Measure' };
+export type AnyQuestion =
+  Question | HistoryQuestion | { readonly type: 'Measure' } | { readonly type: 'TellWarmth' };
 export type AnyAnswer =
-  Answer | HistoryAnswer | { readonly type: 'Measured'; readonly metrics: readonly object[] };
+  | Answer
+  | HistoryAnswer
+  | Warmth
+  | { readonly type: 'Measured'; readonly metrics: readonly object[] };
 
 export interface InternalCall {
   /** Which of the workers behind the address it is for. */
@@ -119,9 +124,9 @@ export class InternalCalls {
 }
 
 /** Changes each payload between its bytes and their base64. */
-function withPayloads<From, To>(
+function withPayloads<From>(
   leased: readonly { readonly delivery: { readonly payload: From | null } }[],
-  convert: (payload: From) => To,
+  convert: (payload: From) => unknown,
 ): object[] {
   return leased.map(({ delivery, ...rest }) => ({
     ...rest,

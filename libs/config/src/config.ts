@@ -74,6 +74,7 @@ export interface Config {
     /** 0 asks for any free port. */
     readonly port: number;
     readonly host: string;
+    readonly advertiseHost: string | undefined;
     /** Has no slash at its end. */
     readonly advertiseUrl: string | undefined;
   };

@@ -6,6 +6,7 @@ import { archiveConfigOf } from './archive';
 import { checkCallerSettings } from './caller-settings';
 import { type Config, type Mode, ROLES } from './config';
 import { checkServeCredentials, credentialsOf, sealingSecretsOf } from './credentials';
+import { httpOf } from './http';
 import { jwtConfigOf } from './jwt';
 import { kafkaSettingsOf } from './kafka';
 import { type Environment, type Flags, quote, Reading } from './reading';
@@ -61,7 +62,7 @@ export function loadConfig(
   const mostWorkers = isEmbedded ? 1 : partitions;
   return {
     mode,
-    http: { port: values.port, host: values.host, advertiseUrl: values.advertiseUrl },
+    http: httpOf(reading),
     dataDir,
     roles: values.roles,
     workers: values.workers === 'auto' ? workersForMachine(mostWorkers) : values.workers,

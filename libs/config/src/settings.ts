@@ -33,6 +33,13 @@ export const SETTINGS = {
     default: { dev: '127.0.0.1', serve: '0.0.0.0', tool: '127.0.0.1' },
     modes: SERVICE,
   },
+  advertiseHost: {
+    flag: '--advertise-host <address>',
+    variable: 'TOCSIN_ADVERTISE_HOST',
+    help: 'in place of --advertise-url, only its address; an IPv6 one makes :: the default --host',
+    parser: parse.host,
+    modes: SERVICE,
+  },
   advertiseUrl: {
     flag: '--advertise-url <url>',
     variable: 'TOCSIN_ADVERTISE_URL',

@@ -29,10 +29,12 @@ export function nearName(name: string, known: readonly string[]): string | undef
   return words.length > 0 && longer.length === 1 ? longer[0] : undefined;
 }
 
-/** A word may be cut short, as `sec` is. */
+/** A word may be cut short, as `sec` and `secs` are. */
 const hasWord = (name: string, word: string): boolean =>
   wordsOf(name).some(
-    (own) => own === word || (word.length >= SHORTEST_STEM && own.startsWith(word)),
+    (own) =>
+      own === word ||
+      (word.length >= SHORTEST_STEM && own.startsWith(word.replace(/(?<=...)s$/, ''))),
   );
 
 /** A letter out of its place is two edits, and one slip. */

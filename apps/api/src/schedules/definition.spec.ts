@@ -92,7 +92,7 @@ describe('a read', () => {
     const names = Object.keys(scheduleRequestSchema.shape).filter(
       (name) => !name.startsWith('payload'),
     );
-    const shownIfUsed = ['sqs', 'pull', 'credential', 'owner', 'dialect'].filter(
+    const shownIfUsed = ['sqs', 'pull', 'credential', 'owner', 'dialect', 'regions'].filter(
       (name) => !(name in fields),
     );
     expect([...Object.keys(view), ...shownIfUsed]).toEqual(expect.arrayContaining(names));

@@ -140,7 +140,10 @@ class RouteWalk {
       this.succeed('GET', '/v1/queues', apiKey),
       this.succeed('GET', '/v1/credentials', apiKey),
       this.succeed('GET', '/v1/notices', apiKey),
-      this.succeed('GET', '/v1/schedules', apiKey),
+      // The last result comes from history, and is left out whenever that is slow to answer.
+      this.succeed('GET', '/v1/schedules', apiKey).then((text) =>
+        text.replace(/,"lastResult":null,"failuresInARow":0/g, ''),
+      ),
       this.succeed('GET', `/v1/triggers/${triggerId}`, apiKey),
     ]);
   }

@@ -46,6 +46,7 @@ export class HistoryService implements MetricSource {
   /** The last run for each partition. The next one starts after it. */
   private readonly runs = new Map<number, Promise<void>>();
   private active: readonly number[] = [];
+  private hasAssignment = false;
   private onDisk: readonly number[] = [];
   private group: PartitionLoops | undefined;
   /** Aborted when the store is emptied, which ends every follower. */
@@ -128,6 +129,12 @@ export class HistoryService implements MetricSource {
     ];
   }
 
+  /** For all the partitions that it keeps or stands by for. Undefined until it knows which they are. */
+  get isComplete(): boolean | undefined {
+    if (!this.hasAssignment) return undefined;
+    return [...this.wanted.keys()].every((partition) => this.followers.get(partition)?.isComplete);
+  }
+
   /** Passes its partitions on, and goes on answering for them. */
   async leave(): Promise<void> {
     await this.group?.stop(STOP_WITHIN_MS);
@@ -156,6 +163,7 @@ export class HistoryService implements MetricSource {
   }
 
   private assign({ active, standby }: Assignment): void {
+    this.hasAssignment = true;
     this.onDisk = [];
     this.active = active.map(({ partition }) => partition);
     const partitions = [...this.active, ...standby];

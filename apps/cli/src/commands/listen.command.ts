@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage } from 'node:http';
-import type { AddressInfo } from 'node:net';
+import { type AddressInfo, isIPv6 } from 'node:net';
 import { VerificationError, verifyWebhook } from '@tocsin/client';
 import { MAX_BODY_BYTES } from '@tocsin/contracts';
 import { messageOf, OperatorError, textOrBase64 } from '@tocsin/system';
@@ -49,7 +49,8 @@ async function listen({ port, host, status, json }: ListenOptions): Promise<void
   } catch (error) {
     throw new OperatorError(`Cannot listen (${messageOf(error)}). Give another --port.`);
   }
-  output.note(`Listening on http://${host}:${(server.address() as AddressInfo).port}`);
+  const urlHost = isIPv6(host) ? `[${host}]` : host;
+  output.note(`Listening on http://${urlHost}:${(server.address() as AddressInfo).port}`);
   if (signingSecret === undefined) output.note('Set TOCSIN_SIGNING_SECRET to check signatures.');
   await Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
 }

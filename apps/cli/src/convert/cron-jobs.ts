@@ -54,7 +54,7 @@ export function readCronJobs(text: string, timezone: string | undefined): Found 
     const items = isMap(document.contents) && document.contents.get('items');
     for (const node of isSeq(items) ? items.items : [document.contents]) {
       if (isMap(node))
-        add(found, lineAt(node.range?.[0]), node.toJS(document) as { kind?: unknown }, timezone);
+        add(found, lineAt(node.range[0]), node.toJS(document) as { kind?: unknown }, timezone);
     }
   }
   return found;

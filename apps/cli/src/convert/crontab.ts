@@ -45,32 +45,31 @@ function addJob(
   content: string,
   { timezone, withUsers }: CrontabOptions,
 ): void {
-  const leaveOut = (text: string): void => void remarks.push({ line, text, isJob: true });
-  const { cron, rest = '' } = JOB.exec(content)?.groups ?? {};
-  const [, user, afterUser] = /^(\S+)\s+(.+)$/.exec(rest) ?? [];
+  const { cron = '', rest = '' } = JOB.exec(content)?.groups ?? {};
+  const [, user = '', afterUser = ''] = /^(\S+)\s+(.+)$/.exec(rest) ?? [];
   const written = withUsers ? afterUser : rest;
-  if (cron === undefined || written === undefined)
-    return leaveOut(`Expected five fields, ${withUsers ? 'a user, ' : ''}and a command.`);
-  if (cron === '@reboot') return leaveOut('@reboot names no time.');
-  if (!withUsers && user === 'root')
-    return leaveOut('Its command starts with root. If the lines name users, give --with-users.');
-  if (/^[*?\d][*\d,/-]*\s/.test(rest))
-    return leaveOut('It seems to have more than five fields, which cron does not take.');
-  if (/(?<!\\)%/.test(written))
-    return leaveOut(
+  const faults = [
+    written === '' && `Expected five fields, ${withUsers ? 'a user, ' : ''}and a command.`,
+    cron === '@reboot' && '@reboot names no time.',
+    !withUsers &&
+      user === 'root' &&
+      'Its command starts with root. If the lines name users, give --with-users.',
+    /^[*?\d][*\d,/-]*\s/.test(rest) &&
+      'It seems to have more than five fields, which cron does not take.',
+    /(?<!\\)%/.test(written) &&
       'Its command has a %, after which cron takes the rest for standard input. Write \\% if that is not meant.',
-    );
+  ];
+  const fault = faults.find((each) => each !== false);
+  if (fault !== undefined) {
+    remarks.push({ line, text: fault, isJob: true });
+    return;
+  }
 
   const command = written.replaceAll('\\%', '%');
-  if (withUsers) remarks.push({ line, text: `The user ${user ?? ''} is not carried over.` });
+  if (withUsers) remarks.push({ line, text: `The user ${user} is not carried over.` });
   // Cron tries once, and does not make up for time that it was away.
-  const fields = {
-    cron: cron.replace(/\s+/g, ' '),
-    timezone,
-    catchUp: 'skip',
-    retry: { maxAttempts: 1 },
-    payloadText: command,
-  };
+  const policies = { catchUp: 'skip', retry: { maxAttempts: 1 } };
+  const fields = { cron: cron.replace(/\s+/g, ' '), timezone, ...policies, payloadText: command };
   jobs.push({ line, name: nameOf(command), fields });
 }
 

@@ -22,6 +22,14 @@ export class HealthController {
     throw refusal('unavailable', reason);
   }
 
+  /** Readiness for an orchestrator that stops the next process as soon as this one is ready. */
+  @Get('rolloutz')
+  async rollout(): Promise<{ status: string }> {
+    const reason = (await this.roles.whyNotReady()) ?? (await this.roles.rolloutGate.whyClosed());
+    if (reason === undefined) return { status: 'ready' };
+    throw refusal('unavailable', reason);
+  }
+
   @Get('metrics')
   @Header('content-type', Registry.PROMETHEUS_CONTENT_TYPE)
   metrics(): Promise<string> {

@@ -3,6 +3,7 @@ import type { CallerAdmin } from '@tocsin/control';
 import type { History } from '@tocsin/history';
 import type { Tracer } from '@tocsin/telemetry';
 import type { QuestionRouter } from '../service/question-router';
+import type { RolloutGate } from '../service/rollout-gate';
 import type { WorkerHealth } from '../workers/worker-health';
 
 export const ROLES = Symbol('Roles');
@@ -14,6 +15,7 @@ export interface Roles {
   readonly history: History;
   readonly processes: ProcessDirectory;
   readonly questionRouter: Pick<QuestionRouter, 'serve'>;
+  readonly rolloutGate: Pick<RolloutGate, 'whyClosed'>;
   readonly tracer: Tracer | undefined;
   readonly regionCalls: RegionCalls | undefined;
   readonly workerHealth: WorkerHealth;

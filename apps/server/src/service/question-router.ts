@@ -60,7 +60,7 @@ export class QuestionRouter {
     await this.calls.close();
   }
 
-  private ask(address: string, question: AnyQuestion): Promise<AnyAnswer | undefined> {
+  ask(address: string, question: AnyQuestion): Promise<AnyAnswer | undefined> {
     const { url, worker } = splitAddress(address);
     if (url === this.url) return this.askWorker(worker, question);
     return this.calls.ask({ url }, { worker, question });

@@ -44,6 +44,7 @@ import { listen } from './listen';
 import { peersOf } from './peers';
 import { ProcessMetrics, renderMetrics } from './process-metrics';
 import { QuestionRouter } from './question-router';
+import { RolloutGate, warmStateOf } from './rollout-gate';
 
 /** One process's roles, started and stopped in the order that they depend on each other. */
 export class Service implements Roles {
@@ -53,6 +54,7 @@ export class Service implements Roles {
   readonly processes: ProcessDirectory;
   readonly workerHealth: WorkerHealth;
   readonly regionCalls: RegionCalls | undefined;
+  readonly rolloutGate: RolloutGate;
   gateway: ClusterGateway | undefined;
   tracer: Tracer | undefined;
   private processor: Processor | undefined;
@@ -90,6 +92,17 @@ export class Service implements Roles {
     this.regionCalls = config.regions && new RegionCalls(config.regions, host);
     this.history = new ClusterHistory(this.context, this.questionRouter.askHistory);
     this.processes = new ProcessDirectory(this.context, this.stopping.signal);
+    this.rolloutGate = new RolloutGate({
+      hasApi: config.roles.has('api'),
+      state: () =>
+        warmStateOf([
+          !config.roles.has('processor') || this.processor?.isWarm,
+          !config.roles.has('audit') || this.historyService?.isComplete,
+        ]),
+      askAllWorkers: (question) => this.questionRouter.askAllWorkers(question),
+      ask: (address, question) => this.questionRouter.ask(address, question),
+      listProcesses: (withinMs) => this.processes.list(withinMs),
+    });
   }
 
   /** Waits for the log for as long as it takes, and returns the URL that the process listens on. */
@@ -194,6 +207,7 @@ export class Service implements Roles {
   private async answer(question: AnyQuestion): Promise<AnyAnswer | undefined> {
     const { gateway, processor, dispatcher, historyService, archive } = this;
     if (question.type === 'HistoryQuestion') return historyService?.answer(question);
+    if (question.type === 'TellWarmth') return this.rolloutGate.warmth;
     if (question.type !== 'Measure') return processor?.answer(question);
     const metrics = await this.processMetrics.measure([
       gateway,

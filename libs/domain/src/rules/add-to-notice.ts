@@ -121,6 +121,7 @@ function registrationOf(
 }
 
 function payloadOf(caller: string, { counts, examples, ...span }: IncidentSum): Buffer {
+  // eslint-disable-next-line no-restricted-globals -- It spells a given time, and reads no clock.
   const [from, to] = [span.from, span.to].map((at) => new Date(at).toISOString());
   return Buffer.from(JSON.stringify({ type: 'Notice', caller, from, to, counts, examples }));
 }
