@@ -1,6 +1,6 @@
 # From the repository's root: docker build -f docker/Dockerfile -t tocsin .
 
-# Debian and not Alpine: RocksDB's prebuilt binary needs glibc.
+# Debian and not Alpine: RocksDB's prebuilt binary needs glibc 2.34 or later.
 ARG NODE_IMAGE=node:22-bookworm-slim
 
 FROM ${NODE_IMAGE} AS manifest
@@ -10,7 +10,8 @@ COPY .npmrc package.json package-lock.json ./
 FROM manifest AS build
 RUN npm ci --include=dev --ignore-scripts --no-audit --no-fund
 COPY . .
-RUN npm run build
+# A copy keeps its mode, and the checkout may be readable by its owner alone.
+RUN npm run build && chmod -R a+rX package.json bin schemas
 
 FROM manifest AS dependencies
 # The native packages carry a binary for every platform.
@@ -18,6 +19,10 @@ RUN npm ci --omit=dev --ignore-scripts --no-audit --no-fund \
   && find node_modules -type d -path '*/prebuilds/*' -prune ! -name "linux-$(node -p process.arch)" -exec rm -r {} +
 
 FROM ${NODE_IMAGE}
+# RocksDB's binary is linked to libatomic, which the base image lacks.
+RUN apt-get update \
+  && apt-get install --yes --no-install-recommends libatomic1 \
+  && rm -rf /var/lib/apt/lists/*
 ENV NODE_ENV=production TOCSIN_DATA_DIR=/var/lib/tocsin
 RUN install -d -o 1000 -g 1000 /var/lib/tocsin && ln -s /app/bin/tocsin.js /usr/local/bin/tocsin
 WORKDIR /app

@@ -54,6 +54,8 @@ x-tocsin: &tocsin
   # The drain, the 8 s that closing may take after it, and a margin.
   stop_grace_period: 35s
   read_only: true
+  # For the sockets between workers, and the scratch files of `tocsin export` and `import`.
+  tmpfs: [/tmp]
   cap_drop: [ALL]
   security_opt: ['no-new-privileges:true']
 

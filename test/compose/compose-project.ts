@@ -14,6 +14,9 @@ export interface ComposeService {
   readonly name: string;
   readonly command: readonly string[] | null;
   readonly environment: Readonly<Record<string, string>>;
+  readonly read_only?: boolean;
+  readonly tmpfs?: readonly string[];
+  readonly volumes?: readonly { type: string; source?: string; target: string }[];
 }
 
 export async function run(
@@ -42,7 +45,7 @@ export class ComposeProject {
     if (!program) {
       throw new Error(
         'Reading docker/compose.yaml takes Docker Compose, and neither `docker compose` nor ' +
-          '`docker-compose` runs here. With --local it needs no Docker engine.',
+          '`docker-compose` runs here. Reading it needs no Docker engine.',
       );
     }
     const ports = { API_1_PORT: String(await freePort()), API_2_PORT: String(await freePort()) };

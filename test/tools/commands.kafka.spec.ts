@@ -250,7 +250,9 @@ it.concurrent('finds the cluster healthy, and names a broker that is not there',
   expect((await values('cluster')).map(({ owner }) => owner)).toEqual(Array(4).fill(service.url));
   const resultsOf = async (...flags) => {
     const { code, stdout } = await run('doctor --json', ...flags);
-    const onKafka = valuesIn(stdout).filter(({ check }) => check !== 'disk');
+    const onKafka = valuesIn(stdout).filter(
+      ({ check }) => !['modules', 'disk', 'tmp'].includes(check),
+    );
     return [code, ...onKafka.map(({ check, result }) => `${check} ${result}`)];
   };
   expect(await resultsOf(...logFlags)).toEqual([0, 'brokers ok', 'topics ok', 'clock ok']);

@@ -1,5 +1,6 @@
 import { thisRelease } from '@tocsin/system';
 import { Command } from 'commander';
+import { explainingNativeModules } from './native-modules';
 import { examples } from './terminal/arguments';
 import { EXIT, EXIT_CODE_HELP } from './terminal/exit-codes';
 
@@ -46,7 +47,7 @@ export async function createProgram(name: string | undefined): Promise<Command> 
     .addHelpText('after', `${KEYS_HELP}\n${EXIT_CODE_HELP}`);
   const isKnown = name !== undefined && Object.hasOwn(COMMANDS, name);
   for (const [each, load] of Object.entries(COMMANDS)) {
-    if (each === name || !isKnown) program.addCommand(await load());
+    if (each === name || !isKnown) program.addCommand(await explainingNativeModules(load));
   }
   markUsageErrors(program);
   return program;

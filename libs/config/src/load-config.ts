@@ -1,7 +1,6 @@
 import { isIPv4 } from 'node:net';
-import { availableParallelism, totalmem } from 'node:os';
 import { resolve } from 'node:path';
-import type { Random } from '@tocsin/system';
+import { type Random, usableCores, usableMemoryBytes } from '@tocsin/system';
 import { archiveConfigOf } from './archive';
 import { checkCallerSettings } from './caller-settings';
 import { type Config, type Mode, ROLES } from './config';
@@ -95,8 +94,8 @@ export function loadConfig(
 
 /** Each keeps a second core busy too, with history, RocksDB and the garbage collector. */
 function workersForMachine(most: number): number {
-  const memoryGiB = Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 30;
-  return Math.max(1, Math.floor(Math.min(availableParallelism() / 2, memoryGiB, most)));
+  const memoryGiB = usableMemoryBytes() / 2 ** 30;
+  return Math.max(1, Math.floor(Math.min(usableCores() / 2, memoryGiB, most)));
 }
 
 function isLoopback(host: string): boolean {

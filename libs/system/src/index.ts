@@ -2,6 +2,8 @@ export * from './clock';
 export * from './errors';
 export * from './host';
 export * from './logger';
+export * from './machine';
+export * from './native-module';
 export * from './random';
 export * from './recently-used';
 export * from './release';

@@ -1,6 +1,6 @@
 import { addSettings } from '@tocsin/config';
-import { retireArchive } from '@tocsin/server/tools';
 import { Command } from 'commander';
+import { loadTools } from '../native-modules';
 import { logToolConfig } from './log-tool-config';
 
 export function archiveCommand(): Command {
@@ -11,5 +11,7 @@ function retireCommand(): Command {
   const command = new Command('retire').description(
     'Stop keeping the journal for the archive. First restart every process without --archive.',
   );
-  return addSettings(command, 'tool').action(() => retireArchive(logToolConfig(command)));
+  return addSettings(command, 'tool').action(async () =>
+    (await loadTools()).retireArchive(logToolConfig(command)),
+  );
 }

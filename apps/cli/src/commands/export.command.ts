@@ -1,6 +1,6 @@
 import { addSettings } from '@tocsin/config';
-import { exportLog } from '@tocsin/server/tools';
 import { Command } from 'commander';
+import { loadTools } from '../native-modules';
 import { logToolConfig } from './log-tool-config';
 
 export function exportCommand(): Command {
@@ -16,7 +16,7 @@ export function exportCommand(): Command {
       "where the journal is lost: read the stopped processors' data directories",
     );
   return addSettings(command, 'tool').action(
-    (file: string, { fromDataDirs }: { fromDataDirs?: string[] }) =>
-      exportLog(logToolConfig(command), file, fromDataDirs),
+    async (file: string, { fromDataDirs }: { fromDataDirs?: string[] }) =>
+      (await loadTools()).exportLog(logToolConfig(command), file, fromDataDirs),
   );
 }

@@ -1,6 +1,6 @@
 import { addSettings } from '@tocsin/config';
-import { importLog } from '@tocsin/server/tools';
 import { Command } from 'commander';
+import { loadTools } from '../native-modules';
 import { logToolConfig } from './log-tool-config';
 
 export function importCommand(): Command {
@@ -14,7 +14,7 @@ export function importCommand(): Command {
     .argument('<file>', 'an export, plain or gzipped; - is standard input')
     .option('--only-callers', 'leave out the triggers and schedules');
   return addSettings(command, 'tool').action(
-    (file: string, { onlyCallers }: { onlyCallers?: true }) =>
-      importLog(logToolConfig(command), file, onlyCallers),
+    async (file: string, { onlyCallers }: { onlyCallers?: true }) =>
+      (await loadTools()).importLog(logToolConfig(command), file, onlyCallers),
   );
 }

@@ -1,6 +1,7 @@
 import { addSettings } from '@tocsin/config';
-import { type TailEntry, tailLog } from '@tocsin/server/tools';
+import type { TailEntry } from '@tocsin/server/tools';
 import { Command } from 'commander';
+import { loadTools } from '../native-modules';
 import { examples } from '../terminal/arguments';
 import { Output } from '../terminal/output';
 import { logToolConfig } from './log-tool-config';
@@ -34,6 +35,7 @@ function tailCommand(): Command {
       output.line(entry, words.filter(Boolean).join('  '));
     };
 
+    const { tailLog } = await loadTools();
     await tailLog(logToolConfig(command), { fromStart: fromStart ?? !follow, follow }, print);
   });
 }

@@ -2,6 +2,7 @@ import { addSettings, loadConfig, type Mode } from '@tocsin/config';
 import { runServer } from '@tocsin/server';
 import { systemRandom } from '@tocsin/system';
 import { Command } from 'commander';
+import { checkNativeModules } from '../native-modules';
 
 export function devCommand(): Command {
   return runCommand(
@@ -16,7 +17,9 @@ export function serveCommand(): Command {
 
 function runCommand(mode: Mode, description: string): Command {
   const command = addSettings(new Command(mode).description(description), mode);
-  return command.action(() =>
-    runServer(loadConfig(mode, command.opts(), process.env, systemRandom)),
-  );
+  return command.action(async () => {
+    const config = loadConfig(mode, command.opts(), process.env, systemRandom);
+    await checkNativeModules();
+    await runServer(config);
+  });
 }

@@ -1,8 +1,8 @@
 import { addSettings, loadConfig } from '@tocsin/config';
 import { Topics } from '@tocsin/runtime';
-import { repairTopics } from '@tocsin/server/tools';
 import { OperatorError, systemRandom } from '@tocsin/system';
 import { Command } from 'commander';
+import { loadTools } from '../native-modules';
 import { planFor } from '../plan/plan';
 import { planScript } from '../plan/plan-script';
 import { EXIT } from '../terminal/exit-codes';
@@ -26,6 +26,7 @@ function repairCommand(): Command {
     )
     .option('--accept-loss', 'carry out the repair; without this, nothing is changed');
   return addSettings(command, 'tool').action(async ({ acceptLoss }: { acceptLoss?: true }) => {
+    const { repairTopics } = await loadTools();
     const { findings, isDone } = await repairTopics(logToolConfig(command), acceptLoss ?? false);
     const isWaiting = findings.length > 0 && !isDone;
     const outcome = isDone ? 'Repaired.' : 'Nothing needs repair.';

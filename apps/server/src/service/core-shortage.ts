@@ -1,5 +1,5 @@
-import { availableParallelism } from 'node:os';
 import { performance } from 'node:perf_hooks';
+import { usableCores } from '@tocsin/system';
 
 /** For the main thread, for history's, and for those of RocksDB and the garbage collector. */
 const CORES_WANTED = 3;
@@ -11,7 +11,7 @@ const SAMPLE_MS = 150;
  * for that: two "cores" of a virtual machine are often the two halves of one.
  */
 export function watchForCoreShortage(workers: number): () => boolean {
-  if (availableParallelism() >= CORES_WANTED * workers) return () => false;
+  if (usableCores() >= CORES_WANTED * workers) return () => false;
   let last = performance.eventLoopUtilization();
   let isBusy = false;
   return () => {

@@ -1,4 +1,5 @@
 import { accessSync, constants, existsSync, statfsSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { dirname } from 'node:path';
 import type { Config } from '@tocsin/config';
 import { LogUnavailableError } from '@tocsin/log';
@@ -13,7 +14,7 @@ const GIB = 2 ** 30;
 const CLOCK_PROBES = 5;
 
 export interface Finding {
-  readonly check: 'brokers' | 'topics' | 'clock' | 'disk';
+  readonly check: 'modules' | 'brokers' | 'topics' | 'clock' | 'disk' | 'tmp';
   readonly result: 'ok' | 'warning' | 'failed' | 'skipped';
   readonly detail: string;
 }
@@ -22,7 +23,7 @@ export async function runChecks(config: Config): Promise<Finding[]> {
   const { host, signal } = startLifetime(config);
   const context = contextFor(withoutCreating(config), host);
   const onKafka = await checkKafka(context, config, signal).finally(() => context.log.close());
-  return [...onKafka, checkDisk(config.dataDir)];
+  return [...onKafka, checkDisk(config.dataDir), checkTemporaryDirectory()];
 }
 
 /** Each check needs the one before it. The context must not create topics. */
@@ -104,5 +105,18 @@ function checkDisk(dataDir: string): Finding {
   } catch (error) {
     const detail = `Cannot write to ${dataDir} (${messageOf(error)}).`;
     return { check: 'disk', result: 'failed', detail };
+  }
+}
+
+/** Only a warning, since a single worker runs without it. */
+function checkTemporaryDirectory(): Finding {
+  try {
+    accessSync(`${tmpdir()}/.`, constants.W_OK);
+    return { check: 'tmp', result: 'ok', detail: `${tmpdir()} is writable.` };
+  } catch (error) {
+    const detail =
+      `Cannot write to ${tmpdir()} (${messageOf(error)}). Several workers need it, and so does ` +
+      'an export. Make it writable, or set TMPDIR.';
+    return { check: 'tmp', result: 'warning', detail };
   }
 }

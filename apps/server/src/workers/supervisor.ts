@@ -2,7 +2,7 @@ import cluster, { type Worker } from 'node:cluster';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { deferred } from '@tocsin/system';
+import { deferred, messageOf, OperatorError } from '@tocsin/system';
 import type { Lifetime } from '../lifetime';
 import { newStartId, variablesOf } from './worker-info';
 
@@ -15,7 +15,7 @@ export async function supervise(
   { host, ended }: Lifetime,
   onListening: (url: string) => void,
 ): Promise<void> {
-  const sockets = await mkdtemp(join(tmpdir(), 'tocsin-'));
+  const sockets = await socketDirectory();
   const startId = newStartId(host.random);
   const workers = Array.from({ length: count }, (_, index) =>
     cluster.fork(variablesOf({ index, count, sockets, startId })),
@@ -31,6 +31,17 @@ export async function supervise(
   for (const worker of workers) worker.process.kill('SIGTERM');
   if ((await Promise.all(exits)).some((code) => code !== 0)) process.exitCode = 1;
   await rm(sockets, { recursive: true, force: true });
+}
+
+async function socketDirectory(): Promise<string> {
+  try {
+    return await mkdtemp(join(tmpdir(), 'tocsin-'));
+  } catch (error) {
+    throw new OperatorError(
+      `Cannot make a directory for the workers' sockets: ${messageOf(error)}. ` +
+        `Make ${tmpdir()} writable, or set TMPDIR.`,
+    );
+  }
 }
 
 function exitOf(worker: Worker): Promise<number | null> {

@@ -1,0 +1,2 @@
+// The build resolves the `@tocsin` names in static imports only, so `import()` goes through here.
+export * from '@tocsin/server/tools';
