@@ -1,5 +1,15 @@
 import { createHash } from 'node:crypto';
-import { type Command, decide, type DecisionContext, type Duty, evolve, Exchange, type Row, type SyncReport, type SyncRequest } from '@tocsin/domain';
+import {
+  type Command,
+  decide,
+  type DecisionContext,
+  type Duty,
+  evolve,
+  Exchange,
+  type Row,
+  type SyncReport,
+  type SyncRequest,
+} from '@tocsin/domain';
 import { aResult, DECISION_CONTEXT } from '@tocsin/domain/testing';
 import type { Dice } from '../dice';
 
@@ -54,13 +64,26 @@ export class Region {
     const { deliveries, dice, now } = this.world;
     for (const command of this.exchange.starts) this.do(command);
     for (const [key, row] of this.rows) {
-      if (row.type === 'Schedule' && (row.progress.wakeAt ?? Infinity) <= now) this.do({ type: 'WakeSchedule', key });
+      if (row.type === 'Schedule' && (row.progress.wakeAt ?? Infinity) <= now)
+        this.do({ type: 'WakeSchedule', key });
       if (row.type !== 'Trigger') continue;
       const { schedule } = row.registration;
       if (row.status === 'pending' && row.statusAt <= now) this.do({ type: 'FireTrigger', key });
       if (row.status !== 'in_flight' || !schedule || dice.chance(0.3)) continue;
-      deliveries.push({ region: this.name, name: schedule.name, slotAt: schedule.slotAt, triggerId: key, at: now });
-      this.do({ type: 'RecordAttempt', triggerId: key, lease: row.leases, result: aResult(200), retryAfterMs: null });
+      deliveries.push({
+        region: this.name,
+        name: schedule.name,
+        slotAt: schedule.slotAt,
+        triggerId: key,
+        at: now,
+      });
+      this.do({
+        type: 'RecordAttempt',
+        triggerId: key,
+        lease: row.leases,
+        result: aResult(200),
+        retryAfterMs: null,
+      });
       this.rows.delete(key);
     }
   }
@@ -86,10 +109,14 @@ export class Region {
       ...DECISION_CONTEXT,
       now,
       randomBytes: (count) => dice.bytes(count),
-      regions: { isOnDuty: (regions) => this.duty.isOnDuty(regions), hashOf: (text) => createHash('sha256').update(text).digest() },
+      regions: {
+        isOnDuty: (regions) => this.duty.isOnDuty(regions),
+        hashOf: (text) => createHash('sha256').update(text).digest(),
+      },
     };
     for (const event of decide(this.rows, command, when).events) {
-      if (event.type === 'TriggerRegistered' && this.rows.has(event.triggerId)) throw new Error(`${event.triggerId} was registered over a row`);
+      if (event.type === 'TriggerRegistered' && this.rows.has(event.triggerId))
+        throw new Error(`${event.triggerId} was registered over a row`);
       for (const { key, row } of evolve(this.rows, event, now)) {
         if (row) this.rows.set(key, row);
         else this.rows.delete(key);

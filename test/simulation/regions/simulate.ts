@@ -5,7 +5,15 @@ import type { Region } from './region';
 import { type DutyKind, RegionWorld, TIMEOUT_MS } from './world';
 
 const CALLER = 'shop';
-const FAULTS = ['dead', 'frozen', 'without Kafka', 'cut', 'cut one way', 'handover', 'failover'] as const;
+const FAULTS = [
+  'dead',
+  'frozen',
+  'without Kafka',
+  'cut',
+  'cut one way',
+  'handover',
+  'failover',
+] as const;
 const ROUNDS = 4;
 const CALM_MS = 8000;
 /** A region's last report may lack the slots of this long. */
@@ -33,7 +41,11 @@ class Story {
     const { world } = this;
     const { dice, names, regions } = world;
     const startedAt = world.now;
-    for (const name of names) this.put(dice.pick(regions), `steady-${name}`, [name, ...names.filter((each) => each !== name)]);
+    for (const name of names)
+      this.put(dice.pick(regions), `steady-${name}`, [
+        name,
+        ...names.filter((each) => each !== name),
+      ]);
     for (let round = 0; round < ROUNDS; round++) {
       world.pass(CALM_MS);
       this.expectAgreement();
@@ -45,7 +57,8 @@ class Story {
     dice.pick(regions).state = 'dead';
     this.excuses.push([world.now - UNREPORTED_MS, world.now]);
     world.pass(2 * TAKEOVER_MS);
-    for (const name of names) this.expectEverySlot(`steady-${name}`, startedAt, world.now - TAKEOVER_MS);
+    for (const name of names)
+      this.expectEverySlot(`steady-${name}`, startedAt, world.now - TAKEOVER_MS);
     return this.broken;
   }
 
@@ -77,7 +90,9 @@ class Story {
   private change(name: string): void {
     const { dice, names, now, regions } = this.world;
     const before = this.wanted.get(name);
-    const holders = regions.filter((each) => each.state === 'up' && (before?.regions ?? names).includes(each.name));
+    const holders = regions.filter(
+      (each) => each.state === 'up' && (before?.regions ?? names).includes(each.name),
+    );
     if (holders.length === 0) return;
     const [one, other] = [dice.pick(holders), dice.pick(holders)];
     if (before && dice.chance(0.25)) {
@@ -85,16 +100,29 @@ class Story {
       this.wanted.set(name, undefined);
       return;
     }
-    const kept = names.filter((each) => each === one.name || each === other.name || dice.chance(0.8));
+    const kept = names.filter(
+      (each) => each === one.name || each === other.name || dice.chance(0.8),
+    );
     const isPaused = before ? dice.chance(0.5) : false;
     this.wanted.set(name, { fingerprint: this.put(one, name, kept), regions: kept, isPaused });
-    if (before) other.do({ type: isPaused ? 'PauseSchedule' : 'ResumeSchedule', caller: CALLER, name, acceptedAt: now });
+    if (before)
+      other.do({
+        type: isPaused ? 'PauseSchedule' : 'ResumeSchedule',
+        caller: CALLER,
+        name,
+        acceptedAt: now,
+      });
   }
 
   private put(region: Region, name: string, regions: readonly string[]): string {
     const { now } = this.world;
     const fingerprint = String(now);
-    const definition = aDefinition({ recurrence: { type: 'Interval', everyMs: 1000 }, catchUp: 'all', regions, fingerprint });
+    const definition = aDefinition({
+      recurrence: { type: 'Interval', everyMs: 1000 },
+      catchUp: 'all',
+      regions,
+      fingerprint,
+    });
     region.do({ type: 'PutSchedule', caller: CALLER, name, acceptedAt: now, definition });
     return fingerprint;
   }
@@ -102,13 +130,21 @@ class Story {
   private expectAgreement(): void {
     const { names, regions } = this.world;
     const onDuty = regions.filter(({ duty }) => duty.isOnDuty(names)).map(({ name }) => name);
-    if (onDuty.join() !== names[0]) this.broken.push(`on duty once healed: ${onDuty.join() || 'nobody'}`);
+    if (onDuty.join() !== names[0])
+      this.broken.push(`on duty once healed: ${onDuty.join() || 'nobody'}`);
     for (const [name, wanted] of this.wanted) {
       for (const region of regions) {
         const row = rowAt(region.rows, 'Schedule', scheduleKey(CALLER, name));
-        const found = row && { fingerprint: row.definition.fingerprint, regions: row.definition.regions, isPaused: row.progress.status === 'paused' };
-        if (isDeepStrictEqual(found, wanted?.regions.includes(region.name) ? wanted : undefined)) continue;
-        this.broken.push(`${region.name} has ${name} as ${JSON.stringify(found)}, and not ${JSON.stringify(wanted)}`);
+        const found = row && {
+          fingerprint: row.definition.fingerprint,
+          regions: row.definition.regions,
+          isPaused: row.progress.status === 'paused',
+        };
+        if (isDeepStrictEqual(found, wanted?.regions.includes(region.name) ? wanted : undefined))
+          continue;
+        this.broken.push(
+          `${region.name} has ${name} as ${JSON.stringify(found)}, and not ${JSON.stringify(wanted)}`,
+        );
       }
     }
   }
@@ -120,10 +156,12 @@ class Story {
       const what = `the slot at ${(slotAt - from) / 1000} s of ${name}`;
       const isExcused = this.excuses.some(([start, end]) => start <= slotAt && slotAt <= end);
       if (runs.length === 0) this.broken.push(`${what} is missing`);
-      if (new Set(runs.map(({ triggerId }) => triggerId)).size > 1) this.broken.push(`${what} has two ids`);
+      if (new Set(runs.map(({ triggerId }) => triggerId)).size > 1)
+        this.broken.push(`${what} has two ids`);
       if (runs.length > 1 && !isExcused) this.broken.push(`${what} was repeated`);
       if (runs.some(({ at }) => at < slotAt)) this.broken.push(`${what} was early`);
-      if ((runs[0]?.at ?? 0) > slotAt + TAKEOVER_MS + UNREPORTED_MS) this.broken.push(`${what} was late`);
+      if ((runs[0]?.at ?? 0) > slotAt + TAKEOVER_MS + UNREPORTED_MS)
+        this.broken.push(`${what} was late`);
     }
   }
 }

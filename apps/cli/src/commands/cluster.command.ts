@@ -27,19 +27,19 @@ const PROCESS_COLUMNS: Columns<ClusterProcess> = {
 export function clusterCommand(): Command {
   const description = "Show each partition's owner and lag, with the admin key";
   const command = new RemoteCommand('cluster', description, 'admin');
-  for (const each of [processesCommand(), upgradeCommand(), ...regionCommands()]) command.addCommand(each);
-  return command
-    .does(async ({ tocsin, output }) => {
-      const cluster = await tocsin.admin.cluster();
-      const { partitions } = cluster;
-      await output.table(partitions, COLUMNS);
-      if (!output.isJson) await printRegions(cluster, output);
-      if (canUpgrade(cluster)) output.note(formatNote(cluster));
-      const unowned = partitions.filter(({ owner }) => owner === null).length;
-      if (unowned === 0) return;
-      output.note(`No owner answers for ${unowned} of ${partitions.length} partitions.`);
-      process.exitCode = EXIT.failed;
-    });
+  for (const each of [processesCommand(), upgradeCommand(), ...regionCommands()])
+    command.addCommand(each);
+  return command.does(async ({ tocsin, output }) => {
+    const cluster = await tocsin.admin.cluster();
+    const { partitions } = cluster;
+    await output.table(partitions, COLUMNS);
+    if (!output.isJson) await printRegions(cluster, output);
+    if (canUpgrade(cluster)) output.note(formatNote(cluster));
+    const unowned = partitions.filter(({ owner }) => owner === null).length;
+    if (unowned === 0) return;
+    output.note(`No owner answers for ${unowned} of ${partitions.length} partitions.`);
+    process.exitCode = EXIT.failed;
+  });
 }
 
 function processesCommand(): Command {

@@ -23,7 +23,10 @@ const GROUP_COLUMNS: Columns<Group> = {
   ACTIVE: ({ active }) => active ?? '(changing hands)',
 };
 
-export async function printRegions({ regions, globalSchedules = [] }: Cluster, output: Output): Promise<void> {
+export async function printRegions(
+  { regions, globalSchedules = [] }: Cluster,
+  output: Output,
+): Promise<void> {
   if (!regions) return;
   await output.table(regions, REGION_COLUMNS);
   if (globalSchedules.length > 0) await output.table(globalSchedules, GROUP_COLUMNS);
@@ -31,9 +34,11 @@ export async function printRegions({ regions, globalSchedules = [] }: Cluster, o
 
 export function regionCommands(): Command[] {
   return [
-    new RemoteCommand('regions', 'Show the regions, and which runs the global schedules', 'admin').does(async ({ tocsin, output }) =>
-      printRegions(await regionOf(tocsin), output),
-    ),
+    new RemoteCommand(
+      'regions',
+      'Show the regions, and which runs the global schedules',
+      'admin',
+    ).does(async ({ tocsin, output }) => printRegions(await regionOf(tocsin), output)),
     switching('hand-over', "Have the other regions run this one's global schedules", true),
     switching('take-back', 'Undo a hand-over', false),
   ];
@@ -51,7 +56,9 @@ function switching(name: string, description: string, isStandingDown: boolean): 
 
     await printRegions(cluster, output);
     if (hasSettled(cluster, isStandingDown)) return;
-    output.note('It is stored, but some schedules have not changed hands. They will when their other regions are up.');
+    output.note(
+      'It is stored, but some schedules have not changed hands. They will when their other regions are up.',
+    );
     process.exitCode = EXIT.tryAgain;
   });
 }
@@ -62,9 +69,15 @@ async function regionOf(tocsin: Tocsin): Promise<Cluster> {
   return cluster;
 }
 
-function hasSettled({ partitions, regions = [], globalSchedules = [] }: Cluster, isStandingDown: boolean): boolean {
+function hasSettled(
+  { partitions, regions = [], globalSchedules = [] }: Cluster,
+  isStandingDown: boolean,
+): boolean {
   const here = regions.find(({ status }) => status === 'here')?.name;
   const isRight = ({ regions: listed, active }: Group): boolean =>
-    active !== null && (isStandingDown ? active !== here || listed.length === 1 : active === here || listed[0] !== here);
+    active !== null &&
+    (isStandingDown
+      ? active !== here || listed.length === 1
+      : active === here || listed[0] !== here);
   return partitions.every(({ owner }) => owner !== null) && globalSchedules.every(isRight);
 }

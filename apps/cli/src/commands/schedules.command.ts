@@ -73,7 +73,11 @@ function withScheduleOptions(command: RemoteCommand): RemoteCommand {
       .option('--end <time>', 'no run after this')
       .option('--max-runs <count>', 'finish after this many', number)
       .option('--overlap <policy>', 'allow (default), skip or queue')
-      .option('--regions <list>', 'make it global: the primary, then its standbys, with commas between', (list) => list.split(',').map((name) => name.trim()))
+      .option(
+        '--regions <list>',
+        'make it global: the primary, then its standbys, with commas between',
+        (list) => list.split(',').map((name) => name.trim()),
+      )
       .option('--catch-up <policy>', 'latest (default), all or skip'),
   );
 }

@@ -4,6 +4,8 @@ import type { Checkpoint, Footprint, PartitionStore } from '@tocsin/store';
 
 /** How many items ahead are searched for rows to load along with a missing one. */
 const LOOK_AHEAD = 255;
+/** An evaluation that asks for a new row each time would otherwise hold up its partition for ever. */
+const MAX_LOADS_PER_ITEM = 10_000;
 
 interface CachedRow {
   readonly key: string;
@@ -65,7 +67,11 @@ export class RowCache implements State {
     for (const item of items) {
       performed++;
       let plan = this.evaluating(evaluate, item);
-      while (this.misses.size > 0) {
+      for (let loads = 0; this.misses.size > 0; loads++) {
+        assert(
+          loads < MAX_LOADS_PER_ITEM,
+          'Expected an evaluation to ask for the same rows each time',
+        );
         for (const later of items.slice(performed, performed + LOOK_AHEAD)) {
           this.evaluating(evaluate, later);
         }

@@ -21,7 +21,9 @@ export function syncSchedule(state: State, command: SyncSchedule, when: Decision
 
   if (goneAt !== undefined) {
     if (goneAt <= before.updatedAt) return NOTHING;
-    const jobId = when.randomBytes(JOB_ID_BYTES).toString('base64url');
+    // Not random: the job's row is read, so each evaluation of this command must name the same one.
+    const digest = when.regions.hashOf(JSON.stringify(['delete', command.key, goneAt]));
+    const jobId = digest.subarray(0, JOB_ID_BYTES).toString('base64url');
     return deleteSchedule(state, { ...before, type: 'DeleteSchedule', jobId }, when, goneAt);
   }
   const isNews = copy !== undefined && hasNews(copyOf(before), copy);

@@ -12,7 +12,11 @@ const REGION_COLUMNS: Column<RegionView>[] = [
   { name: 'Region', cell: ({ name }) => name },
   { name: 'Status', cell: ({ status }) => <Badge status={status} /> },
   { name: 'Standing down', cell: ({ isStandingDown }) => (isStandingDown ? 'Yes' : 'No') },
-  { name: 'Silent for', kind: 'number', cell: ({ status, silentMs }) => (status === 'here' ? NONE : durationText(silentMs)) },
+  {
+    name: 'Silent for',
+    kind: 'number',
+    cell: ({ status, silentMs }) => (status === 'here' ? NONE : durationText(silentMs)),
+  },
 ];
 
 const GROUP_COLUMNS: Column<GlobalGroupView>[] = [
@@ -21,7 +25,10 @@ const GROUP_COLUMNS: Column<GlobalGroupView>[] = [
   { name: 'Schedules', kind: 'number', cell: ({ schedules }) => numberText(schedules) },
 ];
 
-export function Regions({ regions, globalSchedules = [] }: Pick<Cluster, 'regions' | 'globalSchedules'>): ReactNode {
+export function Regions({
+  regions,
+  globalSchedules = [],
+}: Pick<Cluster, 'regions' | 'globalSchedules'>): ReactNode {
   if (!regions) return null;
   return (
     <>
@@ -29,7 +36,12 @@ export function Regions({ regions, globalSchedules = [] }: Pick<Cluster, 'region
         <Table rows={regions} keyOf={({ name }) => name} columns={REGION_COLUMNS} empty={null} />
       </Card>
       <Card title="Global schedules">
-        <Table rows={globalSchedules} keyOf={(group) => [...group.regions, group.active].join()} columns={GROUP_COLUMNS} empty={<Empty title="None" />} />
+        <Table
+          rows={globalSchedules}
+          keyOf={(group) => [...group.regions, group.active].join()}
+          columns={GROUP_COLUMNS}
+          empty={<Empty title="None" />}
+        />
       </Card>
     </>
   );
