@@ -252,4 +252,7 @@ it('stands in for a primary whose processors run with no dispatcher', async () =
     (open) => open > 0,
   );
   await allThrough(wholeSecondIn(1000));
+  expect(await us.api.metric('tocsin_global_schedules{duty="standing_in"}')).toBeGreaterThanOrEqual(
+    COUNT,
+  );
 });

@@ -43,7 +43,10 @@ export function traced(sender: Sender, tracer: Tracer): Sender {
       const { target } = attempt.delivery;
       const kind = target.type === 'Webhook' ? 'client' : 'producer';
       const span = tracer.start('tocsin attempt', kind, attempt);
-      if (!span) return sender.send(attempt, done);
+      if (!span) {
+        sender.send(attempt, done);
+        return;
+      }
       sender.send({ ...attempt, traceparent: span.traceparent }, (outcome) => {
         span.end({
           'tocsin.caller': attempt.caller,

@@ -22,14 +22,16 @@ export async function runBulk(
     once: true,
   });
   const jobPath = `jobs/${segment((body as { jobId: string }).jobId)}`;
-  for (let failures = 0; ; await sleep(LOOK_EVERY_MS)) {
+  for (let failures = 0; ;) {
     const job = await transport.get<Required<BulkJob>>(jobPath).catch((error: unknown) => {
       if (!(error instanceof UnavailableError) || ++failures === MAX_FAILED_LOOKS) throw error;
     });
-    if (!job) continue;
-    failures = 0;
-    onProgress?.(job);
-    if (job.status === 'done') return job;
+    if (job) {
+      failures = 0;
+      onProgress?.(job);
+      if (job.status === 'done') return job;
+    }
+    await sleep(LOOK_EVERY_MS);
     if (job.status === 'incomplete')
       throw new TocsinError('Some partition did not take the change. Repeat it.');
   }

@@ -17,10 +17,11 @@ const print = (line: object): unknown =>
 async function work(number: number): Promise<never> {
   let turn = number;
   async function throughAny<Result>(call: (client: Tocsin) => Promise<Result>): Promise<Result> {
-    for (; ; await sleep(50)) {
+    for (;;) {
       const client = clients[turn++ % clients.length];
       const result = client && (await call(client).catch(() => undefined));
       if (result) return result;
+      await sleep(50);
     }
   }
   for (let batch = 0; ; batch++) {

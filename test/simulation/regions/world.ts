@@ -63,7 +63,10 @@ export class RegionWorld implements Surroundings {
     this.after(this.dice.between(0, STEP_MS), () => {
       const report = isSent && peer.wake() ? peer.reportFor(request) : undefined;
       const arrive = (): void => {
-        if (asker.state === 'frozen') return this.after(STEP_MS, arrive);
+        if (asker.state === 'frozen') {
+          this.after(STEP_MS, arrive);
+          return;
+        }
         if (report && asker.duty === duty && asker.wake()) asker.takeIn(peer.name, report, askedAt);
         again();
       };

@@ -121,7 +121,10 @@ export class CallerPlan {
     const gone = this.owned.filter((resource) => this.isPruned(resource));
     const other = control.labels(id).find(({ owner }) => owner !== this.manifest.owner);
     // A caller that cannot go yet still needs its keys and credentials to finish its work.
-    if (gone.includes('caller') && !other) return this.deleteCaller();
+    if (gone.includes('caller') && !other) {
+      this.deleteCaller();
+      return;
+    }
 
     for (const resource of gone) {
       const [kind, name = ''] = resource.split('/');

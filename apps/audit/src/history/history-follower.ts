@@ -128,8 +128,9 @@ export class HistoryFollower {
     if (reason) logger.warn({ partition, reason }, 'History cannot be used; rebuilding it');
 
     const checkpoint = saved && !reason ? saved : await historyStore.begin(partition, start, end);
-    for (let after: string | undefined = ''; after !== undefined; signal.throwIfAborted()) {
+    for (let after: string | undefined = ''; after !== undefined;) {
       after = await historyStore.recount(partition, after);
+      signal.throwIfAborted();
     }
     this.currentAt = checkpoint.offset >= end ? askedAt : checkpoint.at;
     return checkpoint;

@@ -67,8 +67,10 @@ function add(
   hostZone: string | undefined,
 ): void {
   const remark = (text: string): void => void remarks.push({ line, text });
-  if ((manifest.kind ?? 'CronJob') !== 'CronJob')
-    return remark(`This ${String(manifest.kind)} is no CronJob.`);
+  if ((manifest.kind ?? 'CronJob') !== 'CronJob') {
+    remark(`This ${String(manifest.kind)} is no CronJob.`);
+    return;
+  }
   const { data, error } = cronJobSchema.safeParse(manifest);
   if (!data) {
     const text = error.issues
