@@ -206,7 +206,7 @@ it.concurrent('lists a queue that has only work, and counts it in the metrics', 
   expect(await client.queues.list()).toEqual([]);
   const [queue] = await until(
     () => client.queues.list({ withWork: true }),
-    ({ length }) => length > 0,
+    ([first]) => first?.work.pending >= 3,
   );
   expect(queue).toMatchObject({ name: 'mail', paused: false, work: { pending: 3 } });
   const labels = `caller="${id}",queue="mail"`;

@@ -28,7 +28,7 @@ beforeAll(async () => {
   [eu, us] = await Promise.all(
     regions.map((region, index) =>
       site.prepare({
-        args: [...flags[index], '--region', region, '--region-timeout', `${TIMEOUT_MS}ms`],
+        args: flags[index],
         env: {
           TOCSIN_REGION_SECRET: 'shared-by-the-regions',
           TOCSIN_CLUSTER_SECRET: `only-for-the-region-${region}`,
@@ -41,7 +41,17 @@ beforeAll(async () => {
   const peers = [eu, us].map(
     ({ tocsin }, index) => `${regions[index]}=http://127.0.0.1:${link.proxyPorts[tocsin.port]}`,
   );
-  for (const each of [eu, us]) each.start = () => each.tocsin.start(['--peers', peers.join()]);
+  for (const [index, each] of [eu, us].entries())
+    each.start = (...more) =>
+      each.tocsin.start([
+        '--region',
+        regions[index],
+        '--region-timeout',
+        `${TIMEOUT_MS}ms`,
+        '--peers',
+        peers.join(),
+        ...more,
+      ]);
   await Promise.all(
     [eu, us].map((each) => each.start().then((tocsin) => tocsin.serving(PARTITIONS))),
   );
@@ -164,6 +174,12 @@ it('runs 1,000 one-second schedules in their primary alone, and hands them over 
   expect(results.filter(({ ok, warnings }) => !ok || warnings)).toEqual([]);
   await expectHealed();
 
+  const reversed = await put(us, NAMES[0], { ...usual, regions: ['us', 'eu'] });
+  expect(reversed.json).toMatchObject({
+    code: 'change_conflicts',
+    detail: expect.stringContaining('region that runs it'),
+  });
+
   bench.environment = { ...TEST_SECRETS, TOCSIN_URL: eu.tocsin.url };
   expect(await bench.output(['cluster', 'hand-over'])).toMatch(
     /eu +here, standing down[^]*eu, us +us\n/,
@@ -244,8 +260,7 @@ it('fires in both while the link is cut, under the same ids, and then joins a ch
 
 it('stands in for a primary whose processors run with no dispatcher', async () => {
   await eu.tocsin.stop('SIGTERM');
-  const peers = `us=${us.tocsin.url}`;
-  await eu.tocsin.start(['--peers', peers, '--roles', 'api,processor']);
+  await eu.start('--roles', 'api,processor');
   await eu.tocsin.logged('Serving the partition');
   await until(
     () => eu.api.metric('tocsin_leases_open'),
@@ -255,4 +270,12 @@ it('stands in for a primary whose processors run with no dispatcher', async () =
   expect(await us.api.metric('tocsin_global_schedules{duty="standing_in"}')).toBeGreaterThanOrEqual(
     COUNT,
   );
+});
+
+it('runs the schedules that it stood by for, once it is no longer a region', async () => {
+  await Promise.all([eu, us].map(({ tocsin }) => tocsin.stop('SIGTERM')));
+  const slotAt = wholeSecondIn(1000);
+  await eu.tocsin.start();
+  await allThrough(slotAt);
+  expect((await clusterOf(eu)).regions).toBeUndefined();
 });

@@ -9,6 +9,8 @@ const calendar: Calendar = { nextRun, latestRun };
 /** For an export, and for a cluster that has global schedules and is no longer a region. */
 const ALONE: RegionView = {
   isOnDuty: () => true,
+  otherActive: () => undefined,
+  longestSilenceMs: () => 0,
   hashOf: (text) => hash('sha256', text, 'buffer'),
 };
 

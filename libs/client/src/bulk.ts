@@ -30,9 +30,9 @@ export async function runBulk(
       failures = 0;
       onProgress?.(job);
       if (job.status === 'done') return job;
+      if (job.status === 'incomplete')
+        throw new TocsinError('Some partition did not take the change. Repeat it.');
     }
     await sleep(LOOK_EVERY_MS);
-    if (job.status === 'incomplete')
-      throw new TocsinError('Some partition did not take the change. Repeat it.');
   }
 }

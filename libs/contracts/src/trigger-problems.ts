@@ -54,6 +54,11 @@ const PROBLEMS: Record<Exclude<RefusalReason, 'trigger_not_found'>, Problem> = {
     "The service could not decide this request, so it has had no effect. The cause is in a processor's log.",
   ),
   schedule_not_found: SCHEDULE_NOT_FOUND,
+  schedule_runs_elsewhere: problemOf(
+    'change_conflicts',
+    'This list takes the schedule from the region that runs it. Make the change in that region, which `tocsin cluster regions` names.',
+    'regions',
+  ),
   too_many_jobs: problemOf(
     'limit_reached',
     `This caller has ${MAX_RUNNING_JOBS} cancels by tag, deletes of schedules and backfills under way, so this one was not carried out in full. Repeat it when others have ended.`,
@@ -61,6 +66,7 @@ const PROBLEMS: Record<Exclude<RefusalReason, 'trigger_not_found'>, Problem> = {
 };
 
 export const TOO_MANY_JOBS = PROBLEMS.too_many_jobs;
+export const SCHEDULE_RUNS_ELSEWHERE = PROBLEMS.schedule_runs_elsewhere;
 export const DECISION_FAILED = PROBLEMS.internal_error;
 
 /** The same for another caller's trigger, so that its existence is not given away. */

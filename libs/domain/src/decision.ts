@@ -21,6 +21,10 @@ export interface DecisionContext {
 export interface RegionView {
   /** Whether this region is the one that runs the schedules with this list. */
   isOnDuty(regions: readonly string[]): boolean;
+  /** The region that runs them, if that is another one and it is up. */
+  otherActive(regions: readonly string[]): string | undefined;
+  /** The longest that another region on this list has been silent. */
+  longestSilenceMs(regions: readonly string[]): number;
   /** Bytes that are the same in every region for the same text, and that nobody else can guess. */
   hashOf(text: string): Buffer;
 }

@@ -179,7 +179,8 @@ export type RefusalReason =
   | 'already_rejected'
   | 'not_updatable'
   | 'too_many_jobs'
-  | 'schedule_not_found';
+  | 'schedule_not_found'
+  | 'schedule_runs_elsewhere';
 
 /** A record of an intake topic was refused, and its producer waits for no verdict. */
 export interface RequestRefused {

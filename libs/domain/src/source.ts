@@ -73,6 +73,8 @@ function reasonOf(verdict: AnyVerdict, isPurge: boolean): RefusalReason | undefi
       return verdict.fault;
     case 'ScheduleNotFound':
       return 'schedule_not_found';
+    case 'ScheduleRunsElsewhere':
+      return 'schedule_runs_elsewhere';
     case 'TooManyJobs':
       return 'too_many_jobs';
     case 'Failed':

@@ -75,7 +75,7 @@ const history = [
   ...['JobStarted', 'JobAdvanced', 'JobEnded'].map((type) => ({ type, job })),
   { type: 'ScheduleDefined', schedule: { ...schedule, type: undefined } },
   { type: 'ScheduleAdvanced', ...digest, progress: { ...schedule.progress, spent: [NOW] } },
-  { type: 'ScheduleDeleted', ...digest, name: 'gone', doneThrough: NOW },
+  { type: 'ScheduleDeleted', ...digest, name: 'gone', doneThrough: NOW, goneAt: null },
   ...[firstRun, backfillJob, deleteJob],
   ...[fired(), retried(), released(), cancelRequested, deadLettered, delivered, cancelled],
 ];

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import {
   type Command,
   decide,
+  type Decision,
   type DecisionContext,
   type Duty,
   evolve,
@@ -103,7 +104,7 @@ export class Region {
     this.duty.hear(peer, report.standing, askedAt);
   }
 
-  do(command: Command): void {
+  do(command: Command): Decision {
     const { dice, now } = this.world;
     const when: DecisionContext = {
       ...DECISION_CONTEXT,
@@ -111,17 +112,21 @@ export class Region {
       randomBytes: (count) => dice.bytes(count),
       regions: {
         isOnDuty: (regions) => this.duty.isOnDuty(regions),
+        otherActive: (regions) => this.duty.otherActive(regions),
+        longestSilenceMs: (regions) => this.duty.longestSilenceMs(regions),
         hashOf: (text) => createHash('sha256').update(text).digest(),
       },
     };
-    for (const event of decide(this.rows, command, when).events) {
+    const decision = decide(this.rows, command, when);
+    for (const event of decision.events) {
       if (event.type === 'TriggerRegistered' && this.rows.has(event.triggerId))
         throw new Error(`${event.triggerId} was registered over a row`);
       for (const { key, row } of evolve(this.rows, event, now)) {
         if (row) this.rows.set(key, row);
         else this.rows.delete(key);
-        this.exchange.note(key, row, event);
+        this.exchange.note(key, row);
       }
     }
+    return decision;
   }
 }

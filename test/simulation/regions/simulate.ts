@@ -104,7 +104,9 @@ class Story {
       (each) => each === one.name || each === other.name || dice.chance(0.8),
     );
     const isPaused = before ? dice.chance(0.5) : false;
-    this.wanted.set(name, { fingerprint: this.put(one, name, kept), regions: kept, isPaused });
+    const fingerprint = this.put(one, name, kept);
+    if (fingerprint === undefined) return;
+    this.wanted.set(name, { fingerprint, regions: kept, isPaused });
     if (before)
       other.do({
         type: isPaused ? 'PauseSchedule' : 'ResumeSchedule',
@@ -114,7 +116,8 @@ class Story {
       });
   }
 
-  private put(region: Region, name: string, regions: readonly string[]): string {
+  /** Undefined if it is refused. */
+  private put(region: Region, name: string, regions: readonly string[]): string | undefined {
     const { now } = this.world;
     const fingerprint = String(now);
     const definition = aDefinition({
@@ -123,8 +126,14 @@ class Story {
       regions,
       fingerprint,
     });
-    region.do({ type: 'PutSchedule', caller: CALLER, name, acceptedAt: now, definition });
-    return fingerprint;
+    const { verdict } = region.do({
+      type: 'PutSchedule',
+      caller: CALLER,
+      name,
+      acceptedAt: now,
+      definition,
+    });
+    return verdict?.type === 'ScheduleRunsElsewhere' ? undefined : fingerprint;
   }
 
   private expectAgreement(): void {

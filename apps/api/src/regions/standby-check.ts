@@ -39,17 +39,18 @@ export class StandbyCheck {
     @Inject(GATEWAY) private readonly gateway: Gateway,
   ) {}
 
-  /** Undefined if the log is away, since the settings may then be old. */
+  /** Undefined if it cannot tell: the log is away, so the settings may be old, or an owner is. */
   async answer({ caller, schedules }: CheckQuestion): Promise<Checked | undefined> {
     if (!(await this.control.catchUp())) return undefined;
     const problems = await Promise.all(schedules.map((each) => this.problemOf(caller, each)));
+    if (!problems.every((each) => each !== undefined)) return undefined;
     return { problems, signingDigest: signingDigestOf(this.control, caller) };
   }
 
   private async problemOf(
     caller: string,
     { name, target, payloadBytes }: Proposed,
-  ): Promise<Problem | null> {
+  ): Promise<Problem | null | undefined> {
     const { control, gateway } = this;
     const settings = control.caller(caller);
     if (!settings)
@@ -72,6 +73,7 @@ export class StandbyCheck {
     });
     if (refused) return refused;
     const found = await gateway.lookUpSchedule(caller, name);
+    if (found.type === 'Unavailable') return undefined;
     if (found.type !== 'Schedule' || found.definition.regions) return null;
     return problemOf(
       'change_conflicts',

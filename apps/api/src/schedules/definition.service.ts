@@ -8,6 +8,7 @@ import {
   type Problem,
   problemUnlessStored,
   SCHEDULE_NOT_FOUND,
+  SCHEDULE_RUNS_ELSEWHERE,
   type ScheduleRequest,
   type Warned,
   warnedOf,
@@ -145,6 +146,8 @@ function answerOf(
       const schedule: Schedule = { ...outcome, type: 'Schedule', caller, name, definition };
       return { httpStatus: outcome.type === 'ScheduleCreated' ? 201 : 200, schedule, warnings };
     }
+    case 'ScheduleRunsElsewhere':
+      return failure(SCHEDULE_RUNS_ELSEWHERE);
     case 'Undecided':
       return { httpStatus: 202, name, outcome: 'undecided', warnings };
     case 'Failed':

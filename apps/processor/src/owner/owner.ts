@@ -133,7 +133,7 @@ export class Owner {
     this.inBackground(this.trimmer.run());
     try {
       await this.timerService.load();
-      await this.regions?.load();
+      await (this.regions?.load() ?? this.timerService.wakeGlobalSchedules());
       if (this.regions) this.inBackground(this.regions.run());
       for (;;) {
         signal.throwIfAborted();

@@ -1,5 +1,12 @@
 import type { RegionLink, RegionSurvey, Synced, SyncQuestion } from '@tocsin/cluster';
-import { Duty, entryOn, Exchange, type RegionView, type SyncSchedule } from '@tocsin/domain';
+import {
+  Duty,
+  entryOn,
+  Exchange,
+  type IndexName,
+  type RegionView,
+  type SyncSchedule,
+} from '@tocsin/domain';
 import { OLDEST_FORMAT } from '@tocsin/formats';
 import { deferred, sleep } from '@tocsin/system';
 import type { PartitionContext } from '../partition-context';
@@ -11,6 +18,7 @@ export const SYNC_EVERY_MS = 1000;
 /** With payloads of the usual size, this many leave most of a frame for firing. */
 const COMMANDS_PER_FRAME = 250;
 const MAX_WAITING_QUESTIONS = 100;
+const ROWS_PER_READ = 100;
 const TERM_BYTES = 9;
 
 interface Task {
@@ -53,23 +61,23 @@ export class RegionSync implements RegionView {
     return this.duty.isOnDuty(regions);
   }
 
+  otherActive(regions: readonly string[]): string | undefined {
+    return this.duty.otherActive(regions);
+  }
+
+  longestSilenceMs(regions: readonly string[]): number {
+    return this.duty.longestSilenceMs(regions);
+  }
+
   hashOf(text: string): Buffer {
     return this.link.hashOf(text);
   }
 
-  readonly note: ChangeListener = ({ key, row, event }) => this.exchange.note(key, row, event);
+  readonly note: ChangeListener = ({ key, row }) => this.exchange.note(key, row);
 
+  /** The open attempts include the runs that the last owner issued and nobody has tried. */
   async load(): Promise<void> {
-    const { rows } = this.replica;
-    for (const { key } of await this.context.store.scanIndex(
-      entryOn('global'),
-      Infinity,
-      Infinity,
-    )) {
-      const [row] = await rows.read([key], () => rows.get(key));
-      this.exchange.note(key, row);
-      await this.replica.flushIfDue();
-    }
+    if ((await this.noteAllOn('global')) > 0) await this.noteAllOn('leased');
   }
 
   /** Ends only when the signal aborts. */
@@ -119,6 +127,18 @@ export class RegionSync implements RegionView {
   close(): void {
     for (const { reply } of this.questions.splice(0)) reply(undefined);
     for (const { onDone } of this.tasks.splice(0)) onDone();
+  }
+
+  private async noteAllOn(index: IndexName): Promise<number> {
+    const { rows } = this.replica;
+    const entries = await this.context.store.scanIndex(entryOn(index), Infinity, Infinity);
+    for (let from = 0; from < entries.length; from += ROWS_PER_READ) {
+      const keys = entries.slice(from, from + ROWS_PER_READ).map(({ key }) => key);
+      for (const [key, row] of await rows.read(keys, (each) => [each, rows.get(each)] as const))
+        this.exchange.note(key, row);
+      await this.replica.flushIfDue();
+    }
+    return entries.length;
   }
 
   private async repeat(step: () => Promise<void>): Promise<void> {

@@ -91,6 +91,17 @@ export class TimerService {
     await this.jobs.load();
   }
 
+  /** For a cluster that is no longer a region, and so runs every schedule that it has. */
+  async wakeGlobalSchedules(): Promise<void> {
+    for (const { key } of await this.context.store.scanIndex(
+      entryOn('global'),
+      Infinity,
+      Infinity,
+    )) {
+      this.arm(entryOn('asleep', 0, key));
+    }
+  }
+
   readonly note: ChangeListener = ({ key, entries, event, eventBytes, command }) => {
     const [first] = entries;
     if (first?.index !== 'leased') this.lanes.endLease(key, leaseEndBy(command));

@@ -24,8 +24,13 @@ export interface SyncSchedule {
   readonly copy?: Copy | undefined;
   /** That of `copy`, if this region lacks it. */
   readonly definition?: ScheduleDefinition | undefined;
-  /** When the schedule was deleted, or this region was taken off its list. */
-  readonly goneAt?: number;
+  readonly gone?: Gone;
+}
+
+/** The schedule was deleted, or else this region was taken off its list. */
+export interface Gone {
+  readonly at: number;
+  readonly isDeleted: boolean;
 }
 
 export function copyOf({

@@ -95,6 +95,16 @@ export class Duty {
     );
   }
 
+  otherActive(regions: readonly string[]): string | undefined {
+    const first = this.firstOf(regions);
+    return first === this.settings.name ? undefined : first;
+  }
+
+  longestSilenceMs(regions: readonly string[]): number {
+    const others = regions.filter((each) => each !== this.settings.name);
+    return Math.max(0, ...others.map((each) => this.silentMsOf(each)));
+  }
+
   /** The region that is on duty, or is about to be. */
   firstOf(regions: readonly string[]): string | undefined {
     const alive = regions.filter((each) => each === this.settings.name || !this.isAway(each));

@@ -1,10 +1,17 @@
-import type { Event } from '../events';
 import { scheduleKey, tombstoneKey } from '../row-keys';
 import type { Row } from '../rows';
 import type { ScheduleName } from '../schedules/commands';
 import type { Schedule } from '../schedules/schedule';
 import { rowAt, type State } from '../state';
-import { type Copy, copyOf, hasNews, isLater, type SyncSchedule, type Version } from './copy';
+import {
+  type Copy,
+  copyOf,
+  type Gone,
+  hasNews,
+  isLater,
+  type SyncSchedule,
+  type Version,
+} from './copy';
 import type { Duty, Standing } from './duty';
 
 /** A cluster's limit. Every region hears of each of them every second. */
@@ -27,7 +34,7 @@ export interface SyncReport {
   /** Those of them whose definition the asker lacks. */
   readonly found: readonly Schedule[];
   /** Those that the asker knows, and should no longer have. */
-  readonly gone: readonly (ScheduleName & { readonly goneAt: number })[];
+  readonly gone: readonly (ScheduleName & Gone)[];
 }
 
 export interface GlobalGroup {
@@ -80,7 +87,7 @@ export class Exchange {
   }
 
   /** Takes each change of a row. */
-  note(key: string, row: Row | undefined, event?: Event): void {
+  note(key: string, row: Row | undefined): void {
     if (row?.type === 'Schedule' && row.definition.regions) {
       const { status, upcoming, wakeAt } = row.progress;
       const isIdle = status === 'active' && upcoming === null && wakeAt === null;
@@ -88,16 +95,13 @@ export class Exchange {
     } else if (row?.type !== 'Trigger') {
       this.entries.delete(key);
       this.untried.delete(key);
-    } else if (
-      event?.type === 'TriggerFired' &&
-      event.attempt === 1 &&
-      event.schedule?.cause === 'slot'
-    ) {
-      const ofSchedule = scheduleKey(event.caller, event.schedule.name);
-      if (this.entries.has(ofSchedule))
-        this.untried.set(key, { key: ofSchedule, slotAt: event.schedule.slotAt });
     } else if (row.attempts > 0 || (row.status !== 'pending' && row.status !== 'in_flight')) {
       this.untried.delete(key);
+    } else if (row.status === 'in_flight' && row.registration.schedule?.cause === 'slot') {
+      const { caller, schedule } = row.registration;
+      const ofSchedule = scheduleKey(caller, schedule.name);
+      if (this.entries.has(ofSchedule))
+        this.untried.set(key, { key: ofSchedule, slotAt: schedule.slotAt });
     }
   }
 
@@ -133,11 +137,9 @@ export class Exchange {
       bytes += schedule.definition.template.delivery.payload?.length ?? 0;
     }
     const gone = this.unlistedIn(request).flatMap(({ caller, name }) => {
-      const goneAt =
-        rowAt(state, 'Schedule', scheduleKey(caller, name))?.updatedAt ??
-        rowAt(state, 'Tombstone', tombstoneKey(caller, name))?.goneAt ??
-        null;
-      return goneAt === null ? [] : { caller, name, goneAt };
+      const kept = rowAt(state, 'Schedule', scheduleKey(caller, name));
+      const at = kept?.updatedAt ?? rowAt(state, 'Tombstone', tombstoneKey(caller, name))?.goneAt;
+      return typeof at === 'number' ? { caller, name, at, isDeleted: !kept } : [];
     });
     return { standing, copies: this.copiesFor(request.from), found, gone };
   }
@@ -159,7 +161,7 @@ export class Exchange {
       ...gone.map((each): SyncSchedule => ({
         type: 'SyncSchedule',
         key: keyOfName(each),
-        goneAt: each.goneAt,
+        gone: each,
       })),
     ];
   }

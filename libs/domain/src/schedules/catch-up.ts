@@ -36,7 +36,7 @@ export function slotToPlan(
  */
 export function slotToFire(
   schedule: Schedule,
-  { slotAt, fireAt }: UpcomingRun,
+  { slotAt, fireAt }: Pick<UpcomingRun, 'slotAt' | 'fireAt'>,
   heldMs: number,
   when: DecisionContext,
 ): number | null {
@@ -47,6 +47,26 @@ export function slotToFire(
   const isBehind = isOvertaken(schedule, slotAt, when.now - fireAt, when);
   if (catchUp === 'skip') return isBehind || heldMs >= MISSED_AFTER_HOLD_MS ? null : slotAt;
   return isBehind ? latestSlot(schedule, slotAt, when.now, when.calendar) : slotAt;
+}
+
+/** The moment through which `catchUp` drops slots, for a schedule that had no run during an outage that ends now. */
+export function droppedThrough(
+  schedule: Schedule,
+  outageMs: number,
+  when: DecisionContext,
+): number {
+  const { doneThrough } = schedule.progress;
+  const slotAt = slotAfter(schedule, doneThrough, when.calendar);
+  if (slotAt === null) return doneThrough;
+  const fireAt = slotAt + schedule.definition.template.jitterMs;
+  const next = slotToFire(
+    schedule,
+    { slotAt, fireAt },
+    Math.min(outageMs, when.now - fireAt),
+    when,
+  );
+  if (next === slotAt) return doneThrough;
+  return next === null ? when.now : next - 1;
 }
 
 /** Whether a slot's run is late by the whole gap to the next. */

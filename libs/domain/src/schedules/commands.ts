@@ -75,4 +75,5 @@ export type ScheduleVerdict =
   | { readonly type: 'RunStarted'; readonly triggerId: string }
   | { readonly type: 'Repeated'; readonly triggerId: string; readonly fireAt: number }
   | { readonly type: 'ScheduleNotFound' }
-  | { readonly type: 'ScheduleOutdated' };
+  | { readonly type: 'ScheduleOutdated' }
+  | { readonly type: 'ScheduleRunsElsewhere' };

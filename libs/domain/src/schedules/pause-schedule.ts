@@ -1,4 +1,5 @@
 import type { DecisionContext, Decision } from '../decision';
+import type { Event } from '../events';
 import { cancelEvents } from '../rules/cancel';
 import type { State } from '../state';
 import type { PauseSchedule, ResumeSchedule } from './commands';
@@ -23,7 +24,7 @@ export function pauseSchedule(
     wakeAt: null,
   } as const;
   const verdict = summaryOf('SchedulePaused', { ...schedule, progress });
-  if (schedule.progress.status === 'paused') return { events: [], verdict };
+  if (schedule.progress.status === 'paused') return { events: confirming(schedule, when), verdict };
   const run = upcomingRunOf(state, schedule);
   return { events: [...(run ? cancelEvents(run) : []), advanced(schedule, progress)], verdict };
 }
@@ -37,7 +38,7 @@ export function resumeSchedule(
   const schedule = scheduleAt(state, command);
   if (!schedule) return NO_SUCH_SCHEDULE;
   if (schedule.progress.status !== 'paused') {
-    return { events: [], verdict: summaryOf('ScheduleResumed', schedule) };
+    return { events: confirming(schedule, when), verdict: summaryOf('ScheduleResumed', schedule) };
   }
 
   const resumed = passing(switched(schedule, when), Math.min(command.acceptedAt, when.now));
@@ -46,6 +47,11 @@ export function resumeSchedule(
     events: [...events, advanced(schedule, progress)],
     verdict: summaryOf('ScheduleResumed', { ...schedule, progress }),
   };
+}
+
+/** A call that changes nothing here must still undo an earlier one in another region. */
+function confirming(schedule: Schedule, when: DecisionContext): Event[] {
+  return schedule.definition.regions ? [advanced(schedule, switched(schedule, when))] : [];
 }
 
 function switched({ definition, progress }: Schedule, { now }: DecisionContext): ScheduleProgress {

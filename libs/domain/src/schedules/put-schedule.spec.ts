@@ -31,6 +31,7 @@ it('creates a schedule with its first run', () => {
       spent: [],
       runs: 0,
       lastRunId: null,
+      switchedAt: 0,
     },
   };
   const schedule = { name: 'digest', slotAt, cause: 'slot', holdsNext: false };

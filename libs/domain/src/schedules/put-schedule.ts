@@ -23,11 +23,22 @@ function define(state: State, command: PutSchedule, when: DecisionContext): Deci
     return { events: [], verdict: summaryOf('ScheduleUnchanged', before) };
   }
 
+  // The active region would go on firing until it heard that it is no longer first.
+  const region = when.regions.otherActive(before?.definition.regions ?? []);
+  if (region !== undefined && when.regions.otherActive(definition.regions ?? []) !== region) {
+    return { events: [], verdict: { type: 'ScheduleRunsElsewhere' } };
+  }
+
   // Slots count from when the request was accepted, however long that then waited in the inbox.
   const at = Math.min(command.acceptedAt, when.now);
   const progress = before ? carriedOver(before, definition, at) : startingAt(state, command, at);
-  const becomesGlobal = definition.regions !== null && !before?.definition.regions;
-  const updatedAt = versionAfter(state, command, before, at);
+  const goneAt = before
+    ? null
+    : (rowAt(state, 'Tombstone', tombstoneKey(caller, name))?.goneAt ?? null);
+  const sharesName = definition.regions !== null || goneAt !== null || progress.switchedAt > 0;
+  // Regions keep the definition with the latest time, so this must be later than the last, whatever the clocks say.
+  const updatedAt = sharesName ? Math.max(at, (before?.updatedAt ?? goneAt ?? 0) + 1) : at;
+  const isNewlyShared = sharesName && !before?.definition.regions;
   const unplanned: Schedule = {
     type: 'Schedule',
     caller,
@@ -35,7 +46,7 @@ function define(state: State, command: PutSchedule, when: DecisionContext): Deci
     definition,
     createdAt: before?.createdAt ?? at,
     updatedAt,
-    progress: becomesGlobal ? { ...progress, switchedAt: updatedAt } : progress,
+    progress: isNewlyShared ? { ...progress, switchedAt: updatedAt } : progress,
   };
   const { events, schedule } = redefined(state, before, unplanned, when);
   return { events, verdict: summaryOf(before ? 'ScheduleChanged' : 'ScheduleCreated', schedule) };
@@ -58,19 +69,6 @@ export function redefined(
     events: [{ type: 'ScheduleDefined', schedule }, ...inPlaceOf(former, events)],
     schedule,
   };
-}
-
-/** Other regions keep the definition with the latest time, so this must be later than the last, whatever the clocks say. */
-function versionAfter(
-  state: State,
-  { caller, name, definition }: PutSchedule,
-  before: Schedule | undefined,
-  at: number,
-): number {
-  if (!definition.regions && !before?.definition.regions) return at;
-  const last =
-    before?.updatedAt ?? rowAt(state, 'Tombstone', tombstoneKey(caller, name))?.goneAt ?? 0;
-  return Math.max(at, last + 1);
 }
 
 export function changeSchedule(

@@ -72,7 +72,7 @@ export interface ScheduleProgress {
   /** The slots whose runs have fired or were moved. */
   readonly runs: number;
   readonly lastRunId: string | null;
-  /** When a global schedule was last paused or resumed, so that the later of two such calls holds. Else 0. */
+  /** When a global schedule was last paused or resumed, so that the later of two such calls holds. It is 0 if no schedule of this name has been global. */
   readonly switchedAt: number;
 }
 

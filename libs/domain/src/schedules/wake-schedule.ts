@@ -5,12 +5,14 @@ import { plan, spending, waitsForLastRun } from './plan';
 import { upcomingRunOf } from './runs';
 import type { Schedule } from './schedule';
 
-/** Plans a run for a schedule whose time to wake has come, or that is stalled. */
+/** Plans a run for a schedule whose time to wake has come, that is stalled, or that was standing by. */
 export function wakeSchedule(state: State, key: string, when: DecisionContext): Decision {
   const schedule = rowAt(state, 'Schedule', key);
   if (!schedule) return NOTHING;
   const { upcoming, wakeAt } = schedule.progress;
-  if (wakeAt === null ? !isStalled(state, schedule) : wakeAt > when.now) return NOTHING;
+  const isDue =
+    wakeAt === null ? isStalled(state, schedule) || awaitsDuty(schedule) : wakeAt <= when.now;
+  if (!isDue) return NOTHING;
   if (upcomingRunOf(state, schedule)) {
     return { events: [advanced(schedule, { ...schedule.progress, wakeAt: null })] };
   }
@@ -30,6 +32,10 @@ export function isStalled(state: State, schedule: Schedule): boolean {
   if (status !== 'active' || wakeAt !== null) return false;
   if (upcoming) return !upcomingRunOf(state, schedule);
   return !schedule.definition.regions && !waitsForLastRun(state, schedule);
+}
+
+function awaitsDuty({ definition, progress }: Schedule): boolean {
+  return definition.regions !== null && progress.status === 'active' && progress.upcoming === null;
 }
 
 /** A schedule's runs are imported after it, if at all. So it wakes at its next slot to check. */

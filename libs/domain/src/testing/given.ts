@@ -27,7 +27,12 @@ export const DECISION_CONTEXT: DecisionContext = {
     covers: (prefix, url) => url.startsWith(prefix),
     moved: (url, from, to) => (url.startsWith(from) ? to + url.slice(from.length) : undefined),
   },
-  regions: { isOnDuty: () => true, hashOf: (text) => Buffer.from(text.padStart(10).slice(-10)) },
+  regions: {
+    isOnDuty: () => true,
+    otherActive: () => undefined,
+    longestSilenceMs: () => 0,
+    hashOf: (text) => Buffer.from(text.padStart(10).slice(-10)),
+  },
   retention: { endedMs: 24 * HOUR_MS, deadLetterMs: 720 * HOUR_MS },
 };
 
