@@ -53,13 +53,12 @@ describe('the simulator', () => {
     expect(status).toBe(0);
   });
 
-  it.each([
-    [501, 'the format is raised while a frame is decided'],
-    [4158, "an API instance's clock is a whole lease ahead of the owner's"],
-    [7553, 'a lease runs out while the only API instance is stopping'],
-  ])('accepts seed %d, in which %s', (seed) => {
-    expect(simulate('--seed', String(seed)).status).toBe(0);
-  });
+  it.each([[501, 'the format is raised while a frame is decided']])(
+    'accepts seed %d, in which %s',
+    (seed) => {
+      expect(simulate('--seed', String(seed)).status).toBe(0);
+    },
+  );
 
   it('gives the same trace for the same seed', () => {
     const [first, again] = ['7', '7'].map((seed) => simulate('--seed', seed).stdout);

@@ -6,11 +6,12 @@ import { MAX_WAITING_PULLS, Pulls } from './pulls';
 
 const LEASE_MS = 25_000;
 
-let clock, context, call, pulls;
+let clock, context, call, pulls, stop;
 beforeEach(() => {
   clock = new ManualClock(NOW);
   const host = testHost({ clock });
-  const { signal } = new AbortController();
+  stop = new AbortController();
+  const { signal } = stop;
   call = jest.fn().mockReturnValue(new Promise(() => undefined));
   context = {
     ...host,
@@ -56,4 +57,23 @@ it.each([
   context.log.faults.first = fault;
   await clock.advance(LEASE_MS);
   expect(questionsOf('LapseNotice')).toHaveLength(notices);
+});
+
+it('blames no worker for a lease that runs out while this instance is stopping', async () => {
+  call.mockResolvedValueOnce(answer);
+  const outcome = pull('shop');
+  await clock.advance(1);
+  (await outcome).settle(true);
+  await clock.advance(LEASE_MS - 400);
+  stop.abort();
+  await clock.advance(LEASE_MS);
+  expect(questionsOf('LapseNotice')).toEqual([]);
+});
+
+it("gives out a lease that has just been issued, though this clock is a whole lease ahead of the owner's", async () => {
+  const leased = [{ ...fired(), lease: { ...fired().lease, until: NOW - 1 } }];
+  call.mockResolvedValueOnce({ answer: { ...answer.answer, leased } });
+  const outcome = pull('shop');
+  await clock.advance(1);
+  expect((await outcome).leased).toEqual(leased);
 });
