@@ -105,14 +105,14 @@ export const MILESTONES = [
   'binary payload sent',
   'trigger pulled',
   'lease extended',
-  'stale receipt',
   'worker hung up',
   'worker blamed for its silence',
 ] as const;
 
-/** Paths that take too many seeds to reach. A seed is pinned for each, in `simulation.spec.ts`. */
+/** Paths that take too many seeds to reach. A seed is pinned for each, in `simulation.slow.spec.ts`. */
 export type RareMilestone =
   | 'refusal lost its reason'
+  | 'stale receipt'
   | 'slot was used by a namesake'
   | 'slot was used by a moved run of a namesake';
 

@@ -43,8 +43,9 @@ describe('the simulator', () => {
 
   it.each([
     [548, 'refusal lost its reason'],
-    [2636, 'slot was used by a namesake'],
-    [1991, 'slot was used by a moved run of a namesake'],
+    [404, 'slot was used by a namesake'],
+    [1463, 'slot was used by a moved run of a namesake'],
+    [308, 'stale receipt'],
     [120, 'bystander beside registers'],
   ])('accepts seed %d, which reaches "%s"', (seed, milestone) => {
     const { status, stdout } = simulate('--seed', String(seed));
