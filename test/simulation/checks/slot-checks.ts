@@ -175,7 +175,14 @@ function slotsOfNamesakes(evidence: Evidence, term: Term): number[] {
     const wasFired = use.event.type === 'TriggerFired';
     world.count(`slot was used by ${wasFired ? 'a' : 'a moved run of a'} namesake`);
   }
-  return used.map(({ slotAt }) => slotAt);
+  // A resume drops every slot up to its own time.
+  const resumes = evidence.terms.filter(
+    (one) =>
+      one.input.type === 'ResumeSchedule' &&
+      isNamed(start, one.start) &&
+      one.start.order < start.order,
+  );
+  return [...used.map(({ slotAt }) => slotAt), ...resumes.map(acceptedAtOf)];
 }
 
 function usedBefore(runs: readonly Run[], term: Term, { order }: Moment): Run[] {
