@@ -102,3 +102,10 @@ it.each([
   breaker.record('any', { hasFailed: true, holdMs }, settings, 0);
   expect(failProbes(breaker, 1)).toEqual([['newest', waitMs]]);
 });
+
+it('takes as newer than a failed probe only a trigger that fell due later', () => {
+  const breaker = after([0, 0, 20]);
+  breaker.startProbe({ end: 'newest', entry: { key: 'a', at: 100 } }, 500);
+  breaker.record('a', FAILED, settings, 500);
+  expect([100, 101].map((at) => breaker.probes.isNew({ key: 'b', at }))).toEqual([false, true]);
+});

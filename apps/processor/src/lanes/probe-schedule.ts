@@ -1,4 +1,4 @@
-import { type BreakerSettings, compareEntries, type IndexEntry } from '@tocsin/domain';
+import type { BreakerSettings, IndexEntry } from '@tocsin/domain';
 import { backoffMs } from '@tocsin/system';
 
 /** A probe is a lane's newest trigger or its oldest, since bad triggers tend to come together. */
@@ -52,8 +52,9 @@ export class ProbeSchedule {
     return Math.min(...ENDS.map((end) => this.dueAt(end)).filter((at) => at > now));
   }
 
+  /** A tie does not count. Else one partition's herd of bad triggers could take every turn from another's good one. */
   isNew(entry: IndexEntry): boolean {
-    return !this.newestFailed || compareEntries(entry, this.newestFailed) > 0;
+    return !this.newestFailed || entry.at > this.newestFailed.at;
   }
 
   /** Takes every result, whether the breaker is open or not. */
