@@ -144,7 +144,7 @@ describe('in one process', () => {
 
     const { items } = await until(
       () => audited(api, '/v1/destinations'),
-      (list) => list.items[0]?.backlog === 2,
+      ({ items: [first] }) => first?.backlog === 2 && first.pending === 3 && first.deadLetters > 0,
     );
     expect(items).toMatchObject([
       { destination: receiver.url, breaker: 'open', pending: 3, deadLetters: 1, inFlight: 0 },
