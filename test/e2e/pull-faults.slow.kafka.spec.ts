@@ -24,8 +24,24 @@ function workerProcesses(urls) {
     await Promise.all(children.map(kill));
     rmSync(directory, { recursive: true });
   });
+  const linesOf = (child) =>
+    readFileSync(join(directory, String(children.indexOf(child))), 'utf8')
+      .split('\n')
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
+  /** Leaves it frozen if it holds a lease. */
+  const catchHolding = (child) => {
+    child.kill('SIGSTOP');
+    const lines = linesOf(child);
+    const isHolding = 2 * lines.filter(({ leases }) => leases).length > lines.length;
+    if (!isHolding) child.kill('SIGCONT');
+    return isHolding;
+  };
   return {
-    kill,
+    async killWhileHolding(child) {
+      await until(async () => catchHolding(child), Boolean);
+      await kill(child);
+    },
     start() {
       const file = openSync(join(directory, String(children.length)), 'w');
       const script = ['-r', '@swc-node/register', join(__dirname, 'support/pulling-process.ts')];
@@ -34,14 +50,7 @@ function workerProcesses(urls) {
       closeSync(file);
       return children.at(-1);
     },
-    lines: () =>
-      children
-        .flatMap((_, index) =>
-          readFileSync(join(directory, String(index)), 'utf8')
-            .split('\n')
-            .slice(0, -1),
-        )
-        .map((line) => JSON.parse(line)),
+    lines: () => children.flatMap(linesOf),
   };
 }
 
@@ -78,7 +87,7 @@ it('finishes 100,000 triggers on 20 workers, with workers and processes killed o
       const { status } = await steady.api.cancel(triggerId);
       if (status === 200 && !cancelledAt.has(triggerId)) cancelledAt.set(triggerId, Date.now());
     });
-    await workers.kill(running[step]);
+    await workers.killWhileHolding(running[step]);
     running[step] = workers.start();
     await Promise.all(cancels);
     if (step % 2 === 1) continue;
