@@ -41,7 +41,7 @@ export function evolve(state: State, event: Event, at: number): readonly Change[
     case 'TriggerRejected':
       return [put({ ...event, type: 'Rejection', at })];
     case 'WriterAdvanced':
-      return [put({ ...event, type: 'Writer', at })];
+      return [put({ type: 'Writer', writerId: event.writerId, sequence: event.sequence, at })];
     case 'SourceAdvanced':
       return [put({ ...event, type: 'Source' })];
     case 'ReservationChanged':

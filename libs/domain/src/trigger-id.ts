@@ -36,7 +36,7 @@ export function idBeside(triggerId: string, now: number, entropy: Buffer): strin
 
 function writeDigits(id: Buffer, start: number, end: number, value: number): void {
   for (let at = end - 1, rest = value; at >= start; at--, rest = Math.floor(rest / 32)) {
-    id[at] = DIGITS.charCodeAt(rest % 32);
+    id[at] = DIGITS.charCodeAt(rest & 31);
   }
 }
 

@@ -8,16 +8,17 @@ export const MAX_READ_RECORD_BYTES = 2 * 2 ** 20;
 
 export const MAX_READ_HEADERS = 1000;
 
-export interface ForeignHeader {
+export interface ForeignHeader<Value = Buffer> {
   readonly name: string;
-  readonly value: Buffer | null;
+  readonly value: Value | null;
 }
 
 export interface ForeignRecord {
   readonly key?: Buffer;
   /** Null is a tombstone. */
   readonly value: Buffer | null;
-  readonly headers?: readonly ForeignHeader[];
+  /** Text is written as UTF-8. */
+  readonly headers?: readonly ForeignHeader<Buffer | string>[];
 }
 
 export interface ReadRecord extends ForeignRecord {

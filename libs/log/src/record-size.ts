@@ -12,7 +12,10 @@ export function checkForeignAppend(records: readonly ForeignRecord[]): number {
   for (const { key, value, headers = [] } of records) {
     bytes += (key?.length ?? 0) + (value?.length ?? 0);
     for (const header of headers) {
-      bytes += Buffer.byteLength(header.name) + (header.value?.length ?? 0) + HEADER_OVERHEAD_BYTES;
+      bytes +=
+        Buffer.byteLength(header.name) +
+        Buffer.byteLength(header.value ?? '') +
+        HEADER_OVERHEAD_BYTES;
     }
   }
   if (bytes <= MAX_APPEND_BYTES) return bytes;

@@ -10,13 +10,14 @@ export interface Random {
 /** One call to the system's generator costs as much as thousands of its bytes. */
 const POOL_BYTES = 8192;
 let pool = Buffer.alloc(0);
+let used = 0;
 
 export const systemRandom: Random = {
   fraction: () => Math.random(),
   bytes(count) {
-    if (pool.length < count) pool = randomFillSync(Buffer.alloc(Math.max(POOL_BYTES, count)));
-    const bytes = pool.subarray(0, count);
-    pool = pool.subarray(count);
-    return bytes;
+    if (used + count > pool.length) {
+      [pool, used] = [randomFillSync(Buffer.alloc(Math.max(POOL_BYTES, count))), 0];
+    }
+    return pool.subarray(used, (used += count));
   },
 };

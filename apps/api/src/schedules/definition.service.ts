@@ -143,7 +143,7 @@ function answerOf(
     case 'ScheduleCreated':
     case 'ScheduleChanged':
     case 'ScheduleUnchanged': {
-      const schedule: Schedule = { ...outcome, type: 'Schedule', caller, name, definition };
+      const schedule: Schedule = { caller, name, definition, ...outcome, type: 'Schedule' };
       return { httpStatus: outcome.type === 'ScheduleCreated' ? 201 : 200, schedule, warnings };
     }
     case 'ScheduleRunsElsewhere':

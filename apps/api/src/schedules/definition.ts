@@ -17,9 +17,9 @@ export function definitionOf(request: ScheduleRequest, acceptance: Acceptance): 
   const clear = { recurrence, startAt, endAt, maxRuns, overlap, catchUp, owner, regions, template };
   const target = mapSecrets(delivery.target, acceptance.seal);
   return {
+    fingerprint: fingerprintOfSchedule(clear),
     ...clear,
     template: { ...template, delivery: { ...delivery, target } },
-    fingerprint: fingerprintOfSchedule(clear),
   };
 }
 

@@ -16,10 +16,10 @@ export function recordOf(
     .filter(({ name }) => !RESERVED_HEADER.test(name))
     .map(({ name, value, isBinary }) => ({
       name,
-      value: value === null ? null : Buffer.from(value, isBinary ? 'base64' : 'utf8'),
+      value: isBinary && value !== null ? Buffer.from(value, 'base64') : value,
     }));
   const add = (name: string, value: string | null): void => {
-    if (value !== null) headers.push({ name, value: Buffer.from(value) });
+    if (value !== null) headers.push({ name, value });
   };
   add('x-trigger-id', attempt.triggerId);
   add('x-trigger-attempt', String(attempt.attempt));
@@ -27,7 +27,7 @@ export function recordOf(
   add('x-trigger-key', attempt.key);
   add('x-schedule-name', attempt.scheduleName);
   const has = (wanted: string): boolean =>
-    headers.some(({ name }) => name.toLowerCase() === wanted);
+    openedHeaders.some(({ name }) => name.toLowerCase() === wanted);
   // Our tracestate belongs to our traceparent, so it is never sent beside another.
   if (!has('traceparent')) {
     add('traceparent', attempt.traceparent);

@@ -110,7 +110,8 @@ export class TopicSender implements Sender<TopicTarget> {
         partitionOf(record, target.partitioner, await topics.partitionCount(topic), random);
       const { offset } = await topics.append({ topic, partition }, [record], { mayStart });
       const response = Buffer.from(`{"partition":${partition},"offset":${offset}}`);
-      const result = { ...timing(), statusCode: null, error: null, response };
+      const { startedAt, durationMs } = timing();
+      const result = { startedAt, durationMs, statusCode: null, error: null, response };
       return { type: 'Tried', result, retryAfterMs: null };
     } catch (error) {
       if (error instanceof TopicRefusedError) {

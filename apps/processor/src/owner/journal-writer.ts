@@ -53,7 +53,7 @@ export class JournalWriter {
     { events, eventTypes, when }: FrameDraft,
     inbox: InboxPosition,
   ): Promise<void> {
-    const head = { ...this.nextHead(when.now, inbox), eventTypes: [...eventTypes] };
+    const head = { eventTypes: [...eventTypes], ...this.nextHead(when.now, inbox) };
     const value = eventFormat.encodeFrame(head, events);
     await this.append(
       { type: 'EventFrame', format: events.version, ...head, events: nothingToReplay },

@@ -214,7 +214,7 @@ export class QueueHome {
     this.bucket.spend(permits.dispatchers + permits.workers);
 
     const workers = demand && { permits: permits.workers, leaseMs: demand.leaseMs, listed };
-    const offer = { ...this.name, partition, home: inbox.partition, homeEpoch, token, workers };
+    const offer = { partition, home: inbox.partition, homeEpoch, token, workers, ...this.name };
     const takeLeases = (answer?: Answer): void => {
       if (answer?.type === 'QueueReport' && answer.leased) onLeased(answer.leased);
     };

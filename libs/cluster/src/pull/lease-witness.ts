@@ -37,7 +37,7 @@ export class LeaseWitness {
   watch(lease: Omit<UnansweredLease, 'since'>, leftMs: number): void {
     const { clock, clockCheck } = this.context;
     const watched = {
-      lease: { ...lease, since: clockCheck.now() },
+      lease: { since: clockCheck.now(), ...lease },
       endsAt: clock.monotonic() + leftMs,
     };
     remember(this.watched, lease.triggerId, watched, MAX_WATCHED);

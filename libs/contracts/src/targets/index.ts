@@ -111,8 +111,12 @@ function refuseBeside(
   advice: Record<string, string>,
   fields: Record<string, unknown>,
 ): void {
-  for (const [name, fix] of Object.entries(advice)) {
+  for (const name in advice) {
     if (!isStated(fields[name])) continue;
-    throw refusal('conflicting_fields', `${name} cannot go with ${chosen}. ${fix}`, name);
+    throw refusal(
+      'conflicting_fields',
+      `${name} cannot go with ${chosen}. ${advice[name] ?? ''}`,
+      name,
+    );
   }
 }

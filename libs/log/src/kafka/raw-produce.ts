@@ -72,24 +72,30 @@ function writeRecord(out: Writer, record: ForeignRecord, index: number): void {
   out.field(value);
   out.varint(headers.length);
   for (const header of headers) {
-    out.varint(Buffer.byteLength(header.name));
-    out.text(header.name);
+    out.field(header.name);
     out.field(header.value);
   }
 }
 
 /** The exact size of a record's key, value and headers. */
 function fieldBytesOf({ key, value, headers = [] }: ForeignRecord): number {
-  let bytes = withLength(key?.length) + withLength(value?.length) + varintBytes(headers.length);
-  for (const header of headers) {
-    bytes += withLength(Buffer.byteLength(header.name)) + withLength(header.value?.length);
-  }
+  let bytes = withLength(key) + withLength(value) + varintBytes(headers.length);
+  for (const header of headers) bytes += withLength(header.name) + withLength(header.value);
   return bytes;
 }
 
 const zigzag = (value: number): number => (value << 1) ^ (value >> 31);
 const varintBytes = (value: number): number => Math.ceil((32 - Math.clz32(zigzag(value) | 1)) / 7);
-const withLength = (length = NONE): number => varintBytes(length) + Math.max(0, length);
+
+type Field = Buffer | string | null | undefined;
+
+const lengthOf = (field: Field): number =>
+  typeof field === 'string' ? Buffer.byteLength(field) : (field?.length ?? NONE);
+
+function withLength(field: Field): number {
+  const length = lengthOf(field);
+  return varintBytes(length) + Math.max(0, length);
+}
 
 class Writer {
   readonly bytes: Buffer;
@@ -125,11 +131,14 @@ class Writer {
     this.end += this.bytes.write(value, this.end);
   }
 
-  field(value: Buffer | null | undefined): void {
-    this.varint(value?.length ?? NONE);
-    if (!value) return;
-    this.bytes.set(value, this.end);
-    this.end += value.length;
+  field(value: Field): void {
+    this.varint(lengthOf(value));
+    if (typeof value === 'string') {
+      this.text(value);
+    } else if (value) {
+      this.bytes.set(value, this.end);
+      this.end += value.length;
+    }
   }
 
   /** Writes something after its own size. */
