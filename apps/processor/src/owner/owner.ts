@@ -37,7 +37,7 @@ export interface Overdue {
  */
 export class Owner {
   private readonly notifier = new Notifier();
-  /** Cuts short the waits that gather work into one frame. A worker is waiting for the answer. */
+  /** Cuts short the waits that gather work into one frame. Somebody is waiting for an answer. */
   private readonly haste = new Notifier();
   private readonly queries: QueryQueue;
   private readonly writer: JournalWriter;
@@ -70,7 +70,7 @@ export class Owner {
     this.gate = new QueueGate(context, replica, firing, ownership, notify);
     this.homes = new QueueHomes(context, firing, ownership);
     this.lanes = new Lanes(context, replica, firing, this.gate.hear, notify);
-    this.queries = new QueryQueue(context, replica, this.lanes, notify);
+    this.queries = new QueryQueue(context, replica, this.lanes, this.noteQuestion);
     this.replayHomes = new ReplayHomes(context.clock);
     const failures = new FailedDecisions(context, firing.failureCounts);
     this.timerService = new TimerService(context, replica, this.lanes, failures);
@@ -255,6 +255,12 @@ export class Owner {
     this.regions?.note(change);
     if (change.row?.type === 'Trigger')
       this.firing.eventCounts.count(change.event.type, change.row.registration);
+  };
+
+  /** An API instance that holds back a flood asks how far the inbox is read, and sends no more until it hears. */
+  private readonly noteQuestion = (): void => {
+    if (this.isTrickling) this.haste.notify();
+    this.notifier.notify();
   };
 
   private readonly askForReview = (): void => {
