@@ -9,7 +9,7 @@ const RATES = [
   500, 700, 1000, 1300, 1500, 1700, 2000, 2300, 2600, 3000, 3500, 4000, 4600, 5300, 6000, 7000,
   8000, 9200, 10_600, 12_000, 14_000,
 ];
-const FIRST_RATE = 6000;
+const FIRST_RATE = 9200;
 const BATCH_EVERY_MS = 100;
 /** A trigger is due between 3 and 10 s after its register. */
 const LEAD_MS = 3000;
