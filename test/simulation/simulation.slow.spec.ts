@@ -43,7 +43,7 @@ describe('the simulator', () => {
 
   it.each([
     [548, 'refusal lost its reason'],
-    [404, 'slot was used by a namesake'],
+    [645, 'slot was used by a namesake'],
     [1463, 'slot was used by a moved run of a namesake'],
     [308, 'stale receipt'],
     [120, 'bystander beside registers'],
