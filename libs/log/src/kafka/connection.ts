@@ -17,13 +17,18 @@ export interface Surroundings {
   credentials(): Promise<Credentials>;
   answered(broker: string): void;
   throttled(broker: string, api: string, throttleMs: number): void;
-  /** Notes a fault, and returns the error that stands for it outside the adapter. */
-  failed(broker: string, fault: unknown): Error;
+  /**
+   * Notes a fault, and returns the error that stands for it outside the adapter.
+   *
+   * @param heardAt When the wire that failed had its last answer, or else when it was opened.
+   */
+  failed(broker: string, fault: unknown, heardAt: number): Error;
 }
 
 interface OpenWire {
   readonly wire: Wire;
   readonly openedAt: number;
+  answeredAt?: number;
   underWay: number;
 }
 
@@ -95,10 +100,11 @@ export class Connection {
     try {
       const response = await work(used.wire);
       this.network.answered(this.broker);
+      used.answeredAt = this.clock.monotonic();
       return response;
     } catch (fault) {
       if (fault instanceof LogUnavailableError || fault instanceof UnsupportedApiError) throw fault;
-      throw this.network.failed(this.broker, fault);
+      throw this.network.failed(this.broker, fault, used.answeredAt ?? used.openedAt);
     } finally {
       timer.cancel();
       used.underWay--;

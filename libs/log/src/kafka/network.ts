@@ -32,6 +32,7 @@ export class Network implements Surroundings {
   private readonly source: CredentialSource;
   private readonly reminders: Reminders;
   private readonly away = new Set<string>();
+  private readonly backAt = new Map<string, number>();
   private everAnswered = false;
 
   constructor(
@@ -60,7 +61,9 @@ export class Network implements Surroundings {
 
   answered(broker: string): void {
     this.everAnswered = true;
-    if (this.away.delete(broker)) this.host.logger.info({ broker }, 'A Kafka broker is back');
+    if (!this.away.delete(broker)) return;
+    this.backAt.set(broker, this.host.clock.monotonic());
+    this.host.logger.info({ broker }, 'A Kafka broker is back');
   }
 
   throttled(broker: string, api: string, throttleMs: number): void {
@@ -68,7 +71,7 @@ export class Network implements Surroundings {
     this.reminders.warn({ broker, api, throttleMs }, message, `quota at ${broker}`);
   }
 
-  failed(broker: string, fault: unknown): Error {
+  failed(broker: string, fault: unknown, heardAt: number): Error {
     // A refused connection to a name with several addresses has a code and no message.
     const reason = messageOf(fault).trim() || (codeOf(fault) ?? 'unknown');
     const isRefusal = SASL_FAULT.test(reason);
@@ -81,7 +84,9 @@ export class Network implements Surroundings {
       this.reminders.warn({ broker, reason, remedy }, 'Cannot authenticate with a Kafka broker');
       return new LogUnavailableError(message);
     }
-    if (!this.away.has(broker)) {
+    // A connection can time out from an outage after another has seen the broker return.
+    const isOldNews = heardAt < (this.backAt.get(broker) ?? -Infinity);
+    if (!isOldNews && !this.away.has(broker)) {
       this.away.add(broker);
       this.host.logger.warn({ broker, reason }, 'A Kafka broker is not answering');
     }
