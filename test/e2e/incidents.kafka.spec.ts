@@ -138,7 +138,13 @@ it.concurrent(
       { maxRuns: 9 },
     ];
     await Promise.all(changes.map((change) => schedules.update('digest', change)));
-    expect(await schedules.get('digest')).toMatchObject(
+    // The count and the last result are left out while history is slow to answer.
+    const failedInARow = (count) =>
+      until(
+        () => schedules.get('digest'),
+        ({ failuresInARow }) => failuresInARow === count,
+      );
+    expect(await failedInARow(0)).toMatchObject(
       Object.assign({ cron: '0 7 1 7 *', payload: { a: 1 }, lastResult: null }, ...changes),
     );
     await expect(schedules.update('none', { priority: 1 })).rejects.toMatchObject({
@@ -163,11 +169,6 @@ it.concurrent(
       path: '/v2',
       headers: { 'x-token': 'sealed' },
     });
-    const failedInARow = (count) =>
-      until(
-        () => schedules.get('digest'),
-        ({ failuresInARow }) => failuresInARow === count,
-      );
     expect((await failedInARow(2)).lastResult).toMatchObject({
       status: 'failed',
       error: expect.stringContaining('410'),
