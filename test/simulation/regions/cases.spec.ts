@@ -117,13 +117,29 @@ it('goes on with a retry in a region that is taken off the list', () => {
   expect(eu.rows.get(triggerId)).toMatchObject({ status: 'pending', attempts: 1 });
 });
 
-it('does not report a slot as done that an earlier owner issued and nobody has tried', () => {
-  start();
-  const { slotAt } = eu.rows.get(issue()).registration.schedule;
-  eu.restart();
-  // With its standby silent, it is on duty again.
-  for (const end = world.now + TIMEOUT_MS; world.now <= end; world.now += 1000) eu.wake();
-  expect(eu.reportFor(us.requestFor('eu')).copies[0].doneThrough).toBeLessThan(slotAt);
+describe.each([
+  ['is in flight', () => undefined],
+  ['was handed back', (triggerId) => eu.do({ type: 'HandBack', triggerId, lease: 1, reason: '' })],
+])('a run that %s untried, when its owner is replaced', (_, leave) => {
+  let slotAt;
+  const doneThrough = () => eu.reportFor(us.requestFor('eu')).copies[0].doneThrough;
+  beforeEach(() => {
+    start();
+    const triggerId = issue();
+    ({ slotAt } = eu.rows.get(triggerId).registration.schedule);
+    leave(triggerId);
+    eu.restart();
+    eu.wake();
+  });
+
+  it('is not reported as done while the new owner waits to hear from its standby', () => {
+    expect(doneThrough()).toBeLessThan(slotAt);
+  });
+
+  it('is not reported as done once the new owner is on duty', () => {
+    for (const end = world.now + TIMEOUT_MS; world.now <= end; world.now += 1000) eu.wake();
+    expect(doneThrough()).toBeLessThan(slotAt);
+  });
 });
 
 it('plans a run for a standby that is no longer a region', () => {

@@ -2,9 +2,11 @@ import type { RegionLink, RegionSurvey, Synced, SyncQuestion } from '@tocsin/clu
 import {
   Duty,
   entryOn,
+  entryOnList,
   Exchange,
-  type IndexName,
+  type IndexEntry,
   type RegionView,
+  runsKey,
   type SyncSchedule,
 } from '@tocsin/domain';
 import { OLDEST_FORMAT } from '@tocsin/formats';
@@ -19,6 +21,8 @@ export const SYNC_EVERY_MS = 1000;
 const COMMANDS_PER_FRAME = 250;
 const MAX_WAITING_QUESTIONS = 100;
 const ROWS_PER_READ = 100;
+/** A schedule with more unfinished runs than this has a failing receiver, and those wait for this region anyway. */
+const MAX_RUNS_READ = 20;
 const TERM_BYTES = 9;
 
 interface Task {
@@ -75,9 +79,13 @@ export class RegionSync implements RegionView {
 
   readonly note: ChangeListener = ({ key, row }) => this.exchange.note(key, row);
 
-  /** The open attempts include the runs that the last owner issued and nobody has tried. */
+  /** A run that the last owner issued and nobody has tried is still in flight, or has been handed back. */
   async load(): Promise<void> {
-    if ((await this.noteAllOn('global')) > 0) await this.noteAllOn('leased');
+    await this.noteAllAfter(entryOn('global'));
+    const { names } = this.exchange;
+    if (names.length > 0) await this.noteAllAfter(entryOn('leased'));
+    for (const { caller, name } of names)
+      await this.noteAllAfter(entryOnList(runsKey(caller, name), 0, ''), MAX_RUNS_READ);
   }
 
   /** Ends only when the signal aborts. */
@@ -129,16 +137,15 @@ export class RegionSync implements RegionView {
     for (const { onDone } of this.tasks.splice(0)) onDone();
   }
 
-  private async noteAllOn(index: IndexName): Promise<number> {
+  private async noteAllAfter(cursor: IndexEntry, limit = Infinity): Promise<void> {
     const { rows } = this.replica;
-    const entries = await this.context.store.scanIndex(entryOn(index), Infinity, Infinity);
+    const entries = await this.context.store.scanIndex(cursor, Infinity, limit);
     for (let from = 0; from < entries.length; from += ROWS_PER_READ) {
       const keys = entries.slice(from, from + ROWS_PER_READ).map(({ key }) => key);
       for (const [key, row] of await rows.read(keys, (each) => [each, rows.get(each)] as const))
         this.exchange.note(key, row);
       await this.replica.flushIfDue();
     }
-    return entries.length;
   }
 
   private async repeat(step: () => Promise<void>): Promise<void> {

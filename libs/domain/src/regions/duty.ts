@@ -95,6 +95,12 @@ export class Duty {
     );
   }
 
+  /** Whether the peer runs such a schedule only if this region is away. */
+  goesBefore(peer: string, regions: readonly string[]): boolean {
+    const { name } = this.settings;
+    return this.firstOf(regions.filter((each) => each === name || each === peer)) === name;
+  }
+
   otherActive(regions: readonly string[]): string | undefined {
     const first = this.firstOf(regions);
     return first === this.settings.name ? undefined : first;

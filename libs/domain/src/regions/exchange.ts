@@ -73,6 +73,10 @@ export class Exchange {
     return triggerId;
   }
 
+  get names(): ScheduleName[] {
+    return [...this.entries.values()].map(({ copy }) => copy);
+  }
+
   get groups(): GlobalGroup[] {
     const groups = new Map<string, GlobalGroup>();
     for (const { regions } of this.entries.values()) {
@@ -97,7 +101,7 @@ export class Exchange {
       this.untried.delete(key);
     } else if (row.attempts > 0 || (row.status !== 'pending' && row.status !== 'in_flight')) {
       this.untried.delete(key);
-    } else if (row.status === 'in_flight' && row.registration.schedule?.cause === 'slot') {
+    } else if (row.leases > 0 && row.registration.schedule?.cause === 'slot') {
       const { caller, schedule } = row.registration;
       const ofSchedule = scheduleKey(caller, schedule.name);
       if (this.entries.has(ofSchedule))
@@ -174,14 +178,15 @@ export class Exchange {
   }
 
   /**
-   * If this region dies, a run that it has issued and not tried dies with it. So while it is on duty, it
-   * does not count that slot as done. Once it has given way, it does: it is alive, and will finish the run.
+   * If this region dies, a run that it has issued and not tried dies with it. So it does not tell a region
+   * that would stand in for it that the slot is done. It does tell one that it has given way to, since
+   * it is alive, and will finish the run.
    */
   private copiesFor(peer: string): Copy[] {
     const copies = new Map(this.listing(peer).map(({ copy }) => [keyOfName(copy), copy]));
     for (const { key, slotAt } of this.untried.values()) {
       const [copy, entry] = [copies.get(key), this.entries.get(key)];
-      if (!copy || !entry || !this.duty.isOnDuty(entry.regions)) continue;
+      if (!copy || !entry || !this.duty.goesBefore(peer, entry.regions)) continue;
       copies.set(key, {
         ...copy,
         doneThrough: Math.min(copy.doneThrough, slotAt - 1),
