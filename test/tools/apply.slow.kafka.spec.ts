@@ -4,6 +4,7 @@ import { createInterface } from 'node:readline';
 import { Tocsin, verifyWebhook } from '@tocsin/client';
 import { listed } from '../e2e/support/listed';
 import { runFrom } from '../e2e/support/schedules';
+import { until } from '../e2e/support/until';
 import { testBrokers, uniquePrefix } from '../kafka';
 import { TEST_SECRETS } from '../support/tocsin-process';
 import { Watched } from '../support/watched';
@@ -90,16 +91,20 @@ it('makes all that a file names, as its dry run said, and nothing the second tim
   const run = await runFrom(receiver, 'tick');
   expect(run.headers).toMatchObject({ 'x-crm': 'hunter2', 'x-token': 'hunter2' });
   expect(verifyWebhook(run, { signingSecret: SECRET }).triggerId).toBe(run.triggerId);
-  const yearly = await shop.schedules.get('yearly');
-  // They come from history, which may be slow to answer.
-  for (const field of ['lastResult', 'failuresInARow']) delete yearly[field];
+  // The last result is left out while history is slow to answer.
+  const readYearly = () =>
+    until(
+      () => shop.schedules.get('yearly'),
+      ({ lastResult }) => lastResult !== undefined,
+    );
+  const yearly = await readYearly();
   expect(yearly).toMatchObject({ status: 'paused', owner: 'platform' });
 
   expect(await apply(fileOf(), '--prune')).toMatchObject({
     code: 0,
     stdout: 'Nothing to change; 8 unchanged.\n',
   });
-  expect(await shop.schedules.get('yearly')).toMatchObject(yearly);
+  expect(await readYearly()).toEqual(yearly);
 });
 
 it.each([
